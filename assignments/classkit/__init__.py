@@ -1,0 +1,1 @@
+"""Checks, figures and data for the assignments."""

@@ -1,0 +1,1 @@
+"""Public rules for questions that have more than one right result."""

@@ -1,0 +1,1 @@
+"""Tools for instructors: build handouts, prove the checks, start a course or an assignment."""

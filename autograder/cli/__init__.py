@@ -1,0 +1,25 @@
+"""The command line: a thin front. Commands import what they need, so that start-up stays quick."""
+
+import os
+import sys
+
+import typer
+
+from autograder.errors import UserError
+
+app = typer.Typer(
+    help="Grade notebooks in a sandbox, give feedback that teaches, and send grades to the LMS.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    # Workers fill the cores, so BLAS must not start threads of its own.
+    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+    try:
+        app()
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

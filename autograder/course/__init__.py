@@ -1,0 +1,1 @@
+"""A course's files: its settings, sources and handouts."""

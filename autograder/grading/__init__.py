@@ -1,0 +1,1 @@
+"""A submission and the checks become a result."""

@@ -1,0 +1,1 @@
+"""Files, folders and LMS archives become submissions."""

@@ -1,0 +1,1 @@
+"""Runs student code, confined."""

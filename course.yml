@@ -1,0 +1,93 @@
+title: Probabilistic classifiers
+seed: 731942608  # Chooses the hidden inputs. Keep it from students.
+time_zone: UTC
+
+limits:
+  cpu_seconds: 2    # for one call of an answer, or one top-level statement
+  wall_seconds: 10  # the same, for time spent waiting
+  memory_mb: 400
+  scratch_mb: 16
+
+# An answer that calls one of these scores 0.
+banned: [scipy.stats, sklearn]
+
+# Points for each question, in the handout's order. `written` is marked by a person.
+assignments:
+  gaussian:
+    title: Write the Gaussian, and decide with it
+    questions:
+      gaussian_formula: 6
+      gaussian_pdf: 10
+      gaussian_logpdf: 18
+      fit_gaussian: 14
+      class_posteriors: 18
+      zero_one_risk: 4
+      decision_threshold: 6
+      bayes_decision: 14
+    written: 10
+
+  sigmoid:
+    title: Derive the sigmoid posterior
+    questions:
+      posterior_bayes: 5
+      posterior_ratio: 5
+      log_odds: 5
+      posterior_sigmoid: 5
+      posterior_other_class: 5
+      sigmoid_slope: 6
+      gaussian_log_odds: 9
+      sigmoid: 10
+      sigmoid_derivative: 10
+      quadratic_discriminant: 16
+      linear_discriminant: 14
+    written: 10
+
+  logistic:
+    title: Log-loss and gradient descent
+    questions:
+      sigmoid: 5
+      loss_one_line: 5
+      loss_slope: 5
+      log_loss: 15
+      log_loss_gradient: 15
+      gradient_descent: 15
+      predict: 8
+      polynomial_features: 8
+      squared_error: 6
+      nonconvex_witness: 8
+    written: 10
+
+  estimation:
+    title: Overfitting, maximum likelihood and MAP
+    questions:
+      fit_polynomial: 15
+      choose_degree: 15
+      coin_log_likelihood: 6
+      mle_formula: 6
+      map_formula: 8
+      mle: 8
+      map_estimate: 12
+      posterior_by_enumeration: 20
+    written: 10
+
+  naive_bayes:
+    title: Naive Bayes, and why it needs smoothing
+    questions:
+      laplace_formula: 6
+      laplace: 10
+      fit_naive_bayes: 18
+      log_joint: 20
+      predict_naive_bayes: 8
+      tune_smoothing: 14
+      naive_bayes_weights: 14
+    written: 10
+
+  perceptron:
+    title: The perceptron, a sigmoid's steep limit
+    questions:
+      perceptron_step: 16
+      train_perceptron: 22
+      logistic_step_size: 10
+      logistic_step: 20
+      train_multiclass_perceptron: 22
+    written: 10

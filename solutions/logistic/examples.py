@@ -73,7 +73,7 @@ PUBLIC = {
             ),
             Check(
                 "Stays within 1e-12 of the true value far out on both sides",
-                [(np.array([-800.0, 800.0]),), (800.0,), (-800.0,)],
+                [(np.array([-800.0, 800.0]),), (800.0,), (-800.0,), (-750.0,)],
                 unless="z is very large or very negative",
                 stable=True,
                 atol=1e-12,

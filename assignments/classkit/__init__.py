@@ -1,1 +1,18 @@
-"""Checks, figures and data for the assignments."""
+"""Checks, figures and data for the assignments. Start with `check()`."""
+
+import os
+import sys
+
+
+def check(question: str | None = None) -> None:
+    """Run the public checks on one of your answers, or on all of them, and show what they find."""
+    if os.environ.get("CLASSKIT_QUIET"):
+        return
+    from classkit.display import show
+    from classkit.selfcheck import assignment_of, judge
+
+    scope = sys._getframe(1).f_globals
+    name = getattr(question, "__name__", question)
+    public = assignment_of({*scope, str(name)}, scope.get("ASSIGNMENT"))
+    names = list(public.questions) if name is None else [name]
+    show([judge(public, each, scope) for each in names])

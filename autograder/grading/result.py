@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from autograder.course.layout import Assignment
+from autograder.intake.submission import Submission
 from classkit.report import Report
 
 
@@ -37,3 +39,26 @@ class Result(Struct, frozen=True):
     attention: list[str] = []
     # Empty when left blank; None when its heading was not found.
     written: str | None = None
+
+
+def ungraded(
+    assignment: Assignment,
+    submission: Submission,
+    status: Literal["unreadable", "grader_error"],
+    why: str,
+) -> Result:
+    """No score, and a line for the TA. Our fault is never their zero."""
+    ours = status == "grader_error"
+    return Result(
+        student=submission.student,
+        assignment=assignment.id,
+        status=status,
+        score=None,
+        max_score=assignment.max_score,
+        file=", ".join(file.name for file in submission.files[:5]),
+        notes=["The grader failed on this submission. That is not your fault." if ours else why],
+        attention=[
+            *submission.problems,
+            f"The grader failed ({why}). Run it again." if ours else why,
+        ],
+    )

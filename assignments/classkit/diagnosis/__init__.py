@@ -1,0 +1,1 @@
+"""Work out why an answer is wrong, from what it does on the public inputs alone."""

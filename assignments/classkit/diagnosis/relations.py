@@ -1,0 +1,201 @@
+"""Causes for values that are a simple function of the right ones, on every case."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from classkit.compare import Floats, close
+from classkit.diagnosis.known import LEAST_EVIDENCE
+from classkit.report import Cause
+
+
+class Pair(NamedTuple):
+    got: Floats
+    expected: Floats
+    # The case's arguments, by name.
+    inputs: dict[str, Any]
+
+
+# `{}` is the subject: "Your result", or the name of one part.
+MAPPINGS: list[tuple[str, Callable[[Floats], Any], str]] = [
+    ("sign", np.negative, "{} has the right size but the opposite sign."),
+    ("other_class", lambda e: 1 - e, "{} is 1 minus the right value: it fits the other outcome."),
+    ("reciprocal", np.reciprocal, "{} is 1 divided by the right value: a ratio is upside down."),
+    ("missing_log", np.exp, "{} is exp of the right value: a logarithm is missing."),
+    ("extra_log", np.log, "{} is the logarithm of the right value."),
+    ("squared", np.square, "{} is the square of the right value."),
+    ("square_root", np.sqrt, "{} is the square root of the right value."),
+    ("absolute_value", np.abs, "{} has the right size, but is never negative."),
+    ("transposed", np.transpose, "{} has its rows and columns exchanged."),
+    ("reversed", lambda e: np.flip(e, -1) if e.ndim else e, "{} is in reverse order."),
+    ("reversed", lambda e: np.flip(e, 0) if e.ndim else e, "{} has its rows in reverse order."),
+    ("signed_labels", lambda e: 2 * e - 1, "{} uses -1 and +1, where 0 and 1 are wanted."),
+    ("truncated", np.trunc, "{} has lost its fractions: look for an integer array, or `//`."),
+    ("accumulated", lambda e: np.cumsum(e, -1), "{} is a running total: a sum is never reset."),
+    *(
+        ("rounded", partial(np.round, decimals=places), "{} is rounded. Keep every digit.")
+        for places in range(6)
+    ),
+]
+CONSTANTS = {
+    "2": 2.0,
+    "4": 4.0,
+    "100": 100.0,
+    "sqrt(2)": math.sqrt(2),
+    "sqrt(pi)": math.sqrt(math.pi),
+    "sqrt(2 pi)": math.sqrt(2 * math.pi),
+    "pi": math.pi,
+    "2 pi": 2 * math.pi,
+    "ln 10 (is your logarithm the natural one?)": math.log(10),
+    "ln 2 (is your logarithm the natural one?)": math.log(2),
+}
+
+
+def relation(subject: str, pairs: list[Pair]) -> Cause | None:
+    wrong = [pair for pair in pairs if not close(pair.got, pair.expected)]
+    if len(wrong) < LEAST_EVIDENCE or not all(np.isfinite(pair.got).all() for pair in wrong):
+        return None
+    pairs = sorted(pairs, key=lambda pair: close(pair.got, pair.expected))
+    for name, mapping, hint in MAPPINGS:
+        if all(_equal(pair.got, mapping(pair.expected)) for pair in pairs):
+            return Cause(name, hint.format(subject))
+    return _factor(subject, pairs) or _offset(subject, pairs)
+
+
+def loose_relation(subject: str, pairs: list[Pair]) -> Cause | None:
+    """Weaker patterns, for when nothing more exact fits."""
+    wrong = [p for p in pairs if p.got.size and not close(p.got, p.expected)]
+    values = np.concatenate([pair.got.ravel() for pair in pairs])
+    if len(wrong) < LEAST_EVIDENCE or not np.isfinite(values).all():
+        return None
+    if (values == values[0]).all():
+        return Cause("constant_result", f"{subject} is {values[0]:g} whatever the input.")
+    # Labels and counts fit loose patterns by chance.
+    if all((pair.expected == np.round(pair.expected)).all() for pair in wrong):
+        if (values != np.round(values)).any():
+            return Cause("not_whole", f"{subject} holds fractions, where whole numbers are wanted.")
+        return None
+    if sum(pair.got.size > 1 for pair in wrong) < LEAST_EVIDENCE:
+        return None
+    for name, holds, hint in LOOSE:
+        if all(pair.got.size == 1 or holds(pair.got, pair.expected) for pair in wrong):
+            return Cause(name, hint.format(subject))
+    return None
+
+
+def _equal(got: Floats, wanted: Any) -> bool:
+    return np.shape(wanted) == got.shape and close(got, wanted)
+
+
+def _ratio(got: Floats, expected: Floats) -> float | None:
+    """The one number by which `got` is a multiple of `expected`, if there is one."""
+    ratio = float(np.vdot(got, expected) / np.vdot(expected, expected))
+    return ratio if ratio and math.isfinite(ratio) and close(got, ratio * expected) else None
+
+
+def _shift(got: Floats, expected: Floats) -> float | None:
+    shift = float(got.flat[0] - expected.flat[0])
+    return shift if math.isfinite(shift) and close(got, expected + shift) else None
+
+
+def _quantities(inputs: dict[str, Any]) -> Iterator[tuple[str, float]]:
+    """Numbers by which a learner may have forgotten to divide."""
+    sized = [(name, value) for name, value in inputs.items() if getattr(value, "ndim", 0)]
+    for name, array in sized:
+        n, meaning = len(array), f", where n is the length of `{name}`"
+        yield f"n{meaning}", n
+        yield f"n / (n - 1){meaning}", n / (n - 1) if n > 1 else math.nan
+        yield f"2n{meaning}", 2 * n
+        yield f"n^2{meaning}", n * n
+        if array.ndim == 2:
+            yield f"d, the number of columns of `{name}`", array.shape[1]
+            yield f"n / d, where `{name}` is n by d", n / max(array.shape[1], 1)
+    for name, value in inputs.items():
+        if isinstance(value, (int, float)):
+            yield f"`{name}`", value
+            yield f"the square root of `{name}`", math.sqrt(abs(value))
+
+
+def _factor(subject: str, pairs: list[Pair]) -> Cause | None:
+    pairs = [pair for pair in pairs if pair.expected.any() or pair.got.any()]
+    ratios = [_ratio(pair.got, pair.expected) for pair in pairs]
+    if None in ratios:
+        return None
+    sizes = np.abs(np.array(ratios, dtype=float))
+    signs = np.sign(np.array(ratios, dtype=float))
+    tables = [CONSTANTS | dict(_quantities(pair.inputs)) for pair in pairs]
+    tables = [
+        table | {f"{max(sizes[0], 1 / sizes[0]):.4g}": max(sizes[0], 1 / sizes[0])}
+        for table in tables
+    ]
+    flipped = " Its sign is wrong too." if signs[0] < 0 else ""
+    for label in tables[0] if (signs == signs[0]).all() else ():
+        factors = np.array([table.get(label, math.nan) for table in tables], dtype=float)
+        for verb, wanted in (("multiplied", factors), ("divided", 1 / factors)):
+            if close(sizes, wanted):
+                hint = f"{subject} is the right value {verb} by {label}.{flipped}"
+                return Cause("constant_factor", hint)
+    return None
+
+
+def _offset(subject: str, pairs: list[Pair]) -> Cause | None:
+    shifts = [_shift(pair.got, pair.expected) for pair in pairs if pair.got.size]
+    first = shifts[0]
+    if first is None or not all(
+        s is not None and math.isclose(s, first, rel_tol=1e-4) for s in shifts
+    ):
+        return None
+    direction = "large" if first > 0 else "small"
+    counting = " Are you counting from 0?" if math.isclose(abs(first), 1) else ""
+    return Cause("offset", f"{subject} is always too {direction} by {abs(first):.4g}.{counting}")
+
+
+def _each_row(test: Callable[[Floats, Floats], Any], axis: int) -> Callable[..., bool]:
+    def holds(got: Floats, expected: Floats) -> bool:
+        rows = zip(np.moveaxis(got, axis, 0), np.moveaxis(expected, axis, 0), strict=True)
+        return got.ndim == 2 and got.shape[1 - axis] > 1 and all(test(*r) is not None for r in rows)
+
+    return lambda got, expected: got.ndim == 2 and (1 in got.shape or holds(got, expected))
+
+
+LOOSE: list[tuple[str, Callable[[Floats, Floats], bool], str]] = [
+    (
+        "wrong_order",
+        lambda got, expected: close(np.sort(got, None), np.sort(expected, None)),
+        "{} holds the right values in the wrong order.",
+    ),
+    (
+        "shifted_by_one",
+        lambda got, e: got.ndim == 1 and (close(got[1:], e[:-1]) or close(got[:-1], e[1:])),
+        "{} holds the right values, one place too early or too late. When do you record each?",
+    ),
+    (
+        "wrong_scale",
+        lambda got, expected: _ratio(got, expected) is not None,
+        "{} has the right proportions but the wrong scale: check what you divide or multiply by.",
+    ),
+    (
+        "missing_term",
+        lambda got, expected: _shift(got, expected) is not None,
+        "{} is off by the same amount in every entry: check the term that all entries share.",
+    ),
+    (
+        "wrong_row_scale",
+        _each_row(_ratio, 0),
+        "{} has the right proportions within each row, but not the right scale: check what you "
+        "divide by, and along which axis.",
+    ),
+    (
+        "wrong_axis",
+        _each_row(_ratio, 1),
+        "{} is off by one factor in each column: check what you divide by, and along which axis.",
+    ),
+    (
+        "missing_term",
+        _each_row(_shift, 1),
+        "{} is off by one amount in each column: check the term that a column's entries share.",
+    ),
+]

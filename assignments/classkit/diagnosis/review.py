@@ -1,0 +1,216 @@
+"""Try an answer on the public inputs, and write the feedback. The kit and the grader share this."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from classkit.calling import Outcome
+from classkit.compare import Mismatch, as_parts, numbers
+from classkit.diagnosis.general import general_causes, parts_that_are_right
+from classkit.diagnosis.known import LEAST_EVIDENCE, known_mistake
+from classkit.diagnosis.variations import IGNORED, agrees, digest
+from classkit.diagnosis.wording import listed, show
+from classkit.facts import Facts
+from classkit.formula import FormulaError, evaluate
+from classkit.plain import Packed, pack, unpack
+from classkit.public import Attempt, Question
+from classkit.report import Cause, CheckLine, Example, Plot, Report
+
+# Calls the answer with each list of arguments.
+Ask = Callable[[list[list[Packed]]], list[Outcome]]
+
+
+def banned_cause(library: str) -> Cause:
+    return Cause(
+        "banned_library",
+        f"It calls `{library}`, which does the exercise for you, so this question scores 0. "
+        "Work the result out yourself; you may use that library outside an answer, to compare.",
+    )
+
+
+def ask_formula(question: Question, formula: object) -> Ask:
+    def value_at(point: list[Packed]) -> Outcome:
+        at = dict(zip(question.parameters, map(unpack, point), strict=True))
+        return Outcome(float(evaluate(formula, **at)))
+
+    return lambda points: [value_at(point) for point in points]
+
+
+def review_formula(question: Question, formula: str) -> Report:
+    try:
+        report = review(question, ask_formula(question, formula), Facts)
+    except FormulaError as error:
+        sentences = dict.fromkeys(case.sentence for case in question.cases)
+        checks = [CheckLine(sentence, "failed") for sentence in sentences]
+        failed = Outcome(error="FormulaError", message=str(error))
+        known = known_mistake(question, [question.attempt(case, failed) for case in question.cases])
+        report = Report(question.id, checks, [known or Cause(error.cause, str(error))])
+    report.formula = formula
+    return report
+
+
+def review(question: Question, ask: Ask, get_facts: Callable[[], Facts]) -> Report:
+    outcomes = ask([case.arguments for case in question.cases])
+    attempts = [question.attempt(*each) for each in zip(question.cases, outcomes, strict=True)]
+    banned = max(outcome.banned for outcome in outcomes)
+    changed = sorted({position for outcome in outcomes for position in outcome.changed})
+    report = Report(question.id, _check_lines(attempts, changed, bool(banned)))
+    failed = [each for each in attempts if each.complaint]
+    if banned:
+        report.causes.append(banned_cause(banned))
+        return report
+    if failed:
+        first = min(failed, key=lambda each: each.case.stable)
+        report.example = _example(question, first)
+        _explain(report, question, attempts, ask, get_facts)
+        if question.picture and first.outcome.returned and not first.case.stable:
+            report.plot = _plot(question.picture, ask)
+    if changed:
+        report.causes.append(_changed_input(question, changed))
+        report.example = report.example or _changed_example(question, attempts)
+    return report
+
+
+def _check_lines(attempts: list[Attempt], changed: list[int], banned: bool) -> list[CheckLine]:
+    passed: dict[str, bool] = {}
+    for each in attempts:
+        passed[each.case.sentence] = passed.get(each.case.sentence, True) and not each.complaint
+    if changed:
+        passed["Leaves its inputs unchanged"] = False
+    return [
+        CheckLine(line, "passed" if ok and not banned else "failed") for line, ok in passed.items()
+    ]
+
+
+def _explain(
+    report: Report,
+    question: Question,
+    attempts: list[Attempt],
+    ask: Ask,
+    get_facts: Callable[[], Facts],
+) -> None:
+    if known := known_mistake(question, attempts):
+        report.causes.append(known)
+        return
+    facts = get_facts()
+    causes = general_causes(question, attempts, facts)
+    unused = [f"`{question.parameters[i]}`" for i in facts.unused if i < len(question.parameters)]
+    variables = listed([f"`{name}`" for name in facts.variables[:4]])
+    if unused and variables:
+        hint = (
+            f"It never uses its parameter {listed(unused)}, and reads {variables} from elsewhere "
+            "in the notebook. An answer must work from its parameters alone."
+        )
+        causes = [Cause("notebook_global", hint)]
+    elif variables:
+        report.notes.append(
+            f"It reads {variables} from elsewhere in the notebook. Should that come from its "
+            "parameters?"
+        )
+    if unused and not causes:
+        causes = [Cause(IGNORED, f"It never uses its parameter {listed(unused)}.")]
+    completed = all(each.outcome.returned for each in attempts)
+    if completed and not causes and not question.is_derivation:
+        causes = _keeps_state(attempts[0], ask)
+    condition = _special_case(attempts) or (completed and _right_when(question, attempts, ask))
+    if condition and not causes:
+        causes = [Cause("special_case", condition)]
+    elif condition:
+        report.notes.append(condition)
+    report.causes += causes
+    report.notes += filter(None, [parts_that_are_right(question, attempts)])
+
+
+def _keeps_state(first: Attempt, ask: Ask) -> list[Cause]:
+    if repr(ask([first.case.arguments])[0].value) == repr(first.outcome.value):
+        return []
+    hint = (
+        "The same input gives a different result each time. Look for random numbers, or for a "
+        "variable or a default argument that lives on between calls."
+    )
+    return [Cause("not_repeatable", hint)]
+
+
+def _special_case(attempts: list[Attempt]) -> str:
+    ordinary = [each for each in attempts if not each.case.stable]
+    conditions = dict.fromkeys(each.case.unless for each in ordinary if each.complaint)
+    if not conditions or "" in conditions or all(each.complaint for each in ordinary):
+        return ""
+    return f"It is right unless {', or '.join(conditions)}."
+
+
+def _right_when(question: Question, attempts: list[Attempt], ask: Ask) -> str:
+    """A value of one number at which every failing case comes right."""
+    ordinary = [each for each in attempts if not each.case.stable]
+    failed = [(i, each.case) for i, each in enumerate(ordinary) if each.complaint]
+    parts = isinstance(ordinary[0].case.expected, tuple)
+    for position, name in enumerate(question.parameters):
+        for key, number in ((f"zero {position}", 0), (f"one {position}", 1)):
+            stored = question.variations.get(key, [None] * len(ordinary))
+            wanted = [stored[i] for i, _ in failed]
+            values = [case.values[position : position + 1] for _, case in failed]
+            numeric = all(value and isinstance(value[0], (int, float)) for value in values)
+            # A value that makes the result the same for every input proves nothing.
+            if not numeric or None in wanted or len(set(wanted)) < LEAST_EVIDENCE:
+                continue
+            calls = [list(case.arguments) for _, case in failed]
+            for arguments, (value,) in zip(calls, values, strict=True):
+                arguments[position] = pack(type(value)(number))
+            results = (digest(unpack(outcome.value), parts) for outcome in ask(calls))
+            if all(map(agrees, results, wanted)):
+                return f"It is right when `{name}` = {number}, so look at how you use `{name}`."
+    return ""
+
+
+def _changed_input(question: Question, changed: list[int]) -> Cause:
+    names = listed([f"`{name}`" for i, name in enumerate(question.parameters) if i in changed])
+    return Cause(
+        "changed_input",
+        f"It changes the caller's {names}. Operators such as `-=`, and assignments to an element, "
+        "write into the array that was passed in: work on a copy.",
+    )
+
+
+def _changed_example(question: Question, attempts: list[Attempt]) -> Example:
+    first = next(each for each in attempts if each.outcome.changed)
+    example = _example(question, first)
+    got = f"{example.got}, and an input was changed"
+    return Example(example.call, example.inputs, got, f"{example.expected}, and no input changed")
+
+
+def _example(question: Question, attempt: Attempt) -> Example:
+    outcome, values = attempt.outcome, attempt.case.values
+    names = question.parameters[: len(values)]
+    got = f"{outcome.error}: {outcome.message}".rstrip(": ") or "no result: it was stopped"
+    expected = show(attempt.case.expected)
+    return Example(
+        call=question.id if question.is_derivation else f"{question.id}({', '.join(names)})",
+        inputs=[f"{name} = {show(value)}" for name, value in zip(names, values, strict=True)],
+        got=show(unpack(outcome.value)) if outcome.returned else got,
+        expected=f"{expected}, or any other that fits" if attempt.judged else expected,
+        traceback=outcome.traceback,
+    )
+
+
+def plotted(result: Any, part: int | None) -> list[float | None] | None:
+    """A result as points, rounded so that like answers share one figure."""
+    try:
+        values = numbers(result if part is None else as_parts(result, len(result))[part])
+    except (Mismatch, TypeError, IndexError):
+        return None
+    if values is None or values.size > 10_000:
+        return None
+    clipped = np.clip(values.ravel(), -1e12, 1e12).tolist()
+    return [float(f"{value:.3g}") if math.isfinite(value) else None for value in clipped]
+
+
+def _plot(picture: dict[str, Any], ask: Ask) -> Plot | None:
+    theirs = plotted(unpack(ask([picture["arguments"]])[0].value), picture["part"])
+    right = picture["plot"]["right"]
+    if theirs is None or len(theirs) != len(right) or not any(v is not None for v in theirs):
+        return None
+    span = max(right) - min(right)
+    visible = any(a is None or abs(a - b) > span / 50 for a, b in zip(theirs, right, strict=True))
+    return Plot(**picture["plot"], theirs=theirs) if visible else None

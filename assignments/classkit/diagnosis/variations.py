@@ -1,0 +1,191 @@
+"""Causes of the form "this is the right result for other arguments".
+
+The build calls the reference with each change below, and stores one number for each result.
+"""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from classkit.compare import numbers
+from classkit.diagnosis.known import LEAST_EVIDENCE
+from classkit.plain import unpack
+from classkit.public import Question
+from classkit.report import Cause
+
+IGNORED = "ignored_argument"
+MISUSED = "misused_argument"
+# name: (cause, how the argument was changed). Earlier entries are preferred.
+CHANGES = {
+    "default": (IGNORED, "`{}` always had its default value, so what is passed has no effect"),
+    "zero": (IGNORED, "`{}` were 0, so its part is missing"),
+    "one": (IGNORED, "`{}` were 1, so its part is missing"),
+    "uniform": (IGNORED, "all of `{}` were equal, so its values have no effect"),
+    "more": ("one_too_many", "`{}` were larger by 1"),
+    "fewer": ("one_too_few", "`{}` were smaller by 1"),
+    "negated": ("sign", "`{}` had the opposite sign"),
+    "complement": ("other_class", "`{0}` were `1 - {0}`"),
+    "transposed": ("transposed", "`{}` were transposed: check which axis is which"),
+    "reversed": ("other_class", "`{}` were in reverse order"),
+    "doubled": ("constant_factor", "`{}` were twice as large"),
+    "halved": ("constant_factor", "`{}` were half as large"),
+    "times_n": ("constant_factor", "`{}` were multiplied by the number of rows"),
+    "over_n": ("constant_factor", "`{}` were divided by the number of rows"),
+    "times_d": ("constant_factor", "`{}` were counted once for each column"),
+    "squared": (MISUSED, "`{}` were squared"),
+    "root": (MISUSED, "`{}` were replaced by its square root"),
+    "inverse": (MISUSED, "`{}` were inverted"),
+    "diagonal": (MISUSED, "`{}` were 0 off its diagonal"),
+    "identity": (IGNORED, "`{}` were the identity matrix, so its values have no effect"),
+    "shared": (MISUSED, "every entry of `{}` were its first"),
+    "absolute": (MISUSED, "`{}` had no negative values"),
+    "whole": ("truncated", "`{}` were cut down to whole numbers"),
+    "drop_last": ("one_too_few", "the last of `{}` were left out: check where your loop stops"),
+    "drop_first": ("one_too_few", "the first of `{}` were left out: check where your loop starts"),
+    "only_first": ("first_only", "`{}` ended after its first entry: do you return too early?"),
+    "only_last": ("last_only", "only the last of `{}` counted: is each pass overwritten?"),
+    "mirrored": ("other_class", "the two classes were exchanged"),
+    "swapped": ("swapped_arguments", "`{}` and `{}` were exchanged"),
+    "copied": (MISUSED, "`{}` were replaced by `{}`"),
+}
+CUTS = {
+    "drop_last": slice(None, -1),
+    "drop_first": slice(1, None),
+    "only_first": slice(None, 1),
+    "only_last": slice(-1, None),
+}
+
+
+def _changes_of(value: Any, table: Any) -> dict[str, Callable[[], Any]]:
+    """The changes that suit one argument. `table` is the call's first array."""
+    if isinstance(value, int):
+        return {"one": lambda: 1, "more": lambda: value + 1, "fewer": lambda: abs(value - 1)}
+    if isinstance(value, list):
+        return {"reversed": lambda: value[::-1]}
+    if isinstance(value, dict):
+        return {"zero": dict}
+    if not isinstance(value, (float, np.ndarray)):
+        return {}
+    changes: dict[str, Callable[[], Any]] = {
+        "zero": lambda: value * 0,
+        "one": lambda: value * 0 + 1,
+        "negated": lambda: -value,
+        "complement": lambda: 1 - value,
+    }
+    if np.asarray(value).dtype.kind != "f":
+        return changes
+    changes |= {
+        "more": lambda: value + 1,
+        "fewer": lambda: value - 1,
+        "doubled": lambda: value * 2,
+        "halved": lambda: value / 2,
+        "squared": lambda: value**2,
+        "root": lambda: np.sqrt(np.abs(value)),
+        "absolute": lambda: abs(value),
+        "whole": lambda: np.trunc(value),
+    }
+    if isinstance(value, float):
+        return changes | {
+            "inverse": lambda: 1 / value,
+            "times_n": lambda: value * len(table),
+            "over_n": lambda: value / len(table),
+            "times_d": lambda: value * table.shape[1],
+        }
+    if value.ndim > 1 and value.shape[-1] == value.shape[-2]:
+        changes |= {
+            "transposed": lambda: np.swapaxes(value, -1, -2),
+            "inverse": lambda: np.linalg.inv(value),
+            "diagonal": lambda: value * np.eye(value.shape[-1]),
+            "identity": lambda: value * 0 + np.eye(value.shape[-1]),
+        }
+    return changes | {
+        "uniform": lambda: np.full_like(value, value.mean()),
+        "reversed": lambda: value[::-1],
+        "shared": lambda: value * 0 + value[0],
+    }
+
+
+def variations(question: Question, values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """Each change's name and positions, with the changed arguments."""
+    table = next((value for value in values if getattr(value, "ndim", 0)), None)
+    for position, default in question.defaults:
+        yield f"default {position}", _with(values, {position: unpack(default)})
+    for position, value in enumerate(values):
+        for name, change in _changes_of(value, table).items():
+            try:
+                yield f"{name} {position}", _with(values, {position: change()})
+            except (ArithmeticError, ValueError, TypeError, LookupError, AttributeError):
+                continue
+        if isinstance(value, list) or (value is table and table is not None):
+            # Labels are cut with their rows.
+            rows = [i for i, v in enumerate(values) if _goes_with(v, value)]
+            for name, cut in CUTS.items():
+                yield f"{name} {position}", _with(values, {i: values[i][cut] for i in rows})
+    for i, j in itertools.permutations(range(len(values)), 2):
+        if type(values[i]) is type(values[j]) and np.shape(values[i]) == np.shape(values[j]):
+            yield f"copied {i} {j}", _with(values, {i: values[j]})
+            if i < j:
+                yield f"swapped {i} {j}", _with(values, {i: values[j], j: values[i]})
+    by_name = dict(zip(question.parameters, values, strict=False))
+    twins = [name.translate(str.maketrans("01", "10")) for name in by_name]
+    if twins != list(by_name) and set(twins) == set(by_name):
+        yield "mirrored", [by_name[twin] for twin in twins]
+
+
+def _goes_with(other: Any, value: Any) -> bool:
+    if other is value or isinstance(value, list):
+        return other is value
+    is_column = getattr(other, "shape", ()) == value.shape[:1]
+    return bool(is_column and (other.dtype.kind == "i" or value.ndim == 1))
+
+
+def _with(values: list[Any], changed: dict[int, Any]) -> list[Any]:
+    return [changed.get(position, value) for position, value in enumerate(values)]
+
+
+@functools.cache
+def _weights(size: int) -> Any:
+    return 2 + np.cos(np.arange(size) * 2.399963)
+
+
+def digest(result: Any, parts: int) -> float | None:
+    """One number that tells results apart, whatever their style."""
+    pieces = result if parts and isinstance(result, (tuple, list)) else [result]
+    arrays = [numbers(piece) for piece in pieces]
+    if not arrays or any(array is None for array in arrays):
+        return None
+    flat = np.concatenate([array.ravel() for array in arrays if array is not None])
+    # arcsinh keeps one large entry from drowning the small ones.
+    total = float(np.arcsinh(flat) @ _weights(flat.size))
+    return float(f"{total:.9g}") if np.isfinite(total) else None
+
+
+def agrees(first: float | None, second: float | None) -> bool:
+    if first is None or second is None:
+        return False
+    return abs(first - second) <= 2e-6 * abs(second) + 1e-9
+
+
+def varied_argument(
+    question: Question, digests: list[float | None], wrong: list[bool]
+) -> Cause | None:
+    """The change of argument under which the reference gives these results."""
+    fitting = []
+    for key, stored in question.variations.items():
+        evidence = 0
+        for theirs, varied, is_wrong in zip(digests, stored, wrong, strict=True):
+            if varied is not None and not agrees(theirs, varied):
+                break
+            evidence += is_wrong and varied is not None
+        else:
+            if evidence >= max(LEAST_EVIDENCE, sum(wrong) - 1):
+                fitting.append(key.split())
+    if not fitting:
+        return None
+    name, *positions = min(fitting, key=lambda key: list(CHANGES).index(key[0]))
+    cause, change = CHANGES[name]
+    change = change.format(*(question.parameters[int(position)] for position in positions))
+    return Cause(cause, f"Your result is what the right answer would give if {change}.")

@@ -1,0 +1,39 @@
+"""Values and lists as a student should read them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+MOST_ITEMS = 48
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def show(value: Any, width: int = 600) -> str:
+    text = _show(value, 4)
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def _show(value: Any, depth: int) -> str:
+    if isinstance(value, (np.ndarray, np.generic)):
+        if value.size > MOST_ITEMS or (value.size == 0 and value.ndim > 1):
+            return f"an array of shape {value.shape}"
+        value = value.tolist()
+    if isinstance(value, float):
+        return repr(float(f"{value:.6g}"))
+    if not isinstance(value, (list, tuple, dict, set)):
+        return repr(value[:200] if isinstance(value, str) else value)
+    if depth == 0 or len(value) > MOST_ITEMS:
+        return f"a {type(value).__name__} of {len(value)} items"
+    if isinstance(value, dict):
+        pairs = (
+            f"{_show(key, depth - 1)}: {_show(item, depth - 1)}" for key, item in value.items()
+        )
+        return f"{{{', '.join(pairs)}}}"
+    opening, closing = (
+        "()" if isinstance(value, tuple) else "[]" if isinstance(value, list) else "{}"
+    )
+    return opening + ", ".join(_show(item, depth - 1) for item in value) + closing

@@ -1,0 +1,30 @@
+"""Show verdicts: as cards in a notebook, as text anywhere else."""
+
+import sys
+import textwrap
+
+from classkit.render import STYLE, as_html, as_text
+from classkit.report import Report
+from classkit.selfcheck import Verdict
+
+
+def show(verdicts: list[Verdict]) -> None:
+    text, cards = [], []
+    for verdict in verdicts:
+        status, report = verdict
+        # In the overview, a question that passes takes one line.
+        if status == "correct" and len(verdicts) > 1:
+            report = Report(report.question)
+        text += [f"{report.question}: {verdict.summary}", textwrap.indent(as_text(report), "    ")]
+        cards.append(as_html(report, status, verdict.summary))
+    if len(verdicts) > 1:
+        passing = sum(verdict.status == "correct" for verdict in verdicts)
+        text.append(f"{passing} of {len(verdicts)} answers pass the public checks.")
+        cards.append(f"<p><b>{text[-1]}</b></p>")
+    plain = "\n".join(filter(None, text))
+    ipython = sys.modules.get("IPython")
+    if ipython is None or ipython.get_ipython() is None:
+        print(plain)
+    else:
+        page = f"<style>{STYLE}</style>{''.join(cards)}"
+        ipython.display.display({"text/html": page, "text/plain": plain}, raw=True)

@@ -1,0 +1,1 @@
+"""Read a saved notebook or script, and find its answers by name."""

@@ -1,0 +1,145 @@
+"""A file's bytes become cells, whichever editor saved it."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from classkit.plain import clean
+from classkit.reading.statements import parse
+
+MAX_FILE_MB = 100
+MAX_CODE_CHARACTERS = 1_000_000
+MAX_CELLS = 5_000
+# How many unindented lines a bracket may span in a script.
+MAX_JOINED = 100
+FOREIGN = {b"%PDF": "a PDF", b"PK\3\4": "a zip or Word file", b"{\\rtf": "a rich-text document"}
+SAVE_AGAIN = "Save the notebook (.ipynb) again, and hand that in."
+
+BLOCK_START = re.compile(r"(?![\s#)\]}]|(?:else|elif|except|finally)\b).")
+TEXT_BLOCK = re.compile(r"[rR]?(\"\"\"|''')(.*?)\1[ \t]*(?:\n|\Z)", re.DOTALL)
+CELL_MARKER = re.compile(r"(?m)^# ?(%%( .*)?|In ?\[.*\]:?|<\w+cell>|[+-])\s*$")
+COLAB_MAGIC = re.compile(r"(?m)^# Commented out IPython magic.*\n# %%.*\n((?:#.*\n?)*)")
+
+
+class Unreadable(Exception):
+    """Says why a file is not a notebook or a script."""
+
+
+class Cell(NamedTuple):
+    is_code: bool
+    text: str
+    # "cell 7" in a notebook, "line 120" in a script.
+    place: str
+
+
+def read_cells(name: str, data: bytes) -> list[Cell]:
+    if len(data) > MAX_FILE_MB * 2**20:
+        raise Unreadable(f"It is over {MAX_FILE_MB} MB. Clear its outputs, and hand it in again.")
+    for signature, kind in FOREIGN.items():
+        if data.startswith(signature):
+            raise Unreadable(f"It is {kind}, not a notebook or a script. {SAVE_AGAIN}")
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    start = text[:1000].lstrip()[:1]
+    if start == "{":
+        cells = _notebook_cells(text)
+    elif name.lower().endswith(".py") or not text.strip():
+        cells = _script_cells(text)
+    else:
+        raise Unreadable(f"It is not a notebook or a Python script. {SAVE_AGAIN}")
+    if not cells:
+        raise Unreadable(f"It is empty. {SAVE_AGAIN}")
+    return cells
+
+
+def _tidy(text: str) -> str:
+    return clean(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _refuse_oversize(characters: int, cells: int) -> None:
+    if characters > MAX_CODE_CHARACTERS or cells > MAX_CELLS:
+        raise Unreadable(
+            f"It holds more than {MAX_CODE_CHARACTERS:,} characters of code or {MAX_CELLS:,} "
+            "cells. Remove pasted data or output, and hand it in again."
+        )
+
+
+def _notebook_cells(text: str) -> list[Cell]:
+    try:
+        listed = json.loads(text, strict=False)["cells"]
+        _refuse_oversize(0, len(listed))
+        cells = [
+            Cell(cell.get("cell_type") == "code", _source(cell), f"cell {number}")
+            for number, cell in enumerate(listed, 1)
+        ]
+    except (ValueError, RecursionError):
+        raise Unreadable(f"The notebook is cut off or damaged. {SAVE_AGAIN}") from None
+    except (LookupError, TypeError, AttributeError):
+        raise Unreadable(f"It is not a Jupyter notebook of format 4. {SAVE_AGAIN}") from None
+    _refuse_oversize(sum(len(cell.text) for cell in cells if cell.is_code), 0)
+    return [cell for cell in cells if cell.text.strip()]
+
+
+def _source(cell: dict[str, Any]) -> str:
+    return _tidy("".join(cell.get("source") or ""))
+
+
+def _uncomment(text: str) -> str:
+    return re.sub(r"(?m)^# ?", "", text)
+
+
+def _script_cells(text: str) -> list[Cell]:
+    """Each top-level block is a cell, so that a syntax error loses that block alone."""
+    _refuse_oversize(len(text), 0)
+    # Colab's export comments out the whole of a cell that begins with %%time.
+    text = COLAB_MAGIC.sub(lambda cell: "\n\n" + _uncomment(cell[1]), _tidy(text))
+    lines = text.split("\n")
+    cells: list[Cell] = []
+    start = 0
+    while start < len(lines):
+        _refuse_oversize(0, len(cells))
+        is_code, body, end = _next_block(lines, start)
+        if body.strip():
+            cells.append(Cell(is_code, body, f"line {start + 1}"))
+        start = end
+    if any(cell.is_code for cell in cells) and not any(
+        cell.is_code and parse(cell.text).statements for cell in cells
+    ):
+        raise Unreadable(f"None of it reads as Python. {SAVE_AGAIN}")
+    return cells
+
+
+def _is_prose(line: str) -> bool:
+    return line.startswith("#") or not line.strip()
+
+
+def _next_block(lines: list[str], start: int) -> tuple[bool, str, int]:
+    """Whether the block at `start` is code, its text, and the line after it."""
+    if _is_prose(lines[start]):
+        end = next((i for i in range(start, len(lines)) if not _is_prose(lines[i])), len(lines))
+        return False, _uncomment(CELL_MARKER.sub("", "\n".join(lines[start:end]))), end
+    # Colab's export writes text cells as bare strings, whose LaTeX is often not valid Python.
+    if lines[start].lstrip("rR").startswith(('"""', "'''")):
+        quoted = TEXT_BLOCK.match("\n".join(lines[start : start + 500]))
+        if quoted and quoted[1] not in quoted[2]:
+            return False, quoted[2], start + quoted[0].rstrip("\n").count("\n") + 1
+    end = first_end = _block_end(lines, start)
+    for _ in range(MAX_JOINED):
+        parsed = parse("\n".join(lines[start:end]))
+        if not parsed.unfinished or end == len(lines):
+            break
+        end = _block_end(lines, end)
+    if parsed.error:
+        end = first_end
+    return True, "\n".join(lines[start:end]), end
+
+
+def _block_end(lines: list[str], start: int) -> int:
+    """The line after the block's last line of code."""
+    last = None
+    for number in range(start, len(lines)):
+        continues = last is None or lines[last].startswith("@") or lines[last].endswith("\\")
+        if not continues and BLOCK_START.match(lines[number]):
+            break
+        if not _is_prose(lines[number]):
+            last = number
+    return len(lines) if last is None else last + 1

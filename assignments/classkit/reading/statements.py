@@ -1,0 +1,161 @@
+"""A cell's text becomes compiled top-level statements. Nothing is run."""
+
+import __future__
+
+import ast
+import functools
+import marshal
+import warnings
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from classkit.facts import names_in
+
+MAX_CELL_CHARACTERS = 200_000
+# IPython's transformer reads the cell again for each magic.
+MAX_MAGIC_CHARACTERS = 20_000
+# After these magics, what their code defined stays defined.
+TRANSPARENT_MAGICS = ("time", "capture", "prun")
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+TOO_COMPLEX = (ValueError, RecursionError, MemoryError, OverflowError)
+
+
+class Statement(NamedTuple):
+    text: str
+    line: int
+    code: bytes
+    # "definition", "import", "stub" or "other"
+    kind: str
+    binds: frozenset[str]
+    uses: frozenset[str]
+    # Names whose values it may change in place.
+    touches: frozenset[str]
+
+
+class Parsed(NamedTuple):
+    statements: tuple[Statement, ...] = ()
+    error: str = ""
+    # The error is a string or a bracket that was left open.
+    unfinished: bool = False
+
+
+@functools.lru_cache(maxsize=1024)
+def parse(text: str) -> Parsed:
+    if len(text) > MAX_CELL_CHARACTERS:
+        return Parsed(error=f"it is longer than {MAX_CELL_CHARACTERS:,} characters")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return Parsed(tuple(_statements(text)))
+    except SyntaxError as error:
+        line = (error.text or "").strip()[:80]
+        unfinished = "never closed" in error.msg or "unterminated triple" in error.msg
+        return Parsed(
+            error=f"{error.msg}, at `{line}`" if line else error.msg, unfinished=unfinished
+        )
+    except TOO_COMPLEX:
+        return Parsed(error="it is too deeply nested")
+
+
+def _tree(text: str) -> tuple[ast.Module, str]:
+    try:
+        return ast.parse(text), text
+    except SyntaxError:
+        may_be_ipython = text.lstrip("\n")[:1].isspace() or any(mark in text for mark in "%!?>")
+        if not may_be_ipython or len(text) > MAX_MAGIC_CHARACTERS:
+            raise
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    try:
+        python = TransformerManager().transform_cell(text)
+    except Exception:
+        # IPython gives up on some broken cells. Python's own error says more.
+        python = text
+    return ast.parse(python), python
+
+
+def _statements(text: str) -> Iterator[Statement]:
+    tree, python = _tree(text)
+    lines = python.split("\n")
+    for node in tree.body:
+        inner = _inside_magic(node)
+        if inner is not None:
+            yield from _statements(inner)
+            continue
+        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+        own = lines[first - 1 : node.end_lineno]
+        # Statements that share a line must not share a text.
+        shared = node.col_offset or len(own[-1].encode()) != node.end_col_offset
+        source = ast.get_source_segment("\n".join(lines), node) if shared and ";" in own[-1] else ""
+        yield _compile(node, source or "\n".join(own), first)
+
+
+def _inside_magic(node: ast.stmt) -> str | None:
+    """The code that `%%time` and its like wrap."""
+    match getattr(node, "value", None):
+        case ast.Call(
+            ast.Attribute(ast.Call(ast.Name("get_ipython"))),
+            [ast.Constant(magic), *_, ast.Constant(str(body))],
+        ) if magic in TRANSPARENT_MAGICS:
+            targets = [ast.unparse(target) for target in getattr(node, "targets", [])]
+            return " = ".join([*targets, body])
+    return None
+
+
+def _compile(node: ast.stmt, text: str, line: int) -> Statement:
+    name = f"<statement {zlib.crc32(text.encode())} {line}>"
+    # Annotations stay unevaluated, so a stub's `np.ndarray` needs no import above it.
+    flags = __future__.annotations.compiler_flag
+    try:
+        code = compile(ast.Module([node], []), name, "exec", flags, dont_inherit=True)
+    except SyntaxError as error:
+        # As in Jupyter, a stray `return` fails when it is reached, and not the whole cell.
+        code = compile(f"raise SyntaxError({error.msg!r})", name, "exec")
+    binds, touches = _effects(node)
+    return Statement(
+        text, line, marshal.dumps(code), _kind(node), binds, names_in(code) - _own(node), touches
+    )
+
+
+def _own(node: ast.stmt) -> set[str]:
+    """Names that the statement only writes."""
+    if isinstance(node, IMPORTS):
+        return set(_effects(node)[0])
+    return {node.name} if isinstance(node, DEFINITIONS) else set()
+
+
+def _effects(node: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
+    binds: set[str] = set()
+    touches: set[str] = set()
+    waiting: list[ast.AST] = [node]
+    while waiting:
+        match part := waiting.pop():
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                binds.add(name)
+                continue
+            case ast.Name(name, ast.Store()):
+                binds.add(name)
+            case ast.alias(name, alias):
+                binds.add(alias or name.partition(".")[0])
+            case ast.Attribute(ast.Name(name)) | ast.Subscript(ast.Name(name), _, ast.Store()):
+                touches.add(name)
+        waiting.extend(ast.iter_child_nodes(part))
+    return frozenset(binds), frozenset(touches)
+
+
+def _kind(node: ast.stmt) -> str:
+    match node:
+        case ast.FunctionDef(
+            body=[ast.Raise(raised)] | [ast.Expr(ast.Constant()), ast.Raise(raised)]
+        ):
+            unwritten = raised and ast.unparse(raised).startswith("NotImplementedError")
+            return "stub" if unwritten else "definition"
+        case ast.Assign([ast.Name()], ast.Constant("")):
+            return "stub"
+        case ast.Assign([ast.Name()], ast.Constant() | ast.Lambda()):
+            return "definition"
+    if isinstance(node, IMPORTS):
+        return "import"
+    return "definition" if isinstance(node, DEFINITIONS) else "other"

@@ -1,0 +1,84 @@
+"""The instructor's commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.options import AssignmentIds, CourseOption
+from autograder.course.layout import load_course
+
+commands = typer.Typer()
+PANEL = "For instructors"
+
+
+@commands.command(rich_help_panel=PANEL)
+def build(ids: AssignmentIds = None, course_folder: CourseOption = None) -> None:
+    """Turn solutions into handouts and public checks."""
+    from autograder.authoring.build import build
+
+    course = load_course(course_folder)
+    for path in build(course, course.assignments(ids)):
+        print(f"Wrote {path}")
+
+
+@commands.command(rich_help_panel=PANEL)
+def verify(
+    ids: AssignmentIds = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many seeds to try.")] = 3,
+    course_folder: CourseOption = None,
+) -> None:
+    """Prove that right answers earn full marks, wrong ones do not, and nothing leaks."""
+    from collections import Counter
+
+    from autograder.authoring.verify import verify_all
+
+    course = load_course(course_folder)
+    total: Counter[str] = Counter()
+    failed = False
+    for findings in verify_all(course, course.assignments(ids), seeds):
+        total.update(findings.counts)
+        failed |= bool(findings.problems)
+        verdict = f"FAILED, {len(findings.problems)} to mend" if findings.problems else "ok"
+        print(f"{findings.assignment}: {verdict}", *findings.problems, sep="\n  - ", flush=True)
+    print(", ".join(f"{count} {what}" for what, count in total.items()))
+    raise typer.Exit(failed)
+
+
+@commands.command(rich_help_panel=PANEL)
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Copy the packaged course to a new folder, with a fresh seed."""
+    from autograder.authoring.scaffold import copy_course
+
+    copy_course(folder)
+    print(f"The course is in {folder}. Keep it private: students get only `autograder release ID`.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def new(
+    name: Annotated[str, typer.Argument(metavar="ID")], course_folder: CourseOption = None
+) -> None:
+    """Start an assignment that already passes verify."""
+    from autograder.authoring.build import build
+    from autograder.authoring.scaffold import add_assignment
+
+    course = add_assignment(load_course(course_folder), name)
+    list(build(course, course.assignments([name])))
+    assignment = course.assignment(name)
+    print(f"Edit {assignment.sources} and {assignment.hidden_checks}.")
+    print(f"Then run: autograder build {name} && autograder verify {name}")
+
+
+@commands.command(rich_help_panel=PANEL)
+def release(
+    name: Annotated[str, typer.Argument(metavar="ID")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the zip.")] = Path(
+        "release"
+    ),
+    course_folder: CourseOption = None,
+) -> None:
+    """Write the zip that students download: the handout, the kit and how to start."""
+    from autograder.authoring.release import write_release
+
+    course = load_course(course_folder)
+    print(f"Wrote {write_release(course, course.assignment(name), out)}")

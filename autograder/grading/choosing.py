@@ -1,0 +1,65 @@
+"""Among the files that were handed in, find the one that holds this assignment's answers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from autograder.course.layout import Assignment, Course
+from autograder.intake.submission import File
+from classkit.reading.cells import Cell, Unreadable, read_cells
+from classkit.reading.program import Program, plan, steps_of
+
+
+class Work(NamedTuple):
+    file: str
+    cells: list[Cell]
+    program: Program
+
+
+def _other_assignment(course: Course, assignment: Assignment, cells: list[Cell]) -> str:
+    """The assignment that these cells belong to, if it is plainly not this one."""
+    names = {name for step in steps_of(cells) for name in step.statement.binds}
+    own = names & assignment.points.keys()
+    for other, settings in course.settings.assignments.items():
+        theirs = names & settings.questions.keys()
+        if own < theirs and 2 * len(theirs - own) >= len(settings.questions):
+            return other
+    return ""
+
+
+def _read(course: Course, assignment: Assignment, handout: list[Cell], file: File) -> Work:
+    cells = read_cells(file.name, file.data)
+    if other := _other_assignment(course, assignment, cells):
+        raise Unreadable(f"It holds the assignment {other!r}, not {assignment.id!r}.")
+    return Work(file.name, cells, plan(cells, assignment.points, handout))
+
+
+def choose_work(
+    course: Course, assignment: Assignment, handout: list[Cell], files: Sequence[File]
+) -> Work:
+    """Raises Unreadable if there is none, or if a person has to choose."""
+    readable, refused, damaged = [], [], False
+    for file in files:
+        try:
+            readable.append(_read(course, assignment, handout, file))
+        except Unreadable as why:
+            refused.append(f"{file.name} could not be graded. {why}")
+            damaged |= file.name.lower().endswith((".ipynb", ".py"))
+    if len(files) == len(readable) == 1:
+        return readable[0]
+    versions: dict[tuple[str, ...], Work] = {}
+    # A notebook and its export are one piece of work. The notebook is kept.
+    for work in sorted(readable, key=lambda work: not work.file.lower().endswith(".ipynb")):
+        sources = tuple("".join(work.program.source_of(name).split()) for name in assignment.points)
+        if any(sources) or work.program.broken:
+            versions.setdefault(sources, work)
+    if len(versions) > 1:
+        names = " and ".join(work.file for work in versions.values())
+        raise Unreadable(f"{names} hold different answers. Hand in the one that should count.")
+    if versions:
+        return next(iter(versions.values()))
+    # A blank handout beside a damaged notebook is no reason for a zero.
+    if refused and (damaged or not readable):
+        raise Unreadable(" ".join(refused[:5]))
+    if not readable:
+        raise Unreadable("No file was handed in.")
+    return readable[0]

@@ -1,0 +1,80 @@
+"""Grade submissions one after another, in this process, over one sandbox."""
+
+import traceback
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.grading.choosing import choose_work
+from autograder.grading.marking import Marking
+from autograder.grading.result import Result, ungraded
+from autograder.grading.suite import Suite, load_suite
+from autograder.intake.submission import Submission
+from autograder.sandbox.host import Sandbox
+from autograder.sandbox.probe import prove_confinement
+from classkit.reading.cells import Unreadable
+from classkit.reading.written import written_answer
+
+MOST_NOTES = 12
+
+
+class Grader:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox, self.course = sandbox, sandbox.course
+        self._suites: dict[str, Suite] = {}
+        self._proven = False
+
+    def suite(self, assignment: str) -> Suite:
+        if assignment not in self._suites:
+            self._suites[assignment] = load_suite(self.sandbox, self.course.assignment(assignment))
+        if not self._proven:
+            prove_confinement(self.sandbox)
+            self._proven = True
+        return self._suites[assignment]
+
+    def grade(self, assignment: str, submission: Submission) -> Result:
+        """Raises UserError only if nobody's work can be graded."""
+        suite = self.suite(assignment)
+        try:
+            result = self._grade(suite, submission)
+            if not self.sandbox.intact:
+                raise RuntimeError("A fork server was ended from outside.")
+        except Unreadable as refused:
+            return ungraded(suite.assignment, submission, "unreadable", str(refused))
+        except UserError:
+            raise
+        except Exception as error:
+            self.sandbox.close()
+            # The message could quote what student code returned, and students see this result.
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            why = f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
+            return ungraded(suite.assignment, submission, "grader_error", why)
+        return result
+
+    def _grade(self, suite: Suite, submission: Submission) -> Result:
+        assignment, handout = suite.assignment, suite.public.handout
+        work = choose_work(self.course, assignment, handout, submission.files)
+        with suite.session(work.program) as session:
+            marking = Marking(suite, work.program, session)
+            questions = marking.results(list(assignment.points))
+        notes = work.program.notes + marking.notes
+        if len(notes) > MOST_NOTES:
+            notes[MOST_NOTES:] = [f"{len(notes) - MOST_NOTES} more statements were skipped."]
+        attention = list(submission.problems)
+        written = written_answer(work.cells, handout) if assignment.settings.written else ""
+        if written is None:
+            notes.append("The heading `Written answer` was not found, so a TA will look for it.")
+            attention.append("The written answer's heading is missing: look at the submission.")
+        if not marking.found:
+            attention.append(f"{work.file} holds no answers. Is it the blank handout?")
+        return Result(
+            student=submission.student,
+            assignment=assignment.id,
+            status="graded",
+            score=round(sum(question.score for question in questions), 6),
+            max_score=assignment.max_score,
+            questions=questions,
+            file=work.file,
+            notes=notes,
+            attention=attention,
+            written=written,
+        )

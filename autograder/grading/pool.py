@@ -1,0 +1,152 @@
+"""Grade on every core. Each worker is a process with a sandbox of its own."""
+
+import contextlib
+import itertools
+import multiprocessing
+import os
+import queue
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any, Self
+
+from autograder.course.layout import Course
+from autograder.errors import UserError
+from autograder.grading.result import Result, ungraded
+from autograder.intake.submission import Submission
+from autograder.sandbox.launch import launch
+
+# Submissions held in memory for each worker, so that none waits for the next to be read.
+AHEAD = 3
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Worker:
+    def __init__(self, arguments: tuple[Course, Sequence[Path], bool]) -> None:
+        self._connection, theirs = multiprocessing.Pipe()
+        with theirs:
+            self._process = launch("autograder.grading.worker", theirs.fileno(), dict(os.environ))
+        self._connection.send(arguments)
+
+    def ask(self, assignment: str, submission: Submission | None) -> Any:
+        self._connection.send((assignment, submission))
+        if isinstance(reply := self._connection.recv(), UserError):
+            raise reply
+        return reply
+
+    def dismiss(self) -> None:
+        assert self._process.stdin
+        self._process.stdin.close()
+
+    def close(self) -> None:
+        self.dismiss()
+        self._process.wait()
+        self._connection.close()
+
+
+class Pool:
+    """Grades submissions somewhere. A subclass says where, in `submit`."""
+
+    jobs: int
+
+    def submit(self, assignment: str, submission: Submission) -> Future[Result]:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+    def grade(
+        self, assignment: str, submissions: Iterable[Submission]
+    ) -> Iterator[tuple[Submission, Result]]:
+        """Each submission with its result, as they finish. Only a few are held at a time."""
+        waiting = iter(submissions)
+        running: dict[Future[Result], Submission] = {}
+        while True:
+            for submission in itertools.islice(waiting, AHEAD * self.jobs - len(running)):
+                running[self.submit(assignment, submission)] = submission
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+class GraderPool(Pool):
+    """`private` names the gradebook and the submissions, which student code must not reach."""
+
+    def __init__(
+        self,
+        course: Course,
+        *,
+        jobs: int | None = None,
+        private: Sequence[Path] = (),
+        unconfined: bool = False,
+    ) -> None:
+        self.jobs = jobs or cores()
+        self._course, self._arguments = course, (course, tuple(private), unconfined)
+        self._threads = ThreadPoolExecutor(self.jobs)
+        self._lock, self._closed = threading.Lock(), False
+        self._workers: list[Worker] = []
+        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        # One starts now. The others start when there is work for them.
+        self._idle.put(self._start())
+
+    def _start(self) -> Worker:
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            self._workers.append(Worker(self._arguments))
+            return self._workers[-1]
+
+    def _ask(self, assignment: str, submission: Submission | None) -> Any:
+        """A worker's reply, or None if two in turn died. The first may be nobody's fault."""
+        for attempt in range(2):
+            worker = None
+            with contextlib.suppress(queue.Empty):
+                worker = None if attempt else self._idle.get_nowait()
+            worker = worker or self._start()
+            try:
+                reply = worker.ask(assignment, submission)
+            except (EOFError, OSError):
+                worker.close()
+                continue
+            except UserError:
+                self._idle.put(worker)
+                raise
+            self._idle.put(worker)
+            return reply
+        return None
+
+    def _grade(self, assignment: str, submission: Submission) -> Result:
+        graded = self._course.assignment(assignment)
+        result: Result | None = self._ask(assignment, submission)
+        return result or ungraded(graded, submission, "grader_error", "its worker died")
+
+    def submit(self, assignment: str, submission: Submission) -> Future[Result]:
+        return self._threads.submit(self._grade, assignment, submission)
+
+    def warm(self, assignments: Iterable[str]) -> None:
+        """Start every worker and load these checks. Call it before the first `submit`."""
+        while len(self._workers) < self.jobs:
+            self._idle.put(self._start())
+        names = list(assignments)
+        list(self._threads.map(lambda w: [w.ask(name, None) for name in names], self._workers))
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.dismiss()
+        self._threads.shutdown()
+        for worker in self._workers:
+            worker.close()

@@ -1,0 +1,73 @@
+"""The reference as a stand-in for earlier answers, in a sandboxed process of its own.
+
+Students choose its arguments, so it is confined like their code and its time is charged to them.
+"""
+
+import inspect
+from types import SimpleNamespace
+
+import msgspec
+
+from autograder.course.reference import parameters_of
+from autograder.course.settings import Limits
+from autograder.grading.session import Session
+from autograder.sandbox import wire
+from autograder.sandbox.process import Allowance
+from classkit.calling import Outcome
+from classkit.compare import numbers
+from classkit.plain import Packed, pack, unpack
+
+MOST_REMEMBERED = 20_000
+MAX_REMEMBERED_BYTES = 1024
+
+
+class StandIn:
+    def __init__(self, session: Session, reference: SimpleNamespace, limits: Limits) -> None:
+        self._session, self._limits = session, limits
+        self.parameters = {
+            name: parameters_of(answer)
+            for name, answer in vars(reference).items()
+            if callable(answer)
+        }
+        self._remembered: dict[bytes, Outcome] = {}
+
+    def answer(self, allowed: dict[str, int], request: wire.Callback, seconds: float) -> Outcome:
+        if request.name not in allowed:
+            return Outcome(limit="crash")
+        key = wire.encode(request)
+        if key in self._remembered:
+            return self._remembered[key]
+        call = wire.Call(request.name, self._positional(request))
+        limits = msgspec.structs.replace(self._limits, cpu_seconds=seconds)
+        (outcome,) = self._session.calls([call], Allowance(limits))
+        if not outcome.limit and len(key) + len(wire.encode(outcome)) < MAX_REMEMBERED_BYTES:
+            if len(self._remembered) >= MOST_REMEMBERED:
+                self._remembered.clear()
+            self._remembered[key] = outcome
+        return outcome
+
+    def _positional(self, request: wire.Callback) -> list[Packed]:
+        """A keyword is named as in the stub, or by its position in the student's own function."""
+        arguments = list(request.arguments)
+        for position, parameter in enumerate(self.parameters[request.name]):
+            if position < len(arguments):
+                continue
+            keys = [key for key in (str(position), parameter.name) if key in request.keywords]
+            if not keys and parameter.default is inspect.Parameter.empty:
+                break
+            arguments.append(request.keywords[keys[0]] if keys else pack(parameter.default))
+        return [
+            _as_array(argument) if "ndarray" in str(parameter.annotation) else argument
+            for argument, parameter in zip(arguments, self.parameters[request.name], strict=False)
+        ]
+
+    def close(self) -> None:
+        self._session.restart()
+
+
+def _as_array(argument: Packed) -> Packed:
+    """The student's own function may have taken lists where the reference takes arrays."""
+    value = unpack(argument)
+    if isinstance(value, (list, tuple)) and (array := numbers(value)) is not None:
+        return pack(array.astype(int) if all(type(item) is int for item in value) else array)
+    return argument

@@ -1,0 +1,18 @@
+"""The templates' shared set-up. Everything is escaped unless it is markup of our own."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from classkit.render import STYLE, prose
+
+templates = Environment(
+    loader=PackageLoader("autograder.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.filters["points"] = lambda number: f"{round(number, 2):g}"
+templates.filters["prose"] = lambda text: Markup(prose(text))
+templates.globals["card_style"] = Markup(STYLE)

@@ -1,0 +1,128 @@
+"""Start fork servers, and ask them for confined processes."""
+
+import os
+import socket
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from autograder.course.layout import Course, packaged_course
+from autograder.sandbox import wire
+from autograder.sandbox.launch import launch, refusal
+from autograder.sandbox.process import Process
+
+ENVIRONMENT = {
+    "MALLOC_ARENA_MAX": "1",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONBREAKPOINT": "0",
+    "MPLBACKEND": "agg",
+    "MATPLOTLIBRC": os.devnull,
+    "CLASSKIT_QUIET": "1",
+}
+# What the interpreter may need in order to start and to compute correctly.
+INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "TMPDIR")
+
+
+def secrets_of(course: Course) -> list[Path]:
+    """The parts of this course, and of the packaged one, that students must not see."""
+    parts = ("course.yml", "solutions", "tests/hidden", ".git")
+    return [root / part for root in {course.root, packaged_course()} for part in parts]
+
+
+class ForkServer:
+    """Starts loading at once. Only the first fork waits for it."""
+
+    def __init__(self, course: Course, setup: wire.Setup) -> None:
+        self._limits = course.settings.limits
+        self._control, theirs = socket.socketpair()
+        inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        with theirs:
+            self._server = launch(
+                "autograder.sandbox.server", theirs.fileno(), ENVIRONMENT | inherited
+            )
+        assert self._server.stdin
+        with self._server.stdin as settings:
+            settings.write(msgspec.json.encode(setup))
+        self._ready: wire.Ready | None = None
+        self._children: list[Process] = []
+
+    @property
+    def ready(self) -> wire.Ready:
+        if self._ready is None:
+            message = self._control.recv(2**16)
+            lost = wire.Ready(problem="the fork server did not start")
+            self._ready = msgspec.msgpack.decode(message, type=wire.Ready) if message else lost
+        if self._ready.problem:
+            raise refusal(self._ready.problem)
+        return self._ready
+
+    @property
+    def alive(self) -> bool:
+        return self._server.poll() is None
+
+    def fork(self, libraries: list[str]) -> Process:
+        scratch = self.ready.scratch
+        finished = [child.pid for child in self._children if not child.alive]
+        self._children = [child for child in self._children if child.alive]
+        ours, theirs = socket.socketpair()
+        with theirs:
+            request = wire.encode(wire.Fork(libraries, finished))
+            socket.send_fds(self._control, [request], [theirs.fileno()])
+        (pid,) = wire.HEADER.unpack(self._control.recv(wire.HEADER.size))
+        self._children.append(Process(pid, ours, scratch, self._limits))
+        return self._children[-1]
+
+    def close(self) -> None:
+        for child in self._children:
+            child.close()
+        self._server.terminate()
+        self._server.wait()
+        self._control.close()
+
+
+class Sandbox:
+    """One worker's fork servers: a lean one, and one for work that needs heavy libraries."""
+
+    def __init__(
+        self, course: Course, private: Sequence[Path] = (), unconfined: bool = False
+    ) -> None:
+        self.course, self.confined = course, not unconfined
+        self.private = [path.resolve() for path in (*secrets_of(course), *private)]
+        limits = course.settings.limits
+        self._setup = wire.Setup(
+            str(course.kit),
+            list(map(str, self.private)),
+            limits.memory_mb,
+            limits.scratch_mb,
+            limits.wall_seconds,
+            self.confined,
+        )
+        self._servers: dict[bool, ForkServer] = {}
+        self.server()
+
+    def server(self, heavy: bool = False) -> ForkServer:
+        if heavy not in self._servers:
+            self._servers[heavy] = ForkServer(self.course, self._setup)
+        return self._servers[heavy]
+
+    def fork(self, libraries: list[str]) -> Process:
+        return self.server(heavy=bool(libraries)).fork(libraries)
+
+    @property
+    def intact(self) -> bool:
+        """False if a server was killed from outside, which looks like a child's crash."""
+        return all(server.alive for server in self._servers.values())
+
+    def close(self) -> None:
+        """End every process. A later fork starts afresh."""
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()

@@ -1,0 +1,96 @@
+"""Confine a process on Linux. All that can be prepared is prepared once, before the forks."""
+
+import ctypes
+import os
+import resource
+import signal
+import struct
+from pathlib import Path
+
+import landlockpy
+from landlockpy import AccessFS, Scope
+
+from autograder.sandbox.readable import readable_paths
+from autograder.sandbox.syscalls import compiled_filter
+from autograder.sandbox.wire import Setup
+
+NOBODY = 65534
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+SECCOMP_MODE_FILTER = 2
+CAPABILITY_VERSION_3 = 0x20080522
+CAP_DAC_READ_SEARCH = 1 << 2
+MAX_OPEN_FILES = 32
+
+READ = AccessFS.READ_FILE | AccessFS.READ_DIR
+WRITE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
+# Files only: with no folders or links in it, the scratch folder is easy to measure and to empty.
+SCRATCH = READ | WRITE | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE
+
+libc = ctypes.CDLL(None, use_errno=True)
+libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+
+
+def _checked(result: int) -> None:
+    if result != 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def _prctl(option: int, first: int, second: int = 0) -> None:
+    _checked(libc.prctl(option, first, second, 0, 0))
+
+
+def limit(setup: Setup) -> None:
+    """Bound a child, confined or not, and tie its life to the fork server's."""
+    with open("/proc/self/statm", "rb", buffering=0) as statm:
+        in_use = int(statm.read(32).split()[0]) * resource.getpagesize()
+    for kind, most in (
+        (resource.RLIMIT_AS, in_use + setup.memory_mb * 2**20),
+        (resource.RLIMIT_FSIZE, setup.scratch_mb * 2**20),
+        (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        resource.setrlimit(kind, (most, most))
+    _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+class Jail:
+    def __init__(self, setup: Setup, scratch: Path) -> None:
+        self._rules = None
+        if landlockpy.supported():
+            self._rules = landlockpy.Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+            for path in readable_paths(Path(setup.kit), map(Path, setup.private)):
+                self._rules.allow_path(path, READ if path.is_dir() else AccessFS.READ_FILE)
+            self._rules.allow_path(os.devnull, WRITE)
+            self._rules.allow_path(scratch, SCRATCH)
+        elif os.geteuid() != 0:
+            raise OSError("this kernel has no Landlock, and only root can do without it")
+        self.method = "landlock" if self._rules else "user"
+        # Without Landlock, nothing would keep writes out of /tmp, so there are none at all.
+        bpf = compiled_filter(may_write=self._rules is not None)
+        self._bpf = ctypes.create_string_buffer(bpf)
+        program = struct.pack("HP", len(bpf) // 8, ctypes.addressof(self._bpf))
+        self._program = ctypes.create_string_buffer(program)
+        # Root may need to pass through another user's home to reach the libraries.
+        kept = CAP_DAC_READ_SEARCH if _capabilities() & CAP_DAC_READ_SEARCH else 0
+        self._header = ctypes.create_string_buffer(struct.pack("Ii", CAPABILITY_VERSION_3, 0))
+        self._kept = ctypes.create_string_buffer(struct.pack("6I", kept, kept, 0, 0, 0, 0))
+
+    def enter(self) -> None:
+        _prctl(PR_SET_NO_NEW_PRIVS, 1)
+        if self._rules:
+            self._rules.restrict()
+            self._rules.close()
+            _checked(libc.capset(self._header, self._kept))
+        else:
+            os.setgroups([])
+            os.setresgid(NOBODY, NOBODY, NOBODY)
+            os.setresuid(NOBODY, NOBODY, NOBODY)
+            # A change of user clears this.
+            _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        # No core dump reaches a crash reporter, and no other child can read this one's memory.
+        _prctl(PR_SET_DUMPABLE, 0)
+        _prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(self._program))
+
+
+def _capabilities() -> int:
+    return int(Path("/proc/self/status").read_text().partition("CapPrm:")[2].split()[0], 16)

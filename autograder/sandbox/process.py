@@ -1,0 +1,178 @@
+"""The trusted side of one sandboxed process: send it work, and hold it to its limits."""
+
+import contextlib
+import math
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from autograder.course.settings import Limits
+from autograder.sandbox import wire
+from classkit.calling import Outcome
+
+# Work that ends within one tick is never measured, which keeps the usual case free.
+TICK_SECONDS = 0.02
+MAX_THREADS = 64
+MAX_SCRATCH_FILES = 1000
+decode = msgspec.msgpack.Decoder(wire.Reply | wire.Callback).decode
+
+
+class Stopped(Exception):
+    """The process was cut short: "time", "memory", "disk" or "crash"."""
+
+
+@dataclass
+class Allowance:
+    """The limits on each step of one piece of work. They shrink once five are used up."""
+
+    limits: Limits
+    spent: float = 0.0
+
+    @property
+    def share(self) -> float:
+        return 1.0 if self.spent < 5 * self.limits.cpu_seconds else 0.1
+
+    def exhaust(self) -> None:
+        self.spent = math.inf
+
+
+# Answers a callback within the CPU seconds that are left.
+Helper = Callable[[wire.Callback, float], Outcome]
+
+
+class Process:
+    def __init__(self, pid: int, channel: socket.socket, scratch: str, limits: Limits) -> None:
+        self.pid, self.alive = pid, True
+        self._channel, self._scratch, self._limits = channel, scratch, limits
+        channel.settimeout(TICK_SECONDS)
+        self._received = bytearray()
+        self._start_step(Allowance(limits))
+
+    def close(self) -> None:
+        if self.alive:
+            self.alive = False
+            # The server reaps only when told to, so the number is still this child's.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+            self._channel.close()
+
+    def run(
+        self,
+        requests: Sequence[wire.Request],
+        allowance: Allowance,
+        helper: Helper | None = None,
+    ) -> Iterator[wire.Reply]:
+        """A reply to each request. One that reaches a limit ends the process, and is the last."""
+        try:
+            self._start_step(allowance)
+            self._send(wire.frame(requests))
+            for _ in requests:
+                reply = self._reply(helper)
+                allowance.spent += self._cpu + self._charged + self._idle
+                self._start_step(allowance)
+                if reply.outcome.limit:
+                    raise Stopped("memory" if reply.outcome.limit == "memory" else "time")
+                yield reply
+        except Stopped as stopped:
+            self.close()
+            allowance.spent += self._cpu + self._charged + self._idle
+            yield wire.Reply(Outcome(limit=str(stopped)))
+
+    def _reply(self, helper: Helper | None) -> wire.Reply:
+        while True:
+            try:
+                message: wire.Reply | wire.Callback = decode(self._receive())
+            except (msgspec.DecodeError, UnicodeError, RecursionError):
+                raise Stopped("crash") from None
+            if isinstance(message, wire.Reply):
+                return message
+            if helper is None:
+                raise Stopped("crash")
+            outcome = helper(message, self._cpu_allowed - self._cpu - self._charged)
+            if outcome.limit:
+                raise Stopped(outcome.limit)
+            self._charged += outcome.seconds
+            self._send(wire.frame(outcome))
+            self._watch(waited=False)
+
+    def _send(self, data: bytes) -> None:
+        unsent = memoryview(data)
+        while unsent:
+            try:
+                unsent = unsent[self._channel.send(unsent) :]
+            except TimeoutError:
+                self._watch(waited=True)
+            except OSError:
+                raise Stopped("crash") from None
+
+    def _receive(self) -> bytes:
+        received, header = self._received, wire.HEADER.size
+        while True:
+            if len(received) >= header:
+                end = header + wire.HEADER.unpack_from(received)[0]
+                if end > header + wire.MAX_FRAME_BYTES:
+                    raise Stopped("memory")
+                if len(received) >= end:
+                    body = bytes(received[header:end])
+                    del received[:end]
+                    return body
+            started = time.monotonic()
+            try:
+                chunk = self._channel.recv(2**16)
+            except TimeoutError:
+                self._watch(waited=True)
+                continue
+            except OSError:
+                chunk = b""
+            if not chunk:
+                raise Stopped("crash")
+            received += chunk
+            self._dribble += time.monotonic() - started
+            self._watch(waited=False)
+
+    def _start_step(self, allowance: Allowance) -> None:
+        self._cpu_allowed = allowance.limits.cpu_seconds * allowance.share
+        self._idle_allowed = allowance.limits.wall_seconds * allowance.share
+        self._cpu_at_start: float | None = None
+        self._cpu = self._charged = self._idle = self._dribble = 0.0
+        self._next_look = time.monotonic() + TICK_SECONDS
+
+    def _watch(self, waited: bool) -> None:
+        """Time spent queueing for a core counts for nothing, so load cannot change a score."""
+        if not waited and time.monotonic() < self._next_look:
+            return
+        import psutil
+
+        self._next_look = time.monotonic() + TICK_SECONDS
+        try:
+            process = psutil.Process(self.pid)
+            with process.oneshot():
+                used = sum(process.cpu_times()[:2])
+                asleep = process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+                threads = process.num_threads()
+        except psutil.Error:
+            raise Stopped("crash") from None
+        if self._cpu_at_start is None:
+            self._cpu_at_start = used
+        self._cpu = used - self._cpu_at_start
+        self._idle += TICK_SECONDS * (asleep and waited)
+        overdue = self._idle > self._idle_allowed or self._dribble > 10 * self._limits.wall_seconds
+        if overdue or self._cpu + self._charged > self._cpu_allowed:
+            raise Stopped("time")
+        if threads > MAX_THREADS:
+            raise Stopped("memory")
+        if self._scratch_is_full():
+            raise Stopped("disk")
+
+    def _scratch_is_full(self) -> bool:
+        sizes = []
+        with os.scandir(self._scratch) as entries:
+            for entry in entries:
+                with contextlib.suppress(FileNotFoundError):
+                    sizes.append(entry.stat(follow_symlinks=False).st_size)
+        return len(sizes) > MAX_SCRATCH_FILES or sum(sizes) > self._limits.scratch_mb * 2**20

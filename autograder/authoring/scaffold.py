@@ -1,0 +1,80 @@
+"""Start a course, or an assignment in one."""
+
+import keyword
+import re
+import secrets
+import shutil
+from importlib import resources
+from pathlib import Path
+
+import yaml
+
+from autograder.course.layout import PACKAGE, Assignment, Course, load_course, packaged_course
+from autograder.course.settings import AssignmentSettings
+from autograder.errors import CourseError
+
+PARTS = ("assignments", "solutions", "tests/hidden")
+STARTER = resources.files(__package__) / "templates" / "starter"
+ENTRY = ["title: Scaling features", "questions: {z_score: 5, standardize: 13}", "written: 2"]
+
+
+def copy_course(folder: Path) -> None:
+    source = packaged_course()
+    if taken := [part for part in ("course.yml", *PARTS) if (folder / part).exists()]:
+        raise CourseError(f"{folder} already holds {taken[0]}. Choose a new folder.")
+    for part in PARTS:
+        shutil.copytree(
+            source / part, folder / part, ignore=shutil.ignore_patterns(".*", "__pycache__")
+        )
+    seed = 10**8 + secrets.randbelow(9 * 10**8)
+    settings = re.sub(
+        r"(?m)^seed: \d+", f"seed: {seed}", (source / "course.yml").read_text("utf-8")
+    )
+    (folder / "course.yml").write_text(settings, "utf-8")
+    with (folder / ".gitignore").open("a", encoding="utf-8") as ignored:
+        ignored.write("\n/gradebook/\n/release/\n__pycache__/\n.ipynb_checkpoints/\n")
+
+
+def _with_entry(settings: str, name: str) -> str:
+    """The text of course.yml with one more assignment. Its comments and layout stay."""
+    listed = next(
+        value for key, value in yaml.compose(settings).value if key.value == "assignments"
+    )
+    if listed.flow_style:
+        start = listed.start_mark.index + 1
+        return f"{settings[:start]}{name}: {{{', '.join(ENTRY)}}}, {settings[start:]}"
+    last = listed
+    while isinstance(last, yaml.CollectionNode) and last.value and not last.flow_style:
+        last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
+    lines = settings.split("\n")
+    entry = ["", f"{name}:", *(f"  {line}" for line in ENTRY)]
+    after = last.end_mark.line + bool(last.end_mark.column)
+    lines[after:after] = [(" " * listed.start_mark.column + line).rstrip() for line in entry]
+    return "\n".join(lines)
+
+
+def add_assignment(course: Course, name: str) -> Course:
+    if course.root.is_relative_to(PACKAGE):
+        raise CourseError("There is no course here. Run `autograder init DIR`, then work in DIR.")
+    if (
+        not re.fullmatch(r"[a-z][a-z0-9_]*", name)
+        or keyword.iskeyword(name)
+        or yaml.safe_load(name) != name
+    ):
+        raise CourseError(
+            f"{name!r} cannot be an id. Use lower-case letters, digits and _, as in week_7."
+        )
+    assignment = Assignment(course.root, name, AssignmentSettings(name, {}))
+    targets = {
+        f"{part}.txt": assignment.sources / f"{part}.py"
+        for part in ("solution", "examples", "mistakes", "alternatives")
+    }
+    targets["checks.txt"] = assignment.hidden_checks
+    if name in course.settings.assignments or any(path.exists() for path in targets.values()):
+        raise CourseError(f"{course.root} already has an assignment {name!r}. Choose another id.")
+    for template, path in targets.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text((STARTER / template).read_text("utf-8").replace("{id}", name), "utf-8")
+    settings = course.root / "course.yml"
+    settings.write_text(_with_entry(settings.read_text("utf-8-sig"), name), "utf-8")
+    return load_course(course.root)

@@ -30,18 +30,27 @@ PROBABILITIES = [
 CURVE = np.linspace(-6, 6, 25)
 AXIS = np.linspace(-3, 3, 21)
 GRID = np.array([[x1, x2] for x2 in AXIS for x1 in AXIS])
+MANY = data(GRID[::12], np.resize([0, 1, 0], 37), [0.4, -0.6], 0.3)
 
 
-def shapes(*rest):
-    return [
-        Check("Works when X is square", [(*SQUARE, *rest)], unless="X is square"),
-        Check("Works for one example", [(*ONE_EXAMPLE, *rest)], unless="there is only one example"),
-        Check(
-            "Works for one feature and one class",
-            [(*ONE_FEATURE, *rest)],
-            unless="there is only one feature, or only one class",
-        ),
-    ]
+SHAPES = [
+    Check(
+        "Works when X is square",
+        [SQUARE, data([[1, 3], [-2, 0.5]], [1, 1], [0.6, -0.3], -0.5)],
+        unless="X is square",
+    ),
+    Check(
+        "Works for one example",
+        [ONE_EXAMPLE, data([[3, -2]], [0], [0.5, 1.5], 0.25)],
+        unless="there is only one example",
+    ),
+    Check(
+        "Works for one feature and one class",
+        [ONE_FEATURE, data([[3], [-2]], [1, 1], [-0.5], 0.75)],
+        unless="there is only one feature, or only one class",
+    ),
+    Check("Uses every example of a larger set", [MANY], unless="there are many examples"),
+]
 
 
 PENALTY = Check(
@@ -73,7 +82,7 @@ PUBLIC = {
             ),
             Check(
                 "Stays within 1e-12 of the true value far out on both sides",
-                [(np.array([-800.0, 800.0]),), (800.0,), (-800.0,), (-750.0,)],
+                [(np.array([-800.0, -17.0, 800.0]),), (800.0,), (-800.0,), (-750.0,)],
                 unless="z is very large or very negative",
                 stable=True,
                 atol=1e-12,
@@ -87,7 +96,7 @@ PUBLIC = {
         [
             Check("Gives the mean loss", [SMALL, TALL, WIDE]),
             PENALTY,
-            *shapes(),
+            *SHAPES,
             Check(
                 "Stays exact for very large scores",
                 [
@@ -95,6 +104,7 @@ PUBLIC = {
                     data([[400], [-400]], [0, 1], [2], 0.0),
                     data([[390], [-380], [1]], [1, 0, 1], [2], 0.5),
                     data([[3], [-4], [6]], [1, 0, 1], [2], 0.5),
+                    data([[3], [-4]], [0, 1], [2], 0.5),
                 ],
                 unless="a score is very large or very negative",
                 stable=True,
@@ -105,7 +115,7 @@ PUBLIC = {
         [
             Check("Gives the slopes of the mean loss", [SMALL, TALL, WIDE, CONFIDENT]),
             PENALTY,
-            *shapes(),
+            *SHAPES,
         ],
         parts=("dw", "db"),
     ),
@@ -113,14 +123,24 @@ PUBLIC = {
         [
             Check(
                 "Updates w and b together, and lists the loss after each update",
-                [(*SMALL, 0.5, 2), (*SMALL, 0.25, 1), (*TALL, 0.3, 5), (*SQUARE, 0.001, 3)],
+                [
+                    (*SMALL, 0.5, 2),
+                    (*SMALL, 0.25, 1),
+                    (*TALL, 0.3, 11),
+                    (*SQUARE, 0.001, 3),
+                    (*MANY, 0.7, 2),
+                ],
             ),
             Check(
                 "Includes the penalty in the updates and in the history",
-                [(*SMALL, 0.25, 2, 4.0), (*WIDE, 0.2, 3, 0.6)],
+                [(*SMALL, 0.25, 2, 4.0), (*WIDE, 0.2, 3, 0.6), (*WIDE, 0.05, 2, 25.0)],
                 unless="there is a penalty",
             ),
-            Check("Makes no update when steps is 0", [(*SMALL, 0.5, 0)], unless="steps is 0"),
+            Check(
+                "Makes no update when steps is 0",
+                [(*SMALL, 0.5, 0), (*WIDE, 0.2, 0)],
+                unless="steps is 0",
+            ),
             Check(
                 "Carries on when the loss stands still",
                 [
@@ -128,6 +148,14 @@ PUBLIC = {
                     (*data([[1, 3], [1, 3]], [1, 0], [0, 0], 0.0), 0.2, 4),
                 ],
                 unless="the loss has stopped falling",
+            ),
+            Check(
+                "Carries on when every example is already classified rightly",
+                [
+                    (*data([[2], [-3]], [1, 0], [0.5], 0.25), 0.5, 3),
+                    (*data([[2], [1]], [0, 0], [-1.5], 0.5), 0.2, 2),
+                ],
+                unless="every example is already classified rightly",
             ),
             Check(
                 "Carries on when a step is so long that the loss rises",
@@ -186,13 +214,16 @@ PUBLIC = {
                 "Lists every monomial, in the stated order",
                 [
                     (np.array([[2.0, 3.0], [5.0, -7.0], [0.5, 4.0]]), 2),
-                    (np.array([[2.0, 5.0], [-3.0, 0.5]]), 3),
-                    (np.array([[1.5, -0.7], [-2.3, 1.1], [0.3, 2.0]]), 4),
+                    (np.array([[2.0, 5.0], [-3.0, 0.125]]), 3),
+                    (np.array([[1.5, -0.7], [-2.3, 1.1], [0.317, 2.0]]), 4),
                 ],
             ),
             Check(
                 "Gives the features themselves at degree 1",
-                [(np.array([[2.0, 3.0], [-5.0, 0.5], [4.0, 7.0]]), 1)],
+                [
+                    (np.array([[2.0, 3.0], [-5.0, 0.5], [4.0, 7.0]]), 1),
+                    (np.array([[3.0, -2.0], [0.5, 4.0]]), 1),
+                ],
                 unless="the degree is 1",
             ),
             Check(
@@ -218,7 +249,7 @@ PUBLIC = {
                 "Gives the mean squared difference between probability and label",
                 [SMALL, TALL, WIDE, CONFIDENT],
             ),
-            *shapes(),
+            *SHAPES,
         ]
     ),
     "nonconvex_witness": Public(
@@ -230,6 +261,10 @@ PUBLIC = {
                     (np.array([2.0, -0.5]), np.array([0, 1])),
                     (np.array([0.5, -0.3, 0.7, 0.4]), np.array([1, 0, 1, 1])),
                     (np.array([-4.0, 3.0, 0.5, 5.0, -2.0]), np.array([1, 0, 1, 0, 1])),
+                    (
+                        np.array([5.0, -0.8, 0.6, -0.7, -0.5, 0.9, 0.2]),
+                        np.array([0, 0, 1, 0, 0, 1, 0]),
+                    ),
                 ],
             ),
             Check(

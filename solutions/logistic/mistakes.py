@@ -108,6 +108,12 @@ def base_two(z):
 
 
 @mistake("sigmoid")
+def e_approximated(z):
+    """Your results are slightly off, as if you had typed only the first few digits of e."""
+    return 1 / (1 + np.power(2.718, -z))
+
+
+@mistake("sigmoid")
 def slope_for_value(z):
     """This is the sigmoid's slope, a bump around zero, rather than the sigmoid itself."""
     return np.exp(-z) / (1 + np.exp(-z)) ** 2
@@ -923,6 +929,12 @@ def only_one_step(X, y, w, b, learning_rate, steps, l2=0.0):
 
 
 @mistake("gradient_descent")
+def steps_at_least_once(X, y, w, b, learning_rate, steps, l2=0.0):
+    """You make an update even when `steps` is 0."""
+    return descend(X, y, w, b, learning_rate, max(steps, 1), l2)
+
+
+@mistake("gradient_descent")
 def learning_rate_ignored(X, y, w, b, learning_rate, steps, l2=0.0):
     """You move by the whole gradient: `learning_rate` makes no difference."""
     return descend(X, y, w, b, 1.0, steps, l2)
@@ -1217,6 +1229,26 @@ def stops_at_zero_gradient(X, y, w, b, learning_rate, steps, l2=0.0):
             break
         w, b = step(X, y, w, b, learning_rate, l2)
         history.append(log_loss(X, y, w, b, l2))
+    return w, b, history
+
+
+@mistake("gradient_descent")
+def stops_when_all_right(X, y, w, b, learning_rate, steps, l2=0.0):
+    """You stop early once every example is classified rightly. Make exactly `steps` updates."""
+    history = []
+    for _ in range(steps):
+        w, b = step(X, y, w, b, learning_rate, l2)
+        history.append(log_loss(X, y, w, b, l2))
+        if np.all((X @ w + b >= 0) == y):
+            break
+    return w, b, history
+
+
+@mistake("gradient_descent")
+def history_last_entry_read(X, y, w, b, learning_rate, steps, l2=0.0):
+    """You read the last entry of the history, which is empty when `steps` is 0."""
+    w, b, history = descend(X, y, w, b, learning_rate, steps, l2)
+    print(history[-1])
     return w, b, history
 
 
@@ -1559,6 +1591,18 @@ def hard_labels(X, y, w, b):
 
 
 @mistake("squared_error")
+def divided_by_one_less(X, y, w, b):
+    """You divide by one less than the number of examples. This is a plain mean."""
+    return np.sum((sigmoid(X @ w + b) - y) ** 2) / (len(y) - 1)
+
+
+@mistake("squared_error")
+def variance_of_errors(X, y, w, b):
+    """You take the variance of the differences, which removes their mean before squaring them."""
+    return np.var(sigmoid(X @ w + b) - y)
+
+
+@mistake("squared_error")
 def root_taken(X, y, w, b):
     """You return the square root of the mean squared error."""
     return np.sqrt(np.mean((sigmoid(X @ w + b) - y) ** 2))
@@ -1686,7 +1730,7 @@ def deepest_dip(x, y):
 
 @mistake("nonconvex_witness")
 def any_positive_gap(x, y):
-    """You accept the first pair with any gap at all. A witness needs a gap of at least 1e-3."""
+    """You accept a pair whose gap is positive but too small. A witness needs at least 1e-3."""
     return first(pairs(range(-10, 11)), lambda w1, w2: gap(x, y, w1, w2) > 0)
 
 

@@ -287,7 +287,7 @@ def gradient_descent(
     for _ in range(steps):
         dw, db = log_loss_gradient(X, y, w, b, l2)
         w = w - learning_rate * np.ravel(dw)
-        b = b - learning_rate * db
+        b = b - learning_rate * float(np.squeeze(db))
         history.append(log_loss(X, y, w, b, l2))
     return w, b, history
     ### END SOLUTION
@@ -310,8 +310,8 @@ check("gradient_descent")
 print(data.MEASUREMENTS, data.SPECIES, sep="\n")
 
 # %% [markdown]
-# Here is your loop at three learning rates. One crawls, one settles quickly, and one jumps over the
-# valley at every step. The history is the first thing to look at when training goes wrong.
+# Here is your loop at three learning rates. One crawls, one settles quickly, and one keeps jumping
+# over the valley. The history is the first thing to look at when training goes wrong.
 
 # %%
 figures.loss_history(gradient_descent)
@@ -409,7 +409,8 @@ check("polynomial_features")
 
 # %% [markdown]
 # More features let the boundary wrap around the Chinstraps, but also let it make claims about
-# regions where no penguin was ever seen. Compare the last two panels to see what the penalty does.
+# regions where no penguin was ever seen. In the last panel the penalty blunts the boundary's tip,
+# at the price of more errors on the training data.
 
 # %%
 figures.polynomial_boundaries(polynomial_features, gradient_descent, predict)
@@ -508,16 +509,16 @@ def nonconvex_witness(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
         >>> bool(J((w1 + w2) / 2) - (J(w1) + J(w2)) / 2 >= 1e-3)
         True
     """
+
     ### BEGIN SOLUTION
-    # The midpoint of two integers is a multiple of 1/2, so J is needed at only 41 weights.
-    X = np.reshape(x, (-1, 1))
-    J = {k / 2: squared_error(X, y, np.array([k / 2]), 0.0) for k in range(-20, 21)}
-    gaps = {
-        (float(w1), float(w2)): J[(w1 + w2) / 2] - (J[w1] + J[w2]) / 2
-        for w1 in range(-10, 11)
-        for w2 in range(-10, w1)
-    }
-    return max(gaps, key=gaps.get)
+    def J(w: float) -> float:
+        return squared_error(x[:, None], y, np.array([w]), 0.0)
+
+    for w1 in range(-10, 11):
+        for w2 in range(-10, w1):
+            if J((w1 + w2) / 2) - (J(w1) + J(w2)) / 2 >= 1e-3:
+                return float(w1), float(w2)
+    raise ValueError("No two integers from -10 to 10 are a witness for these data.")
     ### END SOLUTION
 
 

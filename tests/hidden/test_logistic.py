@@ -71,7 +71,8 @@ def test_sigmoid_leaves_input(student, reference, rng):
 @question("sigmoid", weight=2, stable=True)
 def test_sigmoid_is_stable(student, reference, rng):
     """Stays within 1e-12 of the true value far out on both sides"""
-    z = np.array([800.0, -800.0, rng.uniform(0.5, 2)])
+    # The ordinary entry keeps a step function from earning this part.
+    z = np.array([800.0, -800.0, rng.uniform(-17.5, -16.5), rng.uniform(0.5, 2)])
     got = as_numbers(student.sigmoid(z), z.shape)
     assert_matches(got, reference.sigmoid(z))
     far = [*got[:2], *(as_numbers(student.sigmoid(one), ()) for one in (800.0, -800.0))]
@@ -128,9 +129,10 @@ def test_log_loss_is_stable(student, reference, rng):
     """Stays exact for very large scores, right or wrong"""
     huge = [799, -799, 760, -780, 40, -45, 1], [0, 1, 1, 0, 0, 1, 1]
     # Apart from the huge ones, whose losses would drown a small error.
-    large = [6, -7, 9, -11, 14, -25, 33], [1, 0, 1, 0, 1, 0, 1]
-    for scores, y in (huge, large):
-        X, w, b = model(rng, scores + rng.uniform(-0.5, 0.5, 7), 2)
+    right = [6, -7, 9, -11, 14, -25, 33], [1, 0, 1, 0, 1, 0, 1]
+    wrong = [6, -7, 9], [0, 1, 0]
+    for scores, y in (huge, right, wrong):
+        X, w, b = model(rng, scores + rng.uniform(-0.5, 0.5, len(y)), 2)
         compare("log_loss", student, reference, (X, np.array(y), w, b))
 
 
@@ -177,7 +179,7 @@ def test_gradient_leaves_inputs(student, reference, rng):
 @question("gradient_descent", weight=5)
 def test_descent_updates(student, reference, rng):
     """Moves w and b together, from the given start, at the given rate"""
-    many_steps = (*problem(rng, 5, 3, reach=2), rng.uniform(0.2, 0.4), 6)
+    many_steps = (*problem(rng, 5, 3, reach=2), rng.uniform(0.2, 0.4), 4)
     many_examples = (*problem(rng, 35, 1, reach=2), rng.uniform(0.6, 0.9), 1, 0.0)
     for arguments in (many_steps, many_examples):
         compare_part("gradient_descent", slice(2), 3, student, reference, arguments)
@@ -186,7 +188,7 @@ def test_descent_updates(student, reference, rng):
 @question("gradient_descent", weight=3)
 def test_descent_history(student, reference, rng):
     """The history lists the loss after each update"""
-    arguments = (*problem(rng, 3, 3, reach=2), rng.uniform(0.2, 0.4), 3)
+    arguments = (*problem(rng, 3, 3, reach=2), rng.uniform(0.1, 0.2), 11)
     compare_part("gradient_descent", slice(2, 3), 3, student, reference, arguments)
 
 
@@ -208,14 +210,15 @@ def test_descent_penalises_history(student, reference, rng):
 
 @question("gradient_descent", weight=2)
 def test_descent_counts_steps(student, reference, rng):
-    """Makes exactly the steps asked for: none at all, or more when the loss has settled"""
+    """Makes exactly the steps asked for: none at all, or more when there is little to gain"""
     none = (*problem(rng, 4, 2), 0.3, 0)
     # Each example occurs with both labels, so the minimum is at zero.
     X = np.repeat(rng.uniform(0.5, 2, (2, 2)), 2, axis=0)
     settled = (X, np.array([1, 0, 0, 1]), np.zeros(2), 0.0, 0.3, 4)
-    slow = (*problem(rng, 2, 2, reach=2), rng.uniform(5e-4, 8e-4), 3)
+    X, w, b = model(rng, np.array([1.0, 0.5, -1.5]), 2)
+    all_right = (X, np.array([1, 1, 0]), w, b, rng.uniform(5e-4, 8e-4), 3)
     compare("gradient_descent", student, reference, none, settled)
-    compare_part("gradient_descent", slice(2), 3, student, reference, slow)
+    compare_part("gradient_descent", slice(2), 3, student, reference, all_right)
 
 
 @question("gradient_descent", unchanged=True)
@@ -323,18 +326,25 @@ def test_squared_error_leaves_inputs(student, reference, rng):
     compare("squared_error", student, reference, problem(rng, 5, 2))
 
 
+def find_witness(student, x, y):
+    witness(student.nonconvex_witness(x, y), None, x, y)
+
+
 def find_witnesses(student, rng, sizes, y):
-    """Judge one data set and its mirror image, which no fixed pair can both satisfy."""
+    """Judge separable data and their mirror image, which no fixed pair can both satisfy."""
     y = np.array(y)
     x = np.array(sizes) * (2 * y - 1) * rng.uniform(0.995, 1.005, len(y))
-    for feature in (x, -x):
-        witness(student.nonconvex_witness(feature, y), None, feature, y)
+    find_witness(student, x, y)
+    find_witness(student, -x, y)
 
 
 @question("nonconvex_witness", weight=5)
 def test_witness(student, rng):
     """Finds a witness, on whichever side of zero the curve bulges"""
     find_witnesses(student, rng, [0.6, 1.1, 0.4, 0.8], [1, 0, 0, 0])
+    # The first and last examples go against the rest.
+    overlapping = np.array([-6, -0.7, 0.5, 0.9, -0.6, 0.8, -0.3]) * rng.uniform(0.95, 1.05, 7)
+    find_witness(student, overlapping, np.array([1, 0, 1, 1, 0, 1, 1]))
 
 
 @question("nonconvex_witness", weight=2)
@@ -346,5 +356,5 @@ def test_witness_of_a_slight_bulge(student, rng):
 
 @question("nonconvex_witness", unchanged=True)
 def test_witness_leaves_inputs(student, rng):
-    """Leaves its inputs unchanged, and handles classes that overlap"""
-    find_witnesses(student, rng, [3.5, 6.0, -0.3, 2.5, 4.0], [1, 0, 1, 1, 0])
+    """Leaves its inputs unchanged"""
+    find_witnesses(student, rng, [3.5, 6.0], [1, 1])

@@ -57,13 +57,13 @@ def _finish_regions(canvas: Any, panels: Any) -> None:
 def loss_history(gradient_descent: Answer) -> None:
     """The loss after each update, at three learning rates."""
     X, y = _task("Chinstrap", *BILL)
-    _, panel = subplots(figsize=(6.5, 3.8))
-    for rate, style in [(0.1, ":"), (3.0, "-"), (60.0, "--")]:
+    canvas, panel = subplots(figsize=(6.5, 4))
+    for rate, style in [(0.1, ":"), (2.0, "-"), (25.0, "--")]:
         history = _train(gradient_descent, X, y, rate, 40, 1.0)[2]
         panel.plot(np.arange(1, 41), history, style, label=f"learning rate {rate:g}")
     panel.set(xlabel="update", ylabel="log-loss, with l2 = 1", title="Learning to spot a Chinstrap")
     panel.set_ylim(bottom=0)
-    panel.legend(frameon=False)
+    canvas.legend(loc="outside lower center", ncols=3, frameon=False)
 
 
 @figure
@@ -88,7 +88,7 @@ def polynomial_boundaries(
     X, y = _task("Chinstrap", *BILL)
     canvas, panels = subplots(1, 3, figsize=(11, 4), sharey=True)
     both = np.vstack([X, _grid()])
-    for panel, (degree, l2) in zip(panels, [(2, 0.0), (6, 0.0), (6, 3.0)], strict=True):
+    for panel, (degree, l2) in zip(panels, [(2, 0.0), (6, 0.0), (6, 10.0)], strict=True):
         shape = len(both), degree * (degree + 3) // 2
         features = as_numbers(polynomial_features(both, degree), shape)
         # High powers are huge. Scaled alike, all columns can share one learning rate.
@@ -112,7 +112,7 @@ def cost_curves(log_loss: Answer, squared_error: Answer) -> None:
     costs = {"Log-loss": log_loss, "Squared error": squared_error}
     for panel, (name, cost), colour in zip(panels, costs.items(), COLOURS, strict=False):
         panel.plot(WEIGHTS, _costs(cost, WEIGHTS), color=colour)
-        panel.set(xlabel="weight w", ylabel="cost", title=name)
+        panel.set(xlabel="weight w", ylabel="cost", title=name, xticks=WEIGHTS[::20])
         panel.set_ylim(bottom=0)
 
 

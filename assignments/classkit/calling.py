@@ -29,6 +29,7 @@ class Outcome:
     changed: list[int] = field(default_factory=list)
     # The banned library that it called.
     banned: str = ""
+    # CPU time. It counts only when it is the reference's, standing in.
     seconds: float = 0.0
 
     @property
@@ -90,7 +91,7 @@ def call(
     copies = [unpack(argument) for argument in arguments]
     loaded = [name for name in banned if name in sys.modules]
     seen: set[str] = set()
-    started = time.perf_counter()
+    started = time.thread_time()
     try:
         if loaded:
             with _watching(loaded, seen):
@@ -101,7 +102,7 @@ def call(
         outcome = failure(error, scope)
         if isinstance(error, ModuleNotFoundError):
             seen.add(library_of(error.name, banned))
-    outcome.seconds = time.perf_counter() - started
+    outcome.seconds = time.thread_time() - started
     outcome.banned = max(seen, default="")
     outcome.changed = [
         position

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from classkit.calling import Outcome
-from classkit.compare import ATOL, Mismatch, assert_matches
+from classkit.compare import ATOL, RTOL, Mismatch, assert_matches
 from classkit.plain import Packed, unpack
 from classkit.reading.cells import Cell
 
@@ -25,6 +25,7 @@ class Case:
     result: Packed
     unless: str = ""
     stable: bool = False
+    rtol: float = RTOL
     atol: float = ATOL
 
     @functools.cached_property
@@ -83,7 +84,7 @@ class Question:
             except Mismatch as verdict:
                 return Attempt(case, outcome, got, str(verdict), judged=True)
         try:
-            assert_matches(got, case.expected, atol=case.atol)
+            assert_matches(got, case.expected, case.rtol, case.atol)
         except Mismatch as difference:
             return Attempt(case, outcome, got, str(difference))
         return Attempt(case, outcome, got, "")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from classkit.compare import ATOL
+from classkit.compare import ATOL, RTOL
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,6 +32,7 @@ class Check:
     # Ends the sentence "It is right unless ...", said when no other check fails.
     unless: str = ""
     stable: bool = False
+    rtol: float = RTOL
     atol: float = ATOL
 
 

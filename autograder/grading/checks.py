@@ -71,14 +71,14 @@ class Check:
                 raise DidNotReturn
             return unpack(outcome.value)
 
-        verdict = self._run(Answers({self.question: formula} if formula else {}, answer))
+        verdict = self.run(Answers({self.question: formula} if formula else {}, answer))
         if not improvised:
             if len(self._verdicts) >= MOST_VERDICTS:
                 self._verdicts.clear()
             self._verdicts[key] = verdict
         return verdict
 
-    def _run(self, student: Answers) -> bool:
+    def run(self, student: Answers) -> bool:
         fixtures = copy.deepcopy(self.fixtures) | {"student": student}
         if self.reference:
             self.reference.calls.clear()

@@ -34,21 +34,23 @@ class Grader:
     def grade(self, assignment: str, submission: Submission) -> Result:
         """Raises UserError only if nobody's work can be graded."""
         suite = self.suite(assignment)
-        try:
-            result = self._grade(suite, submission)
-            if not self.sandbox.intact:
-                raise RuntimeError("A fork server was ended from outside.")
-        except Unreadable as refused:
-            return ungraded(suite.assignment, submission, "unreadable", str(refused))
-        except UserError:
-            raise
-        except Exception as error:
-            self.sandbox.close()
-            # The message could quote what student code returned, and students see this result.
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            why = f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
-            return ungraded(suite.assignment, submission, "grader_error", why)
-        return result
+        # The second try has new fork servers, in case one was ended from outside.
+        for _ in range(2):
+            try:
+                result = self._grade(suite, submission)
+                if not self.sandbox.intact:
+                    raise ChildProcessError
+                return result
+            except Unreadable as refused:
+                return ungraded(suite.assignment, submission, "unreadable", str(refused))
+            except UserError:
+                raise
+            except Exception as error:
+                self.sandbox.close()
+                # Its message could quote what student code returned, and students see results.
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                why = f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
+        return ungraded(suite.assignment, submission, "grader_error", why)
 
     def _grade(self, suite: Suite, submission: Submission) -> Result:
         assignment, handout = suite.assignment, suite.public.handout

@@ -3,17 +3,17 @@
 The two never share a process, so nothing that student code says can carry a hidden input.
 """
 
+import functools
 import hashlib
 import math
 from collections.abc import Sequence
 from typing import Literal
 
 from autograder.grading.result import QuestionResult
-from autograder.grading.scoring import Caller, Trial, best_trial, run_checks, short_allowance
+from autograder.grading.scoring import Caller, Trial, allowance_after, best_trial, run_checks
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from autograder.sandbox import wire
-from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
 from classkit.diagnosis.accidents import accident
 from classkit.diagnosis.review import ask_formula, banned_cause, review, review_formula
@@ -50,21 +50,27 @@ class Marking:
             trial = self._trials[name]
             if trial and trial.share < 1 and not _shows_a_fault(explained[name][0]):
                 self._session.restart()
-                self._trials[name] = max(trial, self.score(name), key=lambda each: each.share)
+                afresh = self._attempt(name, trial.stand_ins, trial)
+                self._trials[name] = max(trial, afresh, key=lambda each: each.share)
         return [self._result(name, *explained[name]) for name in names]
 
-    def score(self, name: str) -> Trial:
-        def attempt(stand_ins: Sequence[str]) -> Trial:
-            caller = Caller(self._session, self._suite.stand_in, stand_ins, Allowance(self._limits))
-            return run_checks(self._suite.checks[name], caller, self.found[name])
+    def _attempt(self, name: str, stand_ins: Sequence[str], after: Trial | None) -> Trial:
+        allowance = allowance_after(self._limits, after)
+        caller = Caller(self._session, self._suite.stand_in, stand_ins, allowance)
+        return run_checks(self._suite.checks[name], caller, self.found[name])
 
+    def score(self, name: str) -> Trial:
         functions = self._suite.public.functions
         before = functions[: functions.index(name)] if name in functions else []
         graded = {each: self._trials[each] for each in before if each in self._trials}
-        if all(trial and trial.share == 1 and not trial.slow for trial in graded.values()):
-            return attempt(())
+        # Their own answers go first, unless one of those is known to run away.
+        runaway = any(trial and trial.limit for trial in graded.values())
+        first = None if runaway else self._attempt(name, (), None)
+        if first and first.share == 1:
+            return first
         reach = self._program.reach(name)
-        return best_trial(attempt, {each: graded[each] for each in graded if each in reach})
+        earlier = {each: trial for each, trial in graded.items() if each in reach}
+        return best_trial(functools.partial(self._attempt, name), earlier, first)
 
     def _explain(self, name: str) -> tuple[Report, str]:
         trial = self._trials[name]
@@ -81,7 +87,7 @@ class Marking:
             report = review_formula(question, self.found[name])
             points = [case.arguments for case in question.cases] if report.example else []
             return report, _behaviour(ask_formula(question, self.found[name])(points))
-        allowance = short_allowance(self._limits, trial)
+        allowance = allowance_after(self._limits, trial)
         caller = Caller(self._session, self._suite.stand_in, trial.stand_ins, allowance)
 
         def ask(calls: list[list[Packed]]) -> list[Outcome]:

@@ -26,7 +26,8 @@ from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
-from classkit.diagnosis.review import Ask, ask_formula, plotted
+from classkit.diagnosis.experiments import Ask
+from classkit.diagnosis.review import ask_formula, plotted
 from classkit.diagnosis.variations import digest, variations
 from classkit.formula import FormulaError
 from classkit.plain import Packed, pack, unpack
@@ -163,7 +164,7 @@ def _fill(question: Question, declared: declare.Public, ask: Ask, path: Path) ->
                 [float(given[n]) for n in question.parameters] if isinstance(given, dict) else given
             )
             arguments = [pack(value) for value in values]
-            details = check.unless, check.stable, check.atol
+            details = check.unless, check.stable, check.rtol, check.atol
             question.cases.append(Case(check.sentence, arguments, right(arguments), *details))
     _vary(question, ask)
     if picture := declared.picture:

@@ -13,8 +13,6 @@ from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
 
-# An answer this slow may be what makes its callers run out of time.
-SLOW_SECONDS = 0.002
 MOST_TRIALS = 8
 
 
@@ -28,7 +26,10 @@ class Trial:
     limit: str = ""
     banned: str = ""
     changed: bool = False
-    slow: bool = False
+
+
+# Runs a question's checks with these stand-ins, after that trial.
+Attempt = Callable[[Sequence[str], Trial | None], Trial]
 
 
 @dataclass
@@ -85,21 +86,16 @@ def run_checks(checks: list[Check], caller: Caller, formula: str) -> Trial:
         limit=next((outcome.limit for outcome in caller.seen if outcome.limit), ""),
         banned=banned,
         changed=changed,
-        slow=any(outcome.seconds > SLOW_SECONDS for outcome in caller.seen),
     )
 
 
-def best_trial(
-    attempt: Callable[[Sequence[str]], Trial], earlier: dict[str, Trial | None]
-) -> Trial:
+def best_trial(attempt: Attempt, earlier: dict[str, Trial | None], first: Trial | None) -> Trial:
     """`earlier` holds the earlier answers that this one may call; None for one that is missing."""
     faulty = [name for name, trial in earlier.items() if trial is None or trial.share < 1]
-    slow = [name for name, trial in earlier.items() if trial and trial.slow and name not in faulty]
-    # Their own answers go first, unless one of those is known to run away.
-    runaway = any(trial and trial.limit for trial in earlier.values())
-    trials = [attempt(faulty if runaway else ())]
-    if trials[0].limit == "time" and slow:
-        trials.append(attempt(faulty + slow))
+    trials = [first or attempt(faulty, None)]
+    # An earlier answer may be right, and yet so slow that its callers run out of time.
+    if trials[0].limit == "time" and len(faulty) < len(earlier):
+        trials.append(attempt(list(earlier), trials[0]))
     # A later answer may make up for one earlier fault and suffer from another.
     choices = (
         list(choice)
@@ -110,14 +106,14 @@ def best_trial(
         if any(trial.share == 1 for trial in trials):
             break
         if choice != list(trials[0].stand_ins):
-            trials.append(attempt(choice))
-    # On a tie, the run with most stand-ins shows this answer's own fault most clearly.
-    return max(trials, key=lambda trial: (trial.share, len(trial.stand_ins)))
+            trials.append(attempt(choice, None if choice == faulty else trials[-1]))
+    # On a tie, the run with no earlier fault in it shows this answer's own most clearly.
+    return max(trials, key=lambda trial: (trial.share, list(trial.stand_ins) == faulty))
 
 
-def short_allowance(limits: Limits, trial: Trial) -> Allowance:
-    """An answer that has already run out of time once is not waited for again."""
+def allowance_after(limits: Limits, trial: Trial | None) -> Allowance:
+    """An answer that has already run out of time once is not waited for as long again."""
     allowance = Allowance(limits)
-    if trial.limit == "time":
+    if trial and trial.limit == "time":
         allowance.exhaust()
     return allowance

@@ -85,6 +85,7 @@ PUBLIC = {
                 [(np.array([-800.0, -17.0, 800.0]),), (800.0,), (-800.0,), (-750.0,)],
                 unless="z is very large or very negative",
                 stable=True,
+                rtol=0,
                 atol=1e-12,
             ),
         ],

@@ -69,6 +69,7 @@ def elementwise(noun):
                 ],
                 unless="z is very large or very negative",
                 stable=True,
+                rtol=0,
                 atol=1e-12,
             ),
         ],

@@ -7,7 +7,14 @@ import numpy as np
 
 from classkit.compare import Floats, Mismatch, as_parts, close, matches, numbers
 from classkit.diagnosis.accidents import accident
-from classkit.diagnosis.relations import Pair, loose_relation, relation
+from classkit.diagnosis.known import is_whole
+from classkit.diagnosis.relations import (
+    Pair,
+    loose_relation,
+    position_for_value,
+    relation,
+    update_relation,
+)
 from classkit.diagnosis.shapes import fitted, wrong_form
 from classkit.diagnosis.variations import IGNORED, digest, varied_argument
 from classkit.diagnosis.wording import listed
@@ -34,10 +41,16 @@ def general_causes(question: Question, attempts: list[Attempt], facts: Facts) ->
         )
         return [Cause("missing_return", hint + " Printing is not returning." * facts.prints)]
     returned = [each for each in ordinary if each.outcome.returned]
-    if failed[0].judged:
-        return [Cause("invalid_result", failed[0].complaint)]
+    if misplaced := _wrong_parts(question, returned):
+        return misplaced
+    if judged := [each.complaint for each in failed if each.judged]:
+        return [Cause("invalid_result", judged[0])]
+    # A special case, such as a penalty, may hide a pattern that all the other cases share.
+    plain = [each for each in returned if not each.case.unless]
     with np.errstate(all="ignore"):
-        return _wrong_parts(question, returned) or _wrong_values(question, ordinary, returned)
+        varied = _varied(question, ordinary)
+        found = _wrong_values(question, returned, varied)
+        return found or (_wrong_values(question, plain, None) if plain else [])
 
 
 def _unstable(failed: list[Attempt]) -> Cause:
@@ -81,12 +94,13 @@ def _columns(question: Question, attempts: list[Attempt]) -> dict[str, list[tupl
     }
 
 
-def _wrong_values(
-    question: Question, ordinary: list[Attempt], attempts: list[Attempt]
-) -> list[Cause]:
-    parts = isinstance(attempts[0].case.expected, tuple)
+def _varied(question: Question, ordinary: list[Attempt]) -> Cause | None:
+    parts = isinstance(ordinary[0].case.expected, tuple)
     digests = [digest(each.got, parts) for each in ordinary]
-    varied = varied_argument(question, digests, [bool(each.complaint) for each in ordinary])
+    return varied_argument(question, digests, [bool(each.complaint) for each in ordinary])
+
+
+def _wrong_values(question: Question, attempts: list[Attempt], varied: Cause | None) -> list[Cause]:
     values = [question.with_defaults(each.case.values) for each in attempts]
     inputs = [dict(zip(question.parameters, each, strict=False)) for each in values]
     exact: list[Cause | None] = []
@@ -98,9 +112,14 @@ def _wrong_values(
         if misfit := wrong_form(subject, numeric):
             loose.append(misfit)
             continue
+        whole = all(is_whole(value) for _, value in column)
         fits = [(fitted(got, e), e, given) for (got, e), given in zip(numeric, inputs, strict=True)]
-        pairs = [Pair(got, e, given) for got, e, given in fits if got is not None]
-        exact.append(relation(subject, pairs))
+        pairs = [Pair(got, e, given, whole) for got, e, given in fits if got is not None]
+        exact.append(
+            position_for_value(subject, pairs)
+            or relation(subject, pairs)
+            or update_relation(subject, subject.removeprefix("Your ").strip("`"), pairs)
+        )
         loose.append(exact[-1] or _not_finite(subject, pairs) or loose_relation(subject, pairs))
     # One changed argument explains all parts at once, but a plain sign or factor is easier to see.
     if varied and (varied.id == IGNORED or len(loose) > 1 or not any(exact)):

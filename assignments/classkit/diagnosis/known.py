@@ -1,8 +1,12 @@
 """Recognise one of the course's known mistakes by its behaviour."""
 
 import re
+from collections.abc import Iterable
+from typing import Any
 
-from classkit.compare import matches
+import numpy as np
+
+from classkit.compare import RTOL, matches
 from classkit.public import Attempt, Question
 from classkit.report import Cause
 
@@ -14,7 +18,7 @@ def same_behaviour(theirs: Attempt, known: Attempt) -> bool:
     if not (theirs.complaint and known.complaint):
         return theirs.complaint == known.complaint
     if theirs.outcome.returned and known.outcome.returned:
-        return matches(theirs.got, known.got, atol=known.case.atol)
+        return matches(theirs.got, known.got, RTOL, known.case.atol)
     return _how_it_failed(theirs) == _how_it_failed(known)
 
 
@@ -25,14 +29,32 @@ def _how_it_failed(attempt: Attempt) -> tuple[str, str, str]:
 
 def known_mistake(question: Question, attempts: list[Attempt]) -> Cause | None:
     """The mistake that agrees on every ordinary case; if those are right, on every stable one."""
-    ordinary_is_wrong = any(each.complaint for each in attempts if not each.case.stable)
-    compared = [
-        i for i, each in enumerate(attempts) if not (ordinary_is_wrong and each.case.stable)
-    ]
-    compared.sort(key=lambda i: not attempts[i].complaint)
-    if sum(bool(attempts[i].complaint) for i in compared) < LEAST_EVIDENCE:
+    ordinary = [i for i, each in enumerate(attempts) if not each.case.stable]
+    if not any(attempts[i].complaint for i in ordinary):
+        return next(iter(_agreeing(question, attempts, range(len(attempts)))), None)
+    if exact := _agreeing(question, attempts, ordinary):
+        return exact[0]
+    # A second fault may show in a special case. Whole numbers agree by chance too easily for this.
+    plain = [i for i in ordinary if not attempts[i].case.unless]
+    if len(plain) == len(ordinary) or all(is_whole(attempts[i].case.expected) for i in plain):
         return None
-    for mistake, known in question.known:
-        if all(same_behaviour(attempts[i], known[i]) for i in compared):
-            return Cause(mistake["id"], mistake["hint"], known=True)
-    return None
+    partial = _agreeing(question, attempts, plain)
+    return partial[0] if len(partial) == 1 else None
+
+
+def _agreeing(question: Question, attempts: list[Attempt], cases: Iterable[int]) -> list[Cause]:
+    compared = sorted(cases, key=lambda i: not attempts[i].complaint)
+    if sum(bool(attempts[i].complaint) for i in compared) < LEAST_EVIDENCE:
+        return []
+    return [
+        Cause(mistake["id"], mistake["hint"], known=True)
+        for mistake, known in question.known
+        if all(same_behaviour(attempts[i], known[i]) for i in compared)
+    ]
+
+
+def is_whole(expected: Any) -> bool:
+    """Whether a result is made of labels, counts or a choice, and not of measurements."""
+    if isinstance(expected, (tuple, list)):
+        return all(map(is_whole, expected))
+    return np.asarray(expected).dtype.kind in "biu"

@@ -17,6 +17,12 @@ class Pair(NamedTuple):
     expected: Floats
     # The case's arguments, by name.
     inputs: dict[str, Any]
+    # The expected values are labels or counts.
+    whole: bool
+
+
+def _diagonal(matrix: Floats) -> Floats:
+    return matrix * np.eye(*matrix.shape) if matrix.ndim == 2 else matrix
 
 
 # `{}` is the subject: "Your result", or the name of one part.
@@ -24,6 +30,8 @@ MAPPINGS: list[tuple[str, Callable[[Floats], Any], str]] = [
     ("sign", np.negative, "{} has the right size but the opposite sign."),
     ("other_class", lambda e: 1 - e, "{} is 1 minus the right value: it fits the other outcome."),
     ("reciprocal", np.reciprocal, "{} is 1 divided by the right value: a ratio is upside down."),
+    ("odds", lambda e: e / (1 - e), "{} is the odds, where the probability is wanted."),
+    ("diagonal_only", _diagonal, "{} is right on its diagonal, but 0 elsewhere."),
     ("missing_log", np.exp, "{} is exp of the right value: a logarithm is missing."),
     ("extra_log", np.log, "{} is the logarithm of the right value."),
     ("squared", np.square, "{} is the square of the right value."),
@@ -37,9 +45,10 @@ MAPPINGS: list[tuple[str, Callable[[Floats], Any], str]] = [
     ("accumulated", lambda e: np.cumsum(e, -1), "{} is a running total: a sum is never reset."),
     *(
         ("rounded", partial(np.round, decimals=places), "{} is rounded. Keep every digit.")
-        for places in range(6)
+        for places in range(9)
     ),
 ]
+NEARLY = 2e-3
 CONSTANTS = {
     "2": 2.0,
     "4": 4.0,
@@ -62,7 +71,48 @@ def relation(subject: str, pairs: list[Pair]) -> Cause | None:
     for name, mapping, hint in MAPPINGS:
         if all(_equal(pair.got, mapping(pair.expected)) for pair in pairs):
             return Cause(name, hint.format(subject))
-    return _factor(subject, pairs) or _offset(subject, pairs)
+    if all(close(pair.got, pair.expected, rtol=NEARLY, atol=NEARLY / 10) for pair in pairs):
+        hint = (
+            f"{subject} is very nearly right. Look for rounding, clipping, an added epsilon, or a "
+            "constant typed with too few digits."
+        )
+        return Cause("imprecise", hint)
+    return _clipped(subject, pairs) or _factor(subject, pairs) or _offset(subject, pairs)
+
+
+def _clipped(subject: str, pairs: list[Pair]) -> Cause | None:
+    values = np.concatenate([pair.got.ravel() for pair in pairs])
+    low, high = values.min(), values.max()
+    if len(set(values)) > 3 and all(close(p.got, p.expected.clip(low, high)) for p in pairs):
+        return Cause("clipped", f"{subject} is cut off at a limit, which the right value passes.")
+    return None
+
+
+def position_for_value(subject: str, pairs: list[Pair]) -> Cause | None:
+    for name, first in pairs[0].inputs.items():
+        for order in (list, sorted) if isinstance(first, list) else ():
+            lists = [order(pair.inputs[name]) for pair in pairs]
+            positions = [float(pair.got.sum()) for pair in pairs]
+            if len(set(positions)) > 1 and all(
+                at in range(len(listed)) and listed[int(at)] == pair.expected.sum()
+                for at, listed, pair in zip(positions, lists, pairs, strict=True)
+            ):
+                hint = f"{subject} is a position in `{name}`, where the entry itself is wanted."
+                return Cause("index_for_value", hint)
+    return None
+
+
+def update_relation(subject: str, name: str, pairs: list[Pair]) -> Cause | None:
+    """For a part such as `w` that is also an argument: how it moved, and how it should have."""
+    if any(name not in p.inputs or np.shape(p.inputs[name]) != p.got.shape for p in pairs):
+        return None
+    moves = [
+        pair._replace(got=pair.got - pair.inputs[name], expected=pair.expected - pair.inputs[name])
+        for pair in pairs
+    ]
+    if not any(move.got.any() for move in moves):
+        return Cause("not_updated", f"{subject} comes back as it went in: it is never updated.")
+    return relation(f"The change in {subject[0].lower()}{subject[1:]}", moves)
 
 
 def loose_relation(subject: str, pairs: list[Pair]) -> Cause | None:
@@ -74,7 +124,7 @@ def loose_relation(subject: str, pairs: list[Pair]) -> Cause | None:
     if (values == values[0]).all():
         return Cause("constant_result", f"{subject} is {values[0]:g} whatever the input.")
     # Labels and counts fit loose patterns by chance.
-    if all((pair.expected == np.round(pair.expected)).all() for pair in wrong):
+    if all(pair.whole for pair in pairs):
         if (values != np.round(values)).any():
             return Cause("not_whole", f"{subject} holds fractions, where whole numbers are wanted.")
         return None

@@ -8,18 +8,16 @@ import numpy as np
 
 from classkit.calling import Outcome
 from classkit.compare import Mismatch, as_parts, numbers
+from classkit.diagnosis.experiments import Ask, keeps_state, right_when, special_case, wrong_term
 from classkit.diagnosis.general import general_causes, parts_that_are_right
-from classkit.diagnosis.known import LEAST_EVIDENCE, known_mistake
-from classkit.diagnosis.variations import IGNORED, agrees, digest
+from classkit.diagnosis.known import known_mistake
+from classkit.diagnosis.variations import IGNORED
 from classkit.diagnosis.wording import listed, show
 from classkit.facts import Facts
 from classkit.formula import FormulaError, evaluate
-from classkit.plain import Packed, pack, unpack
+from classkit.plain import Packed, unpack
 from classkit.public import Attempt, Question
 from classkit.report import Cause, CheckLine, Example, Plot, Report
-
-# Calls the answer with each list of arguments.
-Ask = Callable[[list[list[Packed]]], list[Outcome]]
 
 
 def banned_cause(library: str) -> Cause:
@@ -112,56 +110,20 @@ def _explain(
     if unused and not causes:
         causes = [Cause(IGNORED, f"It never uses its parameter {listed(unused)}.")]
     completed = all(each.outcome.returned for each in attempts)
-    if completed and not causes and not question.is_derivation:
-        causes = _keeps_state(attempts[0], ask)
-    condition = _special_case(attempts) or (completed and _right_when(question, attempts, ask))
+    if completed and not causes:
+        look = wrong_term if question.is_derivation else keeps_state
+        causes = look(question, attempts, ask)
+    said = {cause.id for cause in causes}
+    condition = special_case(attempts)
+    if completed and not condition and IGNORED not in said:
+        condition = right_when(question, attempts, ask)
     if condition and not causes:
         causes = [Cause("special_case", condition)]
     elif condition:
         report.notes.append(condition)
     report.causes += causes
-    report.notes += filter(None, [parts_that_are_right(question, attempts)])
-
-
-def _keeps_state(first: Attempt, ask: Ask) -> list[Cause]:
-    if repr(ask([first.case.arguments])[0].value) == repr(first.outcome.value):
-        return []
-    hint = (
-        "The same input gives a different result each time. Look for random numbers, or for a "
-        "variable or a default argument that lives on between calls."
-    )
-    return [Cause("not_repeatable", hint)]
-
-
-def _special_case(attempts: list[Attempt]) -> str:
-    ordinary = [each for each in attempts if not each.case.stable]
-    conditions = dict.fromkeys(each.case.unless for each in ordinary if each.complaint)
-    if not conditions or "" in conditions or all(each.complaint for each in ordinary):
-        return ""
-    return f"It is right unless {', or '.join(conditions)}."
-
-
-def _right_when(question: Question, attempts: list[Attempt], ask: Ask) -> str:
-    """A value of one number at which every failing case comes right."""
-    ordinary = [each for each in attempts if not each.case.stable]
-    failed = [(i, each.case) for i, each in enumerate(ordinary) if each.complaint]
-    parts = isinstance(ordinary[0].case.expected, tuple)
-    for position, name in enumerate(question.parameters):
-        for key, number in ((f"zero {position}", 0), (f"one {position}", 1)):
-            stored = question.variations.get(key, [None] * len(ordinary))
-            wanted = [stored[i] for i, _ in failed]
-            values = [case.values[position : position + 1] for _, case in failed]
-            numeric = all(value and isinstance(value[0], (int, float)) for value in values)
-            # A value that makes the result the same for every input proves nothing.
-            if not numeric or None in wanted or len(set(wanted)) < LEAST_EVIDENCE:
-                continue
-            calls = [list(case.arguments) for _, case in failed]
-            for arguments, (value,) in zip(calls, values, strict=True):
-                arguments[position] = pack(type(value)(number))
-            results = (digest(unpack(outcome.value), parts) for outcome in ask(calls))
-            if all(map(agrees, results, wanted)):
-                return f"It is right when `{name}` = {number}, so look at how you use `{name}`."
-    return ""
+    if "swapped_results" not in said:
+        report.notes += filter(None, [parts_that_are_right(question, attempts)])
 
 
 def _changed_input(question: Question, changed: list[int]) -> Cause:

@@ -5,6 +5,7 @@ The build calls the reference with each change below, and stores one number for 
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -24,12 +25,12 @@ CHANGES = {
     "zero": (IGNORED, "`{}` were 0, so its part is missing"),
     "one": (IGNORED, "`{}` were 1, so its part is missing"),
     "uniform": (IGNORED, "all of `{}` were equal, so its values have no effect"),
-    "more": ("one_too_many", "`{}` were larger by 1"),
-    "fewer": ("one_too_few", "`{}` were smaller by 1"),
     "negated": ("sign", "`{}` had the opposite sign"),
     "complement": ("other_class", "`{0}` were `1 - {0}`"),
     "transposed": ("transposed", "`{}` were transposed: check which axis is which"),
     "reversed": ("other_class", "`{}` were in reverse order"),
+    "more": ("one_too_many", "`{}` were larger by 1"),
+    "fewer": ("one_too_few", "`{}` were smaller by 1"),
     "doubled": ("constant_factor", "`{}` were twice as large"),
     "halved": ("constant_factor", "`{}` were half as large"),
     "times_n": ("constant_factor", "`{}` were multiplied by the number of rows"),
@@ -45,8 +46,11 @@ CHANGES = {
     "whole": ("truncated", "`{}` were cut down to whole numbers"),
     "drop_last": ("one_too_few", "the last of `{}` were left out: check where your loop stops"),
     "drop_first": ("one_too_few", "the first of `{}` were left out: check where your loop starts"),
-    "only_first": ("first_only", "`{}` ended after its first entry: do you return too early?"),
-    "only_last": ("last_only", "only the last of `{}` counted: is each pass overwritten?"),
+    "only_first": ("first_only", "`{}` ended after its first entry: look for an early `return`"),
+    "only_last": (
+        "last_only",
+        "only the last of `{}` counted: each pass may overwrite the one before",
+    ),
     "mirrored": ("other_class", "the two classes were exchanged"),
     "swapped": ("swapped_arguments", "`{}` and `{}` were exchanged"),
     "copied": (MISUSED, "`{}` were replaced by `{}`"),
@@ -94,7 +98,12 @@ def _changes_of(value: Any, table: Any) -> dict[str, Callable[[], Any]]:
             "over_n": lambda: value / len(table),
             "times_d": lambda: value * table.shape[1],
         }
+    # Probabilities have no meaning outside 0 to 1, and the reference's results there have none.
+    if value.size and value.min() >= 0 and value.max() <= 1:
+        for name in ("more", "fewer", "negated"):
+            del changes[name]
     if value.ndim > 1 and value.shape[-1] == value.shape[-2]:
+        changes.pop("negated", None)
         changes |= {
             "transposed": lambda: np.swapaxes(value, -1, -2),
             "inverse": lambda: np.linalg.inv(value),
@@ -181,7 +190,7 @@ def varied_argument(
                 break
             evidence += is_wrong and varied is not None
         else:
-            if evidence >= max(LEAST_EVIDENCE, sum(wrong) - 1):
+            if evidence >= max(LEAST_EVIDENCE, sum(wrong)):
                 fitting.append(key.split())
     if not fitting:
         return None
@@ -189,3 +198,8 @@ def varied_argument(
     cause, change = CHANGES[name]
     change = change.format(*(question.parameters[int(position)] for position in positions))
     return Cause(cause, f"Your result is what the right answer would give if {change}.")
+
+
+def undigest(value: float) -> float:
+    """The single number that has this digest."""
+    return math.sinh(value / _weights(1)[0])

@@ -1,0 +1,1 @@
+"""Generated classes, for the demo, the tests and the benchmarks."""

@@ -1,0 +1,39 @@
+"""Switch the known mistakes off, and see what the general causes say about each of them."""
+
+import argparse
+from collections import Counter
+
+from common import COURSE
+
+from autograder.course import samples
+from autograder.course.reference import reference_program
+from autograder.grading.marking import Marking
+from autograder.grading.public_checks import with_sample
+from autograder.grading.suite import load_suite
+from autograder.sandbox.host import Sandbox
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--list", action="store_true", help="print each mistake and its causes")
+    listing = parser.parse_args().list
+    counts: Counter[str] = Counter()
+    with Sandbox(COURSE) as sandbox:
+        for assignment in COURSE.assignments():
+            suite, reference = load_suite(sandbox, assignment), reference_program(assignment)
+            for question in suite.public.questions.values():
+                question.mistakes = []
+            for sample in samples.mistakes(assignment):
+                program = with_sample(reference, sample)
+                with suite.session(program) as session:
+                    report, _ = Marking(suite, program, session).review(sample.question)
+                counts["a cause" if report.causes else "an example only"] += 1
+                if listing:
+                    said = " ".join([f"[{c.id}] {c.hint}" for c in report.causes] + report.notes)
+                    print(f"{sample.question}.{sample.id}: {said}")
+    for what, count in counts.most_common():
+        print(f"{count} of {counts.total()} mistakes ({count / counts.total():.0%}) get {what}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+"""Helpers for tests that grade generated submissions."""
+
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+
+import msgspec
+import pytest
+
+from autograder.course.layout import Course, load_course, packaged_course
+from autograder.demo.notebooks import Writer, as_bytes, code_cell
+from autograder.intake.submission import File, Submission
+
+COURSE = load_course(packaged_course())
+LOGISTIC = COURSE.assignment("logistic")
+FULL = LOGISTIC.max_score
+WRITER = Writer(LOGISTIC)
+WRITTEN = "It is convex."
+
+
+def with_limits(**limits):
+    changed = msgspec.structs.replace(COURSE.settings.limits, **limits)
+    return Course(COURSE.root, msgspec.structs.replace(COURSE.settings, limits=changed))
+
+
+def solved(*extra_cells, first=None, **answers):
+    """The solved handout with other answers, a cell before all others, and cells at the end."""
+    answers = {name: code and textwrap.dedent(code) for name, code in answers.items()}
+    notebook = WRITER.notebook(answers, WRITTEN)
+    notebook["cells"][:0] = [code_cell(textwrap.dedent(first))] if first else []
+    notebook["cells"] += [code_cell(textwrap.dedent(cell)) for cell in extra_cells]
+    return notebook
+
+
+def cell_of(notebook, name):
+    return next(
+        cell
+        for cell in notebook["cells"]
+        if cell["metadata"].get("nbgrader", {}).get("grade_id") == name
+    )
+
+
+def submission(work, name="logistic.ipynb", student="s1"):
+    data = (
+        as_bytes(work)
+        if isinstance(work, dict)
+        else work.encode()
+        if isinstance(work, str)
+        else work
+    )
+    return Submission(student, (File(name, data),))
+
+
+def lost(result):
+    """The questions that lost points."""
+    assert result.status == "graded", result.attention
+    return {question.id for question in result.questions if question.score < question.max_score}
+
+
+def question(result, name):
+    return next(each for each in result.questions if each.id == name)
+
+
+def autograder(*arguments, **options):
+    command = [sys.executable, "-m", "autograder", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def need(found, what):
+    """Skip for a user who lacks something, but never in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This test needs {what}.")
+    return found
+
+
+def chromium():
+    return need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")

@@ -1,0 +1,104 @@
+"""Figures for the assignment on overfitting, maximum likelihood and MAP."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.polynomial import Polynomial
+
+from classkit import data
+from classkit.compare import Floats, as_numbers
+from classkit.figures import COLOURS, figure, subplots
+
+Answer = Callable[..., Any]
+SHORTEST, LONGEST = 172.0, 231.0  # Flipper lengths, in millimetres.
+DEGREES = range(16)
+
+
+def _birds() -> tuple[Floats, Floats]:
+    """Flipper length and bill depth, as two rows: of 20 birds of all sizes, and of the rest."""
+    birds, _ = data.penguins("flipper_length_mm", "bill_depth_mm")
+    _, one_of_each_length = np.unique(birds[:, 0], return_index=True)
+    few = one_of_each_length[np.linspace(0, len(one_of_each_length) - 1, 20).astype(int)]
+    return birds[few].T, np.delete(birds, few, axis=0).T
+
+
+def _scaled(flipper: Floats) -> Floats:
+    return np.interp(flipper, [SHORTEST, LONGEST], [-1.0, 1.0])
+
+
+def _curve(fit_polynomial: Answer, birds: Floats, degree: int) -> Callable[[Floats], Any]:
+    coefficients = fit_polynomial(_scaled(birds[0]), birds[1].copy(), degree)
+    polynomial = Polynomial(as_numbers(coefficients, (degree + 1,)))
+    return lambda flipper: polynomial(_scaled(flipper))
+
+
+@figure
+def fits(fit_polynomial: Answer) -> None:
+    """Polynomials of three degrees through the same few penguins."""
+    train, rest = _birds()
+    grid = np.linspace(SHORTEST, LONGEST, 400)
+    _, panels = subplots(1, 3, figsize=(10, 3.3), sharey=True)
+    for panel, degree in zip(panels, (0, 3, 15), strict=True):
+        panel.scatter(*rest, s=8, color="0.8", label="other birds")
+        panel.scatter(*train, s=22, color=COLOURS[0], label="training birds", zorder=3)
+        panel.plot(grid, _curve(fit_polynomial, train, degree)(grid), color=COLOURS[1], label="fit")
+        panel.set(title=f"Degree {degree}", xlabel="flipper length (mm)", ylim=(10, 24))
+    panels[0].set_ylabel("bill depth (mm)")
+    panels[0].legend(loc="lower left", frameon=False)
+
+
+@figure
+def errors(fit_polynomial: Answer, choose_degree: Answer) -> None:
+    """Training and validation error against the degree, and the degree that was chosen."""
+    train, rest = _birds()
+    curves = [_curve(fit_polynomial, train, degree) for degree in DEGREES]
+    _, panel = subplots(figsize=(6.5, 3.6))
+    for (flipper, depth), name, style in ((train, "training", "o-"), (rest, "validation", "s-")):
+        misses = [np.linalg.norm(curve(flipper) - depth) ** 2 / len(depth) for curve in curves]
+        panel.semilogy(DEGREES, misses, style, label=name)
+    chosen = choose_degree(_scaled(train[0]), train[1], _scaled(rest[0]), rest[1], list(DEGREES))
+    best = float(as_numbers(chosen, ()))
+    panel.axvline(best, color="0.4", linestyle=":", label=f"your choice: degree {best:g}")
+    panel.set(xlabel="degree", ylabel="mean squared error (mm²)", xticks=DEGREES)
+    panel.legend(frameon=False)
+
+
+@figure
+def estimates(mle: Answer, map_estimate: Answer) -> None:
+    """Both estimates of each species' share, as more penguins are met."""
+    _, species = data.penguins()
+    met = np.eye(3)[np.random.RandomState(4).permutation(species)]
+    tallies = met.cumsum(axis=0)[:100]
+    estimators: dict[str, Answer] = {
+        "Maximum likelihood": mle,
+        "MAP, with every alpha 4": lambda counts: map_estimate(counts, np.full(3, 4.0)),
+    }
+    _, panels = subplots(1, 2, figsize=(10, 3.4), sharey=True)
+    for panel, (title, estimate) in zip(panels, estimators.items(), strict=True):
+        shares = [as_numbers(estimate(counts.copy()), (3,)) for counts in tallies]
+        panel.semilogx(range(1, 101), shares, label=data.SPECIES)
+        panel.hlines(met.mean(axis=0), 1, 100, colors=COLOURS[:3], linestyles=":")
+        panel.set(title=title, xlabel="penguins met (dotted: the share among all 342)")
+        panel.set_xticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
+    panels[0].set_ylabel("estimated share")
+    panels[1].legend(frameon=False)
+
+
+@figure
+def evidence(posterior_by_enumeration: Answer) -> None:
+    """The probability of each species, given more and more evidence."""
+    birds, species = data.penguins("bill_length_mm", "body_mass_g")
+    table = np.zeros((3, 2, 2))
+    np.add.at(table, (species, *(birds > [44, 4500]).T.astype(int)), 1 / len(species))
+    cases = {
+        "No evidence": {},
+        "Bill over 44 mm": {1: 1},
+        "Bill over 44 mm, and at most 4.5 kg": {1: 1, 2: 0},
+    }
+    _, panels = subplots(1, 3, figsize=(10, 2.8), sharey=True)
+    for panel, (title, seen) in zip(panels, cases.items(), strict=True):
+        posterior = as_numbers(posterior_by_enumeration(table.copy(), 0, seen), (3,))
+        panel.bar_label(panel.bar(data.SPECIES, posterior, color=COLOURS[:3]), fmt="%.2f")
+        panel.set(title=title, ylim=(0, 1))
+    panels[0].set_ylabel("probability")

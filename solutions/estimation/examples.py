@@ -1,0 +1,215 @@
+"""The public checks of `estimation`."""
+
+import numpy as np
+
+from autograder.course.declare import Check, Public
+
+
+def floats(*rows):
+    return tuple(np.array(row, dtype=float) for row in rows)
+
+
+def table(*shape):
+    """A joint table with no pattern that a wrong axis could hide behind."""
+    weights = 1 + np.arange(3, 3 + np.prod(shape)).reshape(shape) ** 3 % 17
+    return weights / weights.sum()
+
+
+SQUARE = np.array([[0.1, 0.3], [0.4, 0.2]])
+WIDE = np.array([[0.1, 0.2, 0.1], [0.3, 0.05, 0.25]])
+CUBE = np.array([[[0.05, 0.1], [0.15, 0.2]], [[0.25, 0.05], [0.15, 0.05]]])
+ZEROS = floats([0, 1, 2, 3], [0, 0, 0, 0], [-1, 1, 2, 4])
+
+# Training x and y, validation x and y, and the candidates.
+CONTESTS = [
+    ([0, 1, 2], [1, 1, 4], [-1, 3, 4], [0, 5, 6], [0, 1, 2]),
+    ([-1, 0, 2], [1, 4, 1], [-2, 1, 3], [2, 3, 1], [1, 0, 2]),
+    (
+        [-3, -2, -1, 1, 2, 3],
+        [5, 3, -1, -3, 1, -1],
+        [-3, -1, 1, 2, 4],
+        [0, -2, -4, 2, 1],
+        [1, 4, 3, 2],
+    ),
+    (
+        [-3, -1, 0, 1, 2, 4],
+        [1, 0, 3, 0, 0, 2],
+        [-3, -2, -1, 2, 4],
+        [4, 2, -2, -1, 3],
+        [2, 0, 4, 3, 1],
+    ),
+    (
+        [-3, -1, 0, 2, 3, 4],
+        [-3, -4, -3, 0, -1, 0],
+        [-2, -1, 0, 1, 2],
+        [-1, -2, -5, -5, -3],
+        [1, 4, 0, 2, 3],
+    ),
+    (
+        [-3, -2, 0, 2, 3, 4],
+        [-1, -2, 1, -2, -1, -3],
+        [0, 1, 2, 3, 4],
+        [1, -2, 2, 0, -2],
+        [0, 3, 1, 4],
+    ),
+    (
+        [-2, 0, 1, 2, 3, 4],
+        [3, -4, -6, -4, -7, -11],
+        [-1, 0, 1, 2, 4],
+        [0, -3, -1, -5, -12],
+        [4, 2, 3, 0],
+    ),
+    (
+        [-3, -2, 1, 2, 3, 4],
+        [1, 0, 0, 0, -2, 1],
+        [-3, -2, -1, 0, 1],
+        [-4, -1, -3, -5, 2],
+        [4, 3, 1, 0, 2],
+    ),
+]
+
+PUBLIC = {
+    "fit_polynomial": Public(
+        [
+            Check(
+                "Fits lines and curves by least squares",
+                [
+                    (*floats([2, 0, 1], [9, 2, 4]), 1),
+                    (*floats([-1, 2, 0, 1], [4, 9, 2, 3]), 2),
+                    (*floats([0.5, -1, 2, 0, 1.5, -0.5], [1, -2, 4, 0.5, 1.5, 2]), 3),
+                    (*floats([-1.5, 1, -1, 0, 0.5, 2, 1.5], [3, 1, -2, 0.5, 2, -1, 4]), 5),
+                ],
+            ),
+            Check(
+                "Fits a constant",
+                [(*floats([1, 2, 4], [2, 3, 7]), 0), (*floats([3, -1, 0, 5], [1, 8, -2, 3]), 0)],
+                unless="the degree is 0",
+            ),
+            Check(
+                "Counts every point when values of x repeat",
+                [
+                    (*floats([1, 1, 2, 4], [1, 3, 2, 7]), 1),
+                    (*floats([0, 2, 2, 2, 3, -1], [1, 3, 4, 8, 2, 5]), 2),
+                ],
+                unless="a value of x is repeated",
+            ),
+        ]
+    ),
+    "choose_degree": Public(
+        [
+            Check(
+                "Chooses the degree with the least validation error",
+                [(*floats(*sets), degrees) for *sets, degrees in CONTESTS],
+            ),
+            Check(
+                "Takes the smallest degree when errors tie",
+                [
+                    (*ZEROS, *floats([1, 3, 2, 7]), [2, 1, 3]),
+                    (*ZEROS, *floats([2, -1, 0, 5]), [3, 0, 2, 1]),
+                ],
+                unless="several degrees tie",
+            ),
+        ]
+    ),
+    "coin_log_likelihood": Public(
+        [
+            Check(
+                "Holds for sample coins and sequences",
+                [
+                    {"theta": 0.25, "h": 2, "t": 3},
+                    {"theta": 0.9, "h": 7, "t": 2},
+                    {"theta": 0.6, "h": 1, "t": 5},
+                    {"theta": 0.35, "h": 9, "t": 4},
+                    {"theta": 0.05, "h": 3, "t": 11},
+                ],
+            )
+        ]
+    ),
+    "mle_formula": Public(
+        [
+            Check(
+                "Holds for sample sequences",
+                [{"h": h, "t": t} for h, t in [(6, 2), (3, 7), (1, 4), (11, 5), (2, 13)]],
+            )
+        ]
+    ),
+    "map_formula": Public(
+        [
+            Check(
+                "Holds for sample sequences and priors",
+                [
+                    {"h": 5, "t": 2, "a": 3, "b": 4},
+                    {"h": 2, "t": 7, "a": 5, "b": 2},
+                    {"h": 9, "t": 4, "a": 1.5, "b": 6},
+                    {"h": 1, "t": 3, "a": 7, "b": 2.5},
+                    {"h": 12, "t": 1, "a": 2, "b": 1.25},
+                ],
+            )
+        ]
+    ),
+    "mle": Public(
+        [
+            Check(
+                "Gives the relative frequencies",
+                [floats(c) for c in ([6, 2], [2, 5, 3], [4, 1, 7, 9], [3, 1500, 3, 11, 6])],
+            ),
+            Check(
+                "Gives 0 to an outcome that was never seen",
+                [floats([3, 0, 2]), floats([0, 4, 0, 9])],
+                unless="a count is 0",
+            ),
+        ]
+    ),
+    "map_estimate": Public(
+        [
+            Check(
+                "Gives the posterior mode",
+                [
+                    floats([4, 2, 5], [3, 6, 3]),
+                    floats([5, 2], [2, 3]),
+                    floats([2, 7, 1, 4], [5, 2, 3, 4]),
+                ],
+            ),
+            Check(
+                "Takes fractional alphas",
+                [floats([3, 1, 2], [1.5, 2.25, 4]), floats([6, 1], [1.2, 3.7])],
+                unless="an alpha is fractional",
+            ),
+            Check(
+                "Handles outcomes that were never seen, and alphas of 1",
+                [floats([3, 0, 1], [1, 1, 1]), floats([0, 5, 0, 2], [3, 1, 1, 2])],
+                unless="a count is 0 or an alpha is 1",
+            ),
+        ]
+    ),
+    "posterior_by_enumeration": Public(
+        [
+            Check(
+                "Conditions on one observation",
+                [
+                    (WIDE, 0, {1: 2}),
+                    (CUBE, 1, {0: 1}),
+                    (SQUARE, 1, {0: 0}),
+                    (CUBE, 1, {2: 0}),
+                    (table(2, 3, 4), 2, {1: 2}),
+                    (table(3, 2, 2, 3), 2, {3: 1}),
+                ],
+            ),
+            Check(
+                "Conditions on several observations",
+                [
+                    (CUBE, 2, {0: 1, 1: 0}),
+                    (table(2, 3, 3), 1, {2: 0, 0: 1}),
+                    (table(3, 3, 3, 3), 3, {0: 2, 1: 1}),
+                    (table(3, 2, 3, 2), 1, {2: 2, 0: 1}),
+                ],
+                unless="several variables are observed",
+            ),
+            Check(
+                "Sums out every other variable when there is no evidence",
+                [(WIDE, 1, {}), (CUBE, 0, {}), (np.array([0.25, 0.75]), 0, {})],
+                unless="there is no evidence",
+            ),
+        ]
+    ),
+}

@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from autograder.cli import authoring, demo, grade
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -13,6 +14,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(demo.demo)
+app.add_typer(grade.commands)
+app.add_typer(authoring.commands)
 
 
 def main() -> None:

@@ -16,3 +16,15 @@ CourseOption = Annotated[
 AssignmentIds = Annotated[
     list[str] | None, typer.Argument(metavar="[ID]...", help="Assignments. Default: all.")
 ]
+AssignmentId = Annotated[
+    str, typer.Argument(metavar="ASSIGNMENT", help="The assignment's id in course.yml.")
+]
+OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="The gradebook's folder.")]
+DEFAULT_OUT = Path("gradebook")
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", min=1, metavar="N", help="Workers. Default: one per core.")
+]
+UnconfinedOption = Annotated[
+    bool,
+    typer.Option("--unconfined", help="Run students' code with no sandbox, as if it were yours."),
+]

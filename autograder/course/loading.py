@@ -1,15 +1,140 @@
 """Read `course.yml`, and give each fault in it an address."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Annotated, Any, get_args, get_origin
+from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
+import yaml
 
-from autograder.course.settings import Settings
+from autograder.course.settings import Id, Section, Settings, parse_moment
 from autograder.errors import CourseError
+
+YAML_TAG = "tag:yaml.org,2002:"
 
 
 def read_settings(path: Path) -> Settings:
     try:
-        return msgspec.yaml.decode(path.read_bytes(), type=Settings)
-    except msgspec.DecodeError as error:
-        raise CourseError(f"{path}: {error}") from None
+        root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise CourseError(
+            f"{path}, line {line}: this is not YAML: {error.problem}. "
+            "Indent with spaces, and put quotes around text that holds a colon."
+        ) from None
+    except (yaml.YAMLError, RecursionError):
+        raise CourseError(f"{path} is not plain UTF-8 text. Save it as UTF-8.") from None
+    if root is None:
+        raise CourseError(f"{path} is empty. It needs a title, a seed and assignments.")
+    settings: Settings = _Value(path, (), 1, root).read(Settings)
+    return settings
+
+
+@dataclass(frozen=True)
+class _Value:
+    """A node with its address. Text is read by the type it should have, so `title: 2027` works."""
+
+    path: Path
+    keys: tuple[str, ...]
+    line: int
+    node: yaml.Node
+
+    def fault(self, what: str) -> CourseError:
+        key = f", {'.'.join(self.keys)}" if self.keys else ""
+        return CourseError(f"{self.path}, line {self.line}{key}: {what.rstrip('.')}.")
+
+    def read(self, kind: Any) -> Any:
+        bare = get_args(kind)[0] if get_origin(kind) is Annotated else kind
+        try:
+            if get_origin(bare) is dict:
+                entries = {key: value.read(get_args(bare)[1]) for key, value in self.named()}
+                if bare is not kind and not entries:
+                    raise self.fault("Give at least one entry")
+                return entries
+            if isinstance(bare, type) and issubclass(bare, Section):
+                return self.section(bare)
+            return self.leaf(kind)
+        except ValueError as error:
+            raise self.fault(str(error)) from None
+
+    def section(self, kind: type[Section]) -> Section:
+        fields = {field.name: field for field in msgspec.structs.fields(kind)}
+        given = {}
+        for key, value in self.children():
+            if key not in fields:
+                raise value.fault(f"There is no such setting. {_suggest(key, fields)}")
+            if value.node.tag != YAML_TAG + "null":
+                given[key] = value.read(fields[key].type)
+        if missing := [key for key in fields if fields[key].required and key not in given]:
+            raise self.fault(f"Add a value for {' and '.join(missing)}")
+        return kind(**given)
+
+    def leaf(self, kind: Any) -> Any:
+        node = self.node
+        if isinstance(node, yaml.MappingNode):
+            raise self.fault("Give a value here, with no keys under it")
+        value = node.value if isinstance(node, yaml.ScalarNode) else [n.value for n in node.value]
+        if datetime in get_args(kind):
+            return parse_moment(str(value))
+        if self.keys == ("time_zone",):
+            _check_zone(str(value))
+        if kind is bool and node.tag == YAML_TAG + "bool":
+            return yaml.SafeLoader.bool_values[value.lower()]
+        try:
+            return msgspec.convert(value, kind, strict=False)
+        except msgspec.ValidationError as error:
+            raise self.fault(f"{value!r} does not fit. {_expected(kind, error)}") from None
+
+    def named(self) -> Iterator[tuple[str, "_Value"]]:
+        for key, value in self.children():
+            try:
+                yield msgspec.convert(key, Id), value
+            except msgspec.ValidationError:
+                raise value.fault("An id is letters, digits and _, with no digit first") from None
+
+    def children(self) -> Iterator[tuple[str, "_Value"]]:
+        if not isinstance(self.node, yaml.MappingNode):
+            raise self.fault("Give `key: value` lines here")
+        lines: dict[str, int] = {}
+        for name, node in self.node.value:
+            key = str(name.value)
+            child = _Value(self.path, (*self.keys, key), name.start_mark.line + 1, node)
+            if key in lines:
+                raise child.fault(f"This key is on line {lines[key]} too. Remove one of them")
+            lines[key] = child.line
+            yield key, child
+
+
+def _check_zone(name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        close = get_close_matches(name.title(), available_timezones(), n=1) or ["Europe/Berlin"]
+        raise ValueError(f"{name!r} is not a time zone. Use a name such as {close[0]}") from None
+
+
+def _suggest(key: str, known: Iterable[str]) -> str:
+    close = get_close_matches(key.lower(), list(known), n=1)
+    return f"Perhaps you meant {close[0]}" if close else f"Choose from: {', '.join(known)}"
+
+
+def _expected(kind: Any, error: msgspec.ValidationError) -> str:
+    info = msgspec.inspect.type_info(kind)
+    for option in getattr(info, "types", [info]):
+        if isinstance(option, msgspec.inspect.LiteralType):
+            return f"Choose from: {', '.join(map(str, option.values))}"
+    words = {
+        "`float`": "a number (decimals after a point)",
+        "`int`": "a whole number",
+        "`bool`": "true or false",
+        "`array`": "a list such as [a, b]",
+        "`str`": "text",
+    }
+    message = str(error).partition(", got")[0]
+    for name, meaning in words.items():
+        message = message.replace(name, meaning)
+    return message

@@ -1,11 +1,13 @@
 """What `course.yml` may say."""
 
-from typing import Annotated
+from datetime import datetime, time
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
+Percent = Annotated[float, Meta(ge=0, le=100)]
 # Ids become Python names and file names.
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
@@ -21,10 +23,40 @@ class Limits(Section, frozen=True):
     scratch_mb: Annotated[int, Meta(ge=1)] = 16
 
 
+class LatePolicy(Section, frozen=True):
+    # Of the assignment's points, for each day begun.
+    percent_per_day: Percent = 0
+    max_percent: Percent = 100
+    grace_minutes: Annotated[int, Meta(ge=0, le=100_000)] = 0
+    # For each student, over the whole course.
+    slip_days: Annotated[int, Meta(ge=0)] = 0
+    # No default: a wrong guess would charge a student twice, or not at all.
+    charged_by: Literal["autograder", "lms"] | None = None
+
+    def __post_init__(self) -> None:
+        if self.percent_per_day and not self.charged_by:
+            raise ValueError(
+                "Say who takes the penalty off. Add `charged_by: autograder`, "
+                "or `charged_by: lms` if the LMS has a late policy of its own"
+            )
+
+    @property
+    def charges(self) -> bool:
+        return self.percent_per_day > 0 and self.charged_by == "autograder"
+
+
 class AssignmentSettings(Section, frozen=True):
     title: str
     questions: Annotated[dict[Id, Positive], Meta(min_length=1)]
-    written: Annotated[float, Meta(ge=0)] = 0
+    written: Annotated[float, Meta(ge=0, le=1e6)] = 0
+    # In the course's time zone, unless it names an offset.
+    due: datetime | None = None
+    # What one member of a roster's group hands in counts for them all.
+    groups: bool = False
+
+    @property
+    def total(self) -> float:
+        return sum(self.questions.values()) + self.written
 
 
 class Settings(Section, frozen=True):
@@ -34,7 +66,24 @@ class Settings(Section, frozen=True):
     time_zone: str = "UTC"
     limits: Limits = Limits()
     banned: tuple[str, ...] = ()
+    late: LatePolicy = LatePolicy()
+    attempt_that_counts: Literal["last", "best"] = "last"
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(self.zone) if moment.tzinfo else moment.replace(tzinfo=self.zone)
+
+
+def parse_moment(text: str) -> datetime:
+    """A time as staff type it. A day alone means the end of that day."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        moment = datetime.min
+    if not 1970 < moment.year < 3000:
+        raise ValueError(f"Write {text!r} as year-month-day and 24-hour time: 2027-03-02 23:59")
+    has_clock = len(text.strip()) > len("2027-03-02")
+    return moment if has_clock else datetime.combine(moment, time(23, 59, 59))

@@ -18,3 +18,16 @@ class Submission(Struct, frozen=True):
     submitted_at: datetime | None = None
     # What intake saw that a TA should know, such as a refused entry.
     problems: tuple[str, ...] = ()
+
+
+class Origin(Struct, frozen=True):
+    """Where a submission came from. Grading does not need it; the gradebook and exports do."""
+
+    # Whose id the student's is: "files", or an LMS such as "canvas".
+    source: str = "files"
+    # The path that the TA named.
+    place: str = ""
+    # The LMS's own name for the file or folder. Feedback goes back under it.
+    entry: str = ""
+    # The LMS calls it late.
+    late: bool = False

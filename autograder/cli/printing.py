@@ -1,0 +1,52 @@
+"""What the TA's commands print."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+MAX_NAMES = 12
+
+
+def say(text: str = "") -> None:
+    """Students' text must not drive the terminal."""
+    print(CONTROL.sub("\N{REPLACEMENT CHARACTER}", text))
+
+
+def say_cases(heading: str, cases: Iterable[tuple[str, str]], limit: int | None = None) -> None:
+    """List (student, message) pairs, with one line for the students who share a message."""
+    students = defaultdict(list)
+    for student, message in cases:
+        students[message].append(student)
+    if students:
+        say(f"\n{heading}")
+    for message, names in students.items():
+        more = f" and {len(names) - limit:,} more" if limit and len(names) > limit else ""
+        say(f"  {', '.join(names[:limit])}{more}: {message}")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5)
+    task = bar.add_task("Grading")
+
+    def advance(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total)
+        if done == 0:
+            bar.start()
+        elif done == total:
+            bar.stop()
+
+    try:
+        yield advance
+    finally:
+        bar.stop()

@@ -1,0 +1,134 @@
+"""Open the gradebook, keep its format current, and give out transactions."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import sqlalchemy as sql
+from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
+
+from autograder.errors import UserError
+from autograder.gradebook import schema
+
+URL_VARIABLE = "AUTOGRADER_DATABASE_URL"
+LOCK_WAIT_SECONDS = 120
+POSTGRES_LOCK = 0x6772616465
+
+version = sql.Table(
+    "alembic_version", sql.MetaData(), sql.Column("version_num", sql.String(32), primary_key=True)
+)
+
+
+class Gradebook:
+    """The record in `folder`, or at the URL in AUTOGRADER_DATABASE_URL. Threads may share it."""
+
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        self.folder = folder
+        file = folder / "gradebook.db"
+        url = os.environ.get(URL_VARIABLE)
+        self.name = f"The database in {URL_VARIABLE}" if url else str(file)
+        if not (url or create or file.is_file()):
+            raise UserError(
+                f"There is no gradebook in {folder}. Run `autograder grade` first, "
+                "or name the gradebook's folder with --out."
+            )
+        _make_private(folder)
+        if not (url or file.exists()):
+            file.touch(mode=0o600)
+        self.engine = _engine(url or sql.URL.create("sqlite", database=str(file)))
+        self._migrate()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.engine.dispose()
+
+    def reading(self) -> AbstractContextManager[sql.Connection]:
+        """One consistent view. Keep it short: on SQLite, writers wait for it."""
+        return self._transaction("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+
+    def writing(self) -> AbstractContextManager[sql.Connection]:
+        """All or nothing, and one writer at a time, so what it reads stays true until it ends."""
+        return self._transaction(
+            "BEGIN IMMEDIATE", f"SELECT pg_advisory_xact_lock({POSTGRES_LOCK})"
+        )
+
+    @contextmanager
+    def _transaction(self, sqlite: str, postgres: str) -> Iterator[sql.Connection]:
+        try:
+            with self.engine.begin() as db:
+                db.exec_driver_sql(sqlite if db.dialect.name == "sqlite" else postgres)
+                yield db
+        except DatabaseError as error:
+            # The other subclasses, such as IntegrityError, would be our own bugs.
+            if type(error) not in (DatabaseError, OperationalError):
+                raise
+            raise UserError(
+                f"{self.name} cannot be used: {error.orig}. What was recorded before is unchanged. "
+                "Mend that, then run the command again."
+            ) from None
+
+    def _migrate(self) -> None:
+        with self.reading() as db:
+            if _revision(db) == schema.REVISION:
+                return
+        with self.writing() as db:
+            found = _revision(db)
+            if found is None:
+                if sql.inspect(db).get_table_names():
+                    raise UserError(
+                        f"{self.name} holds another program's tables, perhaps nbgrader's. "
+                        "Choose another folder with --out."
+                    )
+                # The same tables as the migrations give, without the time to import Alembic.
+                schema.metadata.create_all(db)
+                version.create(db)
+                db.execute(version.insert().values(version_num=schema.REVISION))
+            elif found > schema.REVISION:
+                raise UserError(f"{self.name} is from a newer autograder. Upgrade this one.")
+            else:
+                upgrade(db)
+
+
+def upgrade(db: sql.Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": db})
+    config.set_main_option("script_location", "autograder.gradebook:migrations")
+    command.upgrade(config, "head")
+
+
+def _revision(db: sql.Connection) -> str | None:
+    return db.scalar(version.select()) if sql.inspect(db).has_table(version.name) else None
+
+
+def _engine(url: str | sql.URL) -> sql.Engine:
+    try:
+        is_sqlite = sql.make_url(url).get_backend_name() == "sqlite"
+        # SQLite keeps its rollback journal: unlike WAL, that is sound on a shared drive.
+        options = {"timeout": LOCK_WAIT_SECONDS, "isolation_level": None} if is_sqlite else {}
+        return sql.create_engine(
+            url,
+            connect_args=options,
+            json_serializer=lambda value: msgspec.json.encode(value).decode(),
+            json_deserializer=msgspec.json.decode,
+        )
+    except (ArgumentError, ImportError) as error:
+        raise UserError(
+            f"{URL_VARIABLE} cannot be used ({error}). It should look like "
+            "postgresql+psycopg://user@host/name, with the psycopg package installed."
+        ) from None
+
+
+def _make_private(folder: Path) -> None:
+    """Take over a new or empty folder. One that holds the user's other files stays as it is."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        if folder.stat().st_uid == os.getuid():
+            folder.chmod(0o700)
+        (folder / ".gitignore").write_text("*\n")

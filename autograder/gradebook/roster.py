@@ -1,0 +1,218 @@
+"""The people in the class, and the ids by which each system knows them."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, select
+
+from autograder.errors import UserError
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.schema import aliases, memberships, people
+
+# Ids that are the same in every system. Letter case means nothing in them.
+SHARED_KINDS = ("id", "login", "email")
+# These number their users themselves, so their 7001 is not the student whose number is 7001.
+NUMBERING_SOURCES = ("canvas", "moodle", "brightspace")
+
+
+@dataclass(eq=False)
+class Person:
+    id: int
+    name: str
+    # (kind, value) pairs.
+    aliases: set[tuple[str, str]] = field(default_factory=set)
+    group: str = ""
+
+    @property
+    def label(self) -> str:
+        """The id that staff know best."""
+        order = {kind: rank for rank, kind in enumerate((*SHARED_KINDS, "canvas"))}
+        ranked = sorted(self.aliases, key=lambda alias: (order.get(alias[0], len(order)), alias))
+        return ranked[0][1] if ranked else self.name
+
+    def has(self, kind: str) -> bool:
+        return any(kind == own for own, _ in self.aliases)
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A row of a roster file."""
+
+    name: str
+    ids: dict[str, str]
+    # None where the file has no such column.
+    group: str | None = None
+
+
+def alias_kind(source: str, assignment: str) -> str:
+    """Moodle numbers each assignment's participants afresh, and a file's name is made for one."""
+    return f"{source}:{assignment}" if source in ("moodle", "files") else source
+
+
+def name_key(name: str) -> str:
+    """`Exämple, Zoë` and `zoë exämple` are one name."""
+    last, _, first = unicodedata.normalize("NFKC", name).casefold().partition(",")
+    return " ".join(f"{first} {last}".replace("_", " ").split())
+
+
+def _canvas_key(name: str) -> str:
+    """Canvas puts the last name first, and keeps only letters and digits."""
+    words = name.split()
+    return re.sub(r"\W", "", (name if "," in name else "".join(words[-1:] + words[:-1])).lower())
+
+
+class Roster:
+    def __init__(self, db: Connection, assignment: str = "") -> None:
+        self.assignment = assignment
+        self.people = {id: Person(id, name) for id, name in db.execute(select(people))}
+        self.by_alias: dict[tuple[str, str], Person] = {}
+        self.by_value: dict[str, set[Person]] = defaultdict(set)
+        self.by_name: dict[str, set[Person]] = defaultdict(set)
+        self.by_canvas_name: dict[str, set[Person]] = defaultdict(set)
+        self.by_group: dict[str, list[Person]] = defaultdict(list)
+        for kind, value, person_id in db.execute(select(aliases)):
+            person = self.by_alias[kind, value] = self.people[person_id]
+            person.aliases.add((kind, value))
+            if kind.partition(":")[2] in ("", assignment):
+                self.by_value[value.casefold()].add(person)
+        chosen = select(memberships).where(memberships.c.assignment.in_(("", assignment)))
+        for person_id, _, group in db.execute(chosen.order_by(memberships.c.assignment)):
+            self.people[person_id].group = group
+        for person in self.people.values():
+            if person.name:
+                self.by_name[name_key(person.name)].add(person)
+                self.by_canvas_name[_canvas_key(person.name)].add(person)
+            if person.group:
+                self.by_group[name_key(person.group)].append(person)
+
+    def find(self, text: str) -> set[Person]:
+        """Everyone who has this id or, failing that, this name."""
+        return self.by_value.get(text.casefold()) or self.by_name.get(name_key(text), set())
+
+    def owners(self, hand_ins: Iterable[Attempt]) -> dict[str, list[Person]]:
+        """For each id on a hand-in: its student, its team's members, or nobody if in doubt."""
+        if not self.people:
+            return {}
+        # An LMS knows more about an id than the name of a corrected file does.
+        ordered = sorted(hand_ins, key=lambda attempt: attempt.source != "files")
+        handed = {attempt.student: attempt for attempt in ordered}
+        names = Counter(name_key(attempt.name or student) for student, attempt in handed.items())
+        spellings = Counter(student.casefold() for student in handed)
+        return {
+            student: self._owners(
+                attempt,
+                name_is_unique=names[name_key(attempt.name or student)] == 1,
+                id_is_unique=spellings[student.casefold()] == 1,
+            )
+            for student, attempt in handed.items()
+        }
+
+    def _owners(self, hand_in: Attempt, name_is_unique: bool, id_is_unique: bool) -> list[Person]:
+        student, source = hand_in.student, hand_in.source
+        kind = alias_kind(source, self.assignment)
+        name = name_key(hand_in.name or student)
+        linked = self.by_alias.get((kind, student))
+        team = self.by_group.get(name, [])
+        named = (self.by_canvas_name if source == "canvas" else self.by_name).get(name, set())
+        if source == "moodle" and linked and (team or (named and linked not in named)):
+            # A team's folder carries the group's number, which may also be a participant's.
+            return team
+        if linked:
+            return [linked]
+        same_id = self.by_value.get(student.casefold(), set())
+        if source in NUMBERING_SOURCES:
+            # Someone who has another id in this LMS is someone else.
+            named = {person for person in named if not person.has(kind)}
+            same_id = same_id & named
+        elif not id_is_unique:
+            same_id = {p for p in same_id if any(student == value for _, value in p.aliases)}
+        found = same_id or (named if name_is_unique else set())
+        return list(found) if len(found) == 1 else team
+
+
+def enrol(db: Connection, rows: Sequence[Listed], assignment: str = "") -> list[int]:
+    """Add a file's students to the roster, and return each row's person."""
+    roster = Roster(db, assignment)
+    names = Counter(name_key(row.name) for row in rows)
+    next_id = max(roster.people, default=0) + 1
+    ids: list[int] = []
+    taken: set[int] = set()
+    new_people, new_aliases, groups = [], {}, []
+    for row in rows:
+        person = _same_person(db, roster, row, name_is_unique=names[name_key(row.name)] == 1)
+        if person is None:
+            person, next_id = Person(next_id, row.name), next_id + 1
+            new_people.append({"id": person.id, "name": row.name})
+        elif row.name and name_key(row.name) != name_key(person.name):
+            db.execute(people.update().where(people.c.id == person.id).values(name=row.name))
+        if person.id in taken:
+            raise UserError(f"Two rows are both {person.name} ({person.label}). Remove one.")
+        taken.add(person.id)
+        ids.append(person.id)
+        new_aliases |= {
+            alias: person.id for alias in row.ids.items() if alias not in roster.by_alias
+        }
+        if row.group is not None:
+            groups.append(
+                {"person_id": person.id, "assignment": assignment, "group_name": row.group}
+            )
+    regrouped = memberships.c.person_id.in_([group["person_id"] for group in groups])
+    db.execute(memberships.delete().where(regrouped, memberships.c.assignment == assignment))
+    linked = [{"kind": k, "value": v, "person_id": id} for (k, v), id in new_aliases.items()]
+    for table, added in (people, new_people), (aliases, linked), (memberships, groups):
+        if added:
+            db.execute(table.insert(), added)
+    return ids
+
+
+def _same_person(
+    db: Connection, roster: Roster, row: Listed, name_is_unique: bool
+) -> Person | None:
+    namesakes = roster.by_name.get(name_key(row.name), set())
+    found: set[Person] = set()
+    for kind, value in row.ids.items():
+        for person in roster.by_value.get(value.casefold(), ()):
+            kinds = {own for own, known in person.aliases if known.casefold() == value.casefold()}
+            # A plain roster's "id" may be any system's, so across kinds a name must not object.
+            shared = kind in SHARED_KINDS and kinds & set(SHARED_KINDS)
+            if kind in kinds or person in namesakes or (shared and not (row.name and person.name)):
+                found.add(person)
+    if not found:
+        for person in namesakes:
+            _refuse_lost_zeros(person, row)
+    # Anonymous marking lists people without names. A later file says who they are.
+    known = {person for person in found if person.name}
+    if not known and name_is_unique and len(namesakes) == 1:
+        known = {person for person in namesakes if not any(map(person.has, row.ids))}
+    if len(known or found) > 1:
+        raise UserError(
+            f"The ids of {row.name or 'one row'} ({', '.join(row.ids.values())}) belong to "
+            f"different students: {' and '.join(sorted(p.label for p in known or found))}. "
+            "Correct the file, or the roster with `autograder roster link`."
+        )
+    for person in known:
+        for alias in row.ids.items():
+            if roster.by_alias.get(alias, person) is not person:
+                link(db, *alias, person)
+    return next(iter(known or found), None)
+
+
+def _refuse_lost_zeros(person: Person, row: Listed) -> None:
+    for kind, known in person.aliases:
+        if known.startswith("0") and known.lstrip("0") == row.ids.get(kind):
+            raise UserError(
+                f"{row.name} has the id {row.ids[kind]} here, but {known} on the roster. "
+                "A spreadsheet has dropped the leading zeros: use the file as it was downloaded."
+            )
+
+
+def link(db: Connection, kind: str, value: str, person: Person) -> None:
+    db.execute(aliases.delete().where(aliases.c.kind == kind, aliases.c.value == value))
+    db.execute(aliases.insert().values(kind=kind, value=value, person_id=person.id))
+
+
+def canvas_ids(db: Connection) -> set[str]:
+    return set(db.scalars(select(aliases.c.value).where(aliases.c.kind == "canvas")))

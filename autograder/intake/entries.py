@@ -1,0 +1,155 @@
+"""List the files of a folder or zip alike, without reading them or writing anything to disk."""
+
+import io
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from autograder.intake.submission import File
+
+MAX_FILE_MB = 64
+MAX_SUBMISSION_MB = 128
+MAX_FILES = 1000
+MAX_ZIP_DEPTH = 3
+CLUTTER = re.compile(
+    r"\..*(?<!\.ipynb)(?<!\.py)|\._.*|~\$.*|.*\.otter|.*:Zone\.Identifier|__MACOSX|__pycache__"
+    r"|__zip_filename__|Thumbs\.db|desktop\.ini|classkit|venv|site-packages"
+)
+UTF8_NAME_FLAG = 0x800
+
+
+class Refused(Exception):
+    """Why one entry is not read. The message follows the entry's name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A file, or an empty folder if its last part is empty."""
+
+    parts: tuple[str, ...]
+    read: Callable[[], bytes]
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.parts)
+
+    def inside(self, depth: int) -> "Entry":
+        return Entry(self.parts[depth:], self.read)
+
+
+def clean(name: str) -> str:
+    """One spelling for a name, whichever system saved it, that any database can hold."""
+    text = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return unicodedata.normalize("NFC", text)
+
+
+def file_entry(path: Path) -> Entry:
+    return Entry((clean(path.name),), partial(_read_file, str(path.resolve())))
+
+
+def folder_entries(folder: str, skip: Path, above: tuple[str, ...] = ()) -> Iterator[Entry]:
+    try:
+        with os.scandir(folder) as listing:
+            found = [item for item in listing if not CLUTTER.fullmatch(item.name)]
+    except OSError as error:
+        yield Entry((*above, "*"), partial(_refuse, f"cannot be read: {error.strerror}"))
+        return
+    if above and not found:
+        yield Entry((*above, ""), bytes)
+    for item in found:
+        parts = (*above, clean(item.name))
+        if not item.is_dir(follow_symlinks=False):
+            yield Entry(parts, partial(_read_file, item.path))
+        elif item.path != str(skip):
+            yield from folder_entries(item.path, skip, parts)
+
+
+def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+    for info in archive.infolist():
+        name = info.filename
+        if not info.flag_bits & UTF8_NAME_FLAG:
+            # macOS and Info-ZIP write UTF-8 names without saying so.
+            name = name.encode("cp437", "replace").decode(errors="surrogateescape")
+        path = clean(name.replace("\\", "/")).split("/")
+        parts = (*(part for part in path[:-1] if part not in ("", ".", "..")), path[-1])
+        if any(CLUTTER.fullmatch(part) for part in parts) or parts == ("",):
+            continue
+        if ".." in path or re.fullmatch(r"|[A-Za-z]:", path[0]):
+            yield Entry(parts, partial(_refuse, "has a path that leaves the archive"))
+        else:
+            yield Entry(parts, partial(_read_member, archive, info))
+
+
+def unpack(entries: Iterable[Entry]) -> tuple[tuple[File, ...], tuple[str, ...]]:
+    """One student's files, with zips opened and copies dropped, and what was refused."""
+    files: dict[bytes, File] = {}
+    problems: list[str] = []
+    waiting = [(entry, 0) for entry in sorted(entries, key=lambda e: e.parts, reverse=True)]
+    size = count = 0
+    while waiting:
+        entry, depth = waiting.pop()
+        if not entry.parts[-1]:
+            continue
+        count += 1
+        try:
+            data = entry.read()
+            size += len(data)
+            if entry.name.lower().endswith(".zip"):
+                waiting += [(inner, depth + 1) for inner in _open_inner(entry, data, depth)]
+            elif size <= MAX_SUBMISSION_MB << 20:
+                files.setdefault(data, File(entry.name, data))
+        except Refused as why:
+            problems.append(f"{entry.name} {why}, so it was left out.")
+        if size > MAX_SUBMISSION_MB << 20 or count > MAX_FILES:
+            # Which files came before the limit is chance, so none of them is graded.
+            return (), (f"The hand-in is over {MAX_SUBMISSION_MB} MB or {MAX_FILES} files.",)
+    return tuple(files.values()), tuple(dict.fromkeys(problems))
+
+
+def _open_inner(entry: Entry, data: bytes, depth: int) -> list[Entry]:
+    if depth >= MAX_ZIP_DEPTH:
+        raise Refused(f"is a zip inside {depth} others")
+    try:
+        inner = list(zip_entries(zipfile.ZipFile(io.BytesIO(data))))
+    except Exception:  # zipfile raises many kinds of error on damaged bytes.
+        raise Refused("is a damaged zip") from None
+    return [Entry(entry.parts + member.parts, member.read) for member in reversed(inner)]
+
+
+def _refuse(why: str) -> bytes:
+    raise Refused(why)
+
+
+def _admit(mode: int, size: int) -> None:
+    if stat.S_IFMT(mode) not in (0, stat.S_IFREG):
+        raise Refused("is a link or a special file")
+    if size > MAX_FILE_MB << 20:
+        raise Refused(f"is over {MAX_FILE_MB} MB")
+
+
+def _read_file(path: str) -> bytes:
+    try:
+        status = os.lstat(path)
+        _admit(status.st_mode, status.st_size)
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except OSError as error:
+        raise Refused(f"cannot be read ({error.strerror})") from None
+
+
+def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    _admit(info.external_attr >> 16, info.file_size)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile puts no bound on what the other methods expand to.
+        raise Refused("is not compressed in the usual way (deflate)")
+    try:
+        with archive.open(info) as member:
+            return member.read(info.file_size + 1)
+    except Exception:
+        raise Refused("is damaged or has a password") from None

@@ -1,0 +1,175 @@
+"""Whose work is each entry of a download? One function for each way of naming entries.
+
+A layout gets the entries at the top of a download, and returns a claim for each that it knows.
+"""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+import yaml
+
+from autograder.errors import UserError
+from autograder.intake.dates import read_time
+from autograder.intake.entries import Entry, Refused
+
+
+@dataclass(frozen=True)
+class Context:
+    assignment: str
+    # For times that name no zone.
+    zone: tzinfo
+    # Canvas's user ids on the roster, which settle a name that can be read in two ways.
+    canvas_ids: Collection[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """An entry is this student's. With no student, it is known and belongs to nobody."""
+
+    entry: Entry
+    student: str = ""
+    name: str = ""
+    time: datetime | None = None
+    late: bool = False
+    problem: str = ""
+    # False for a receipt, which tells of an attempt and is no part of the work.
+    is_work: bool = True
+
+
+Layout = Callable[[Sequence[Entry], Context], Iterator[Claim]]
+
+CANVAS = re.compile(
+    r"(?=([^\s.]*?)(_LATE)?_([1-9]\d*)_(?:([1-9]\d*)_.|(?:text|link)\.html$))", re.DOTALL
+)
+CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:\d+_.|(?:text|link)\.html$)")
+MOODLE = re.compile(r"([^_]*)_(\d*)_?assignsubmission_[a-z]+(?:_|$)")
+BLACKBOARD = re.compile(r"(.+?_.+?)_[^\W\d_]+_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(\.txt$|_.)")
+BLACKBOARD_NAME = re.compile(r"[^:]*: *(.*) \((.+)\)\s*")
+BRIGHTSPACE = re.compile(r"(\d+)-\d+ ?- (.+?) ?- ([^-]*\d{4}[^-]*|\d{4}-\d\d-\d\d[^-]*)(?: - .+)?")
+
+
+def canvas(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+    readings = []
+    for entry in entries:
+        if found := CANVAS_ANONYMOUS.match(entry.parts[0]):
+            yield Claim(entry, found[2], late=bool(found[1]))
+        elif found := CANVAS.match(entry.parts[0]):
+            readings.append((entry, found))
+    # Names such as alice_2026_10_final.ipynb give many people one "id".
+    if 2 * len({found[3] for _, found in readings}) <= len({found[1] for _, found in readings}):
+        return
+    choices = [(entry, _canvas_ids(entry.parts[0], found)) for entry, found in readings]
+    widths = {len(ids[0]) for _, ids in choices if len(ids) == 1}
+    for entry, ids in choices:
+        known = [id for id in ids if id in context.canvas_ids]
+        likely = known or [id for id in ids if len(id) in widths] or ids
+        problem = f"The name {entry.parts[0]} may give the user id {' or '.join(likely)}."
+        name = entry.parts[0].partition(f"_{likely[0]}_")[0]
+        yield Claim(
+            entry,
+            likely[0],
+            name.removesuffix("_LATE"),
+            late=name.endswith("_LATE"),
+            problem=problem if len(likely) > 1 else "",
+        )
+
+
+def _canvas_ids(name: str, found: re.Match[str]) -> list[str]:
+    """The group team_7, or the file 7_final.ipynb, puts a third number beside Canvas's two."""
+    if found[2]:
+        return [found[3]]
+    run = re.findall(r"\d+(?=_)", re.split(r"(?<=_)(?!\d+_)", name[found.start(3) :])[0])
+    return run[:-1] or [found[3]]
+
+
+def moodle(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+    for entry in entries:
+        if found := MOODLE.match(entry.parts[0]):
+            # The default team has no number.
+            yield Claim(entry, found[2] or found[1], found[1])
+
+
+def blackboard(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+    named = [(entry, found) for entry in entries if (found := BLACKBOARD.match(entry.parts[0]))]
+    # Both the title and the username may hold "_". A receipt's first line tells them apart.
+    people: dict[str, tuple[str, str]] = {}
+    for entry, found in named:
+        if found[6] == ".txt":
+            line = BLACKBOARD_NAME.fullmatch(_text(entry).partition("\n")[0][:300])
+            if line and found[1].endswith(f"_{line[2]}"):
+                people[found[1]] = line[2], line[1]
+    titles = [start.removesuffix(username) for start, (username, _) in people.items()]
+    shared = os.path.commonprefix(titles or [found[1] for _, found in named])  # noqa: RUF071
+    title = shared[: shared.rfind("_") + 1]
+    for entry, found in named:
+        start = found[1]
+        rest = start.removeprefix(title) if title else start.rpartition("_")[2]
+        username, name = people.get(start, (rest, ""))
+        time = read_time("{} {}:{}:{}".format(*found.groups()[1:5]), context.zone)
+        yield Claim(entry, username, name, time, is_work=found[6] != ".txt")
+
+
+def brightspace(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+    for entry in entries:
+        if found := BRIGHTSPACE.fullmatch(entry.parts[0]):
+            yield Claim(entry, found[1], found[2], read_time(found[3], context.zone))
+        elif entry.parts == ("index.html",):
+            yield Claim(entry)
+
+
+def gradescope(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+    metadata = next((e for e in entries if e.parts == ("submission_metadata.yml",)), None)
+    if metadata is None:
+        return
+    yield Claim(metadata)
+    try:
+        # The base loader keeps every value as text, so an id keeps its leading zeros.
+        records = yaml.load(metadata.read(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        for entry in entries:
+            record = records.get(entry.parts[0], {})
+            time = read_time(record.get(":created_at", ""), context.zone)
+            for person in record.get(":submitters", ()):
+                student = person.get(":sid") or person.get(":email") or entry.parts[0]
+                yield Claim(entry, student.strip(), person.get(":name", "").strip(), time)
+    except (yaml.YAMLError, Refused, AttributeError, TypeError):
+        raise UserError(
+            "submission_metadata.yml is damaged, so nobody's work can be told apart. "
+            "Export the submissions from Gradescope again."
+        ) from None
+
+
+def nbgrader(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+    """Claims <student>/<assignment>/<file>. The caller knows that the tree is nbgrader's."""
+    nested = [entry for entry in entries if len(entry.parts) > 2]
+    names = sorted({entry.parts[1] for entry in nested})
+    if len(names) > 1 and context.assignment not in names:
+        raise UserError(
+            f"The nbgrader tree holds {', '.join(names[:10])}, but no {context.assignment}. "
+            "Name its folders as the assignment is named in course.yml."
+        )
+    wanted = context.assignment if context.assignment in names else "".join(names)
+    stamps = {e.parts[:2]: _text(e) for e in nested if e.parts[1:] == (wanted, "timestamp.txt")}
+    for entry in nested:
+        stamp = stamps.get(entry.parts[:2], "").strip()
+        time = read_time(stamp, context.zone)
+        yield Claim(
+            entry,
+            entry.parts[0] if entry.parts[1] == wanted else "",
+            time=time,
+            problem="timestamp.txt does not hold a time." if stamp and not time else "",
+            is_work=entry.parts[2] != "timestamp.txt",
+        )
+
+
+def _text(entry: Entry) -> str:
+    with suppress(Refused):
+        return entry.read().decode("utf-8-sig", "replace")
+    return ""
+
+
+# Gradescope's manifest is the surest sign, and Canvas's names are the weakest.
+LAYOUTS: tuple[Layout, ...] = (gradescope, moodle, blackboard, brightspace, canvas)

@@ -1,0 +1,1 @@
+"""The files that an LMS gives out and takes back."""

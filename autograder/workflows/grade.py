@@ -1,0 +1,78 @@
+"""Grade a batch, or regrade the record. Light to import, so that the workers start first."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.course.layout import Assignment, Course
+
+if TYPE_CHECKING:
+    from autograder.gradebook.grades import Grade
+    from autograder.gradebook.results import Move
+    from autograder.grading.pool import GraderPool
+
+
+@dataclass
+class Batch:
+    """What a run did, and the whole class's grades after it."""
+
+    # How many submissions the paths held, by source, and how many attempts were graded.
+    found: dict[str, int] = field(default_factory=dict)
+    graded: int = 0
+    notes: list[str] = field(default_factory=list)
+    # Scores that newer checks move, and whether the moves now count.
+    moves: "list[Move]" = field(default_factory=list)
+    applied: bool = True
+    grades: "list[Grade]" = field(default_factory=list)
+
+
+def grade_batch(
+    course: Course,
+    assignment: Assignment,
+    paths: Sequence[Path],
+    out: Path,
+    *,
+    jobs: int | None = None,
+    unconfined: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    approve: "Callable[[list[Move]], bool]" = lambda moves: True,
+) -> Batch:
+    """Record what is in `paths`, grade all that today's checks have not, and write the views.
+
+    With no paths, that is a regrade. `approve` is asked before any existing score moves.
+    """
+    with ExitStack() as stack:
+
+        @cache
+        def pool() -> "GraderPool":
+            from autograder.grading.pool import GraderPool
+
+            return stack.enter_context(
+                GraderPool(course, jobs=jobs, private=[out, *paths], unconfined=unconfined)
+            )
+
+        if paths and not (out / assignment.id).exists():
+            pool()  # A first run is sure to need workers. They warm up during the imports below.
+
+        from autograder.gradebook.database import Gradebook
+        from autograder.gradebook.results import apply_results, proposed
+        from autograder.grading.fingerprint import fingerprint
+        from autograder.workflows.steps import grade_attempts, take_in
+        from autograder.workflows.views import write_views
+
+        batch, checks = Batch(), fingerprint(course, assignment)
+        book = stack.enter_context(Gradebook(out, create=bool(paths)))
+        if paths:
+            batch.found = take_in(book, course, assignment, paths, batch.notes.append)
+        batch.graded = grade_attempts(book, assignment, checks, pool, progress)
+        with book.reading() as db:
+            waiting, batch.moves = proposed(db, assignment.id, checks)
+        batch.applied = not batch.moves or approve(batch.moves)
+        if waiting and batch.applied:
+            with book.writing() as db:
+                apply_results(db, waiting)
+        batch.grades = write_views(book, course, assignment)
+        return batch

@@ -1,0 +1,111 @@
+"""The two halves of grading: put submissions on record, then grade from the record."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.course.layout import Assignment, Course
+from autograder.errors import UserError
+from autograder.gradebook.attempts import load_submission, record
+from autograder.gradebook.database import Gradebook
+from autograder.gradebook.results import save_results, ungraded
+from autograder.gradebook.roster import canvas_ids
+from autograder.grading.result import Result
+from autograder.intake.collect import collect
+from autograder.intake.layouts import Context
+from autograder.intake.submission import Origin, Submission
+
+if TYPE_CHECKING:
+    from autograder.grading.pool import GraderPool
+
+# A transaction for each row would cost more than the grading.
+CHUNK_SUBMISSIONS = 200
+CHUNK_BYTES = 16 << 20
+SAVE_EVERY_SECONDS = 0.5
+
+HandIn = tuple[Submission, Origin]
+
+
+def take_in(
+    book: Gradebook,
+    course: Course,
+    assignment: Assignment,
+    paths: Sequence[Path],
+    note: Callable[[str], None],
+) -> dict[str, int]:
+    """Store what is new in `paths`. Returns how many submissions they hold, by source."""
+    with book.reading() as db:
+        context = Context(assignment.id, course.settings.zone, canvas_ids(db))
+    found: Counter[str] = Counter()
+    for chunk in _chunks(collect(paths, context, skip=book.folder, note=note)):
+        with book.writing() as db:
+            novelties = record(db, assignment.id, chunk)
+        for (submission, origin), novelty in zip(chunk, novelties, strict=True):
+            found[origin.source] += 1
+            if novelty == "restored":
+                note(
+                    f"{submission.student}: an earlier version came in again, and is now the last."
+                )
+    if not found:
+        raise UserError(
+            f"There are no submissions in {', '.join(map(str, paths))}. "
+            "Name .ipynb or .py files, a folder of them, or an LMS's download."
+        )
+    return found
+
+
+def _chunks(hand_ins: Iterable[HandIn]) -> Iterator[list[HandIn]]:
+    chunk, size = [], 0
+    for hand_in in hand_ins:
+        chunk.append(hand_in)
+        size += sum(len(file.data) for file in hand_in[0].files)
+        if len(chunk) >= CHUNK_SUBMISSIONS or size >= CHUNK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def grade_attempts(
+    book: Gradebook,
+    assignment: Assignment,
+    checks: str,
+    pool: "Callable[[], GraderPool]",
+    progress: Callable[[int, int], None],
+) -> int:
+    """Grade each attempt that has no result from `checks`. With none, no worker is started."""
+    with book.reading() as db:
+        due = ungraded(db, assignment.id, checks)
+    if not due:
+        return 0
+    in_flight: dict[int, int] = {}
+
+    def submissions() -> Iterator[Submission]:
+        for attempt_id in due:
+            with book.reading() as db:
+                submission = load_submission(db, attempt_id)
+            in_flight[id(submission)] = attempt_id
+            yield submission
+
+    finished: list[tuple[int, Result]] = []
+
+    def save() -> None:
+        if finished:
+            with book.writing() as db:
+                save_results(db, checks, finished)
+            finished.clear()
+
+    progress(0, len(due))
+    saved_at = time.monotonic()
+    try:
+        for done, (submission, result) in enumerate(pool().grade(assignment.id, submissions()), 1):
+            finished.append((in_flight.pop(id(submission)), result))
+            if time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
+                save()
+                saved_at = time.monotonic()
+            progress(done, len(due))
+    finally:
+        save()
+    return len(due)

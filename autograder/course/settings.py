@@ -53,6 +53,9 @@ class AssignmentSettings(Section, frozen=True):
     due: datetime | None = None
     # What one member of a roster's group hands in counts for them all.
     groups: bool = False
+    # Where students hand in work themselves: how many times, and when they see the results.
+    attempts: Annotated[int, Meta(ge=1)] | None = None
+    show_results: Literal["immediately", "after_deadline", "after_release"] = "immediately"
 
     @property
     def total(self) -> float:

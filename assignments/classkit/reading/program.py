@@ -11,6 +11,8 @@ from classkit.reading.statements import Statement, parse
 
 # Only a text cell that begins like code is worth parsing.
 LOOKS_LIKE_CODE = re.compile(r"^(def |import |from \S+ import |[A-Za-z_]\w* *= *\S)", re.MULTILINE)
+# The otter version of a handout makes these calls where the handout has `check`.
+OTTER = re.compile(r"import otter$|grader = otter\.Notebook\(|grader\.(check|check_all|export)\(")
 STOPPED = {
     "time": "ran too long",
     "memory": "ran out of memory",
@@ -88,6 +90,7 @@ def plan(cells: list[Cell], questions: Collection[str], handout: list[Cell]) -> 
     given = [step.statement for step in steps_of(handout) if not _is_stub(step, questions)]
     given_texts = {statement.text for statement in given}
     steps = _written_steps(cells, questions, {cell.text for cell in handout}, program)
+    steps = [step for step in steps if not OTTER.match(step.statement.text)]
     # The handout's imports come first, in case their cell was deleted or moved.
     steps = [Step("the handout", each) for each in given if each.kind == "import"] + steps
     own = [step.statement for step in steps if step.statement.text not in given_texts]

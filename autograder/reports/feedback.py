@@ -11,7 +11,7 @@ from autograder.reports.plots import figure_markup
 from classkit.render import as_html
 
 
-def _card(question: QuestionResult) -> Markup:
+def card(question: QuestionResult) -> Markup:
     figure = figure_markup(question.report.plot) if question.report.plot else ""
     verdict = f"{question.score:g} of {question.max_score:g} points"
     return Markup(as_html(question.report, question.status, verdict, figure))
@@ -45,7 +45,7 @@ def feedback_page(
         remarks=remarks,
         first=first,
         advice=advice,
-        sections=[("To work on", [*map(_card, lost)]), ("Full marks", [*map(_card, right)])],
+        sections=[("To work on", [*map(card, lost)]), ("Full marks", [*map(card, right)])],
         written=written,
         written_points=settings.written,
     )

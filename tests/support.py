@@ -8,6 +8,7 @@ import textwrap
 
 import msgspec
 import pytest
+from hypothesis import HealthCheck, settings
 
 from autograder.course.layout import Course, load_course, packaged_course
 from autograder.demo.notebooks import Writer, as_bytes, code_cell
@@ -18,6 +19,14 @@ LOGISTIC = COURSE.assignment("logistic")
 FULL = LOGISTIC.max_score
 WRITER = Writer(LOGISTIC)
 WRITTEN = "It is convex."
+# Seeded and quick. FUZZ_EXAMPLES=20000 makes it a long run on fresh inputs.
+FUZZ = settings(
+    max_examples=int(os.environ.get("FUZZ_EXAMPLES", 150)),
+    derandomize="FUZZ_EXAMPLES" not in os.environ,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 
 
 def with_limits(**limits):

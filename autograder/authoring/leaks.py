@@ -58,15 +58,3 @@ def leaks(course: Course, assignment: Assignment, files: Iterable[Path]) -> Iter
         for secret, what in (anywhere | own if path.stem == assignment.id else anywhere).items():
             if _squeezed(secret) in text:
                 yield f"{path} holds {what}: {secret}"
-
-
-def student_files(folder: Path) -> list[Path]:
-    """Everything under `folder` but caches and editors' hidden files."""
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(
-            part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
-        )
-    ]

@@ -3,7 +3,7 @@
 import zipfile
 from pathlib import Path
 
-from autograder.authoring.leaks import leaks, student_files
+from autograder.authoring.leaks import leaks
 from autograder.course.layout import Assignment, Course
 from autograder.errors import CourseError
 from autograder.grading.public_checks import built_public_checks
@@ -19,7 +19,7 @@ def released_files(course: Course, assignment: Assignment) -> list[Path]:
     others = course.settings.assignments.keys() - {assignment.id}
     kit = [
         path
-        for path in student_files(course.kit)
+        for path in course.files(("assignments/classkit",))
         if not (path.stem in others and path.parent.name in ("checks", "figures", "judges"))
     ]
     files = [assignment.handout, assignment.handout.with_name("README.md"), *kit]

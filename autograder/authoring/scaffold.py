@@ -9,23 +9,29 @@ from pathlib import Path
 
 import yaml
 
-from autograder.course.layout import PACKAGE, Assignment, Course, load_course, packaged_course
+from autograder.course.layout import (
+    PACKAGE,
+    PARTS,
+    Assignment,
+    Course,
+    load_course,
+    packaged_course,
+)
 from autograder.course.settings import AssignmentSettings
 from autograder.errors import CourseError
 
-PARTS = ("assignments", "solutions", "tests/hidden")
 STARTER = resources.files(__package__) / "templates" / "starter"
 ENTRY = ["title: Scaling features", "questions: {z_score: 5, standardize: 13}", "written: 2"]
 
 
 def copy_course(folder: Path) -> None:
     source = packaged_course()
-    if taken := [part for part in ("course.yml", *PARTS) if (folder / part).exists()]:
+    if taken := [part for part in PARTS if (folder / part).exists()]:
         raise CourseError(f"{folder} already holds {taken[0]}. Choose a new folder.")
-    for part in PARTS:
-        shutil.copytree(
-            source / part, folder / part, ignore=shutil.ignore_patterns(".*", "__pycache__")
-        )
+    for path in load_course(source).files():
+        target = folder / path.relative_to(source)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target)
     seed = 10**8 + secrets.randbelow(9 * 10**8)
     settings = re.sub(
         r"(?m)^seed: \d+", f"seed: {seed}", (source / "course.yml").read_text("utf-8")

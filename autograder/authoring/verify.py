@@ -11,7 +11,7 @@ from multiprocessing import get_context
 import msgspec
 import numpy as np
 
-from autograder.authoring.leaks import leaks, student_files
+from autograder.authoring.leaks import leaks
 from autograder.authoring.mutants import mutants
 from autograder.course import samples
 from autograder.course.layout import Assignment, Course
@@ -206,7 +206,7 @@ def verify(course: Course, assignment: Assignment, seeds: int) -> Findings:
     with Sandbox(course, unconfined=True) as sandbox:
         verifier = Verifier(sandbox, assignment, seeds)
         problems = [
-            *leaks(course, assignment, student_files(course.root / "assignments")),
+            *leaks(course, assignment, course.files(("assignments",))),
             *verifier.solution_and_blank(),
             *verifier.worked_values(),
             *verifier.coverage(),

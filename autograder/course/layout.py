@@ -1,5 +1,6 @@
 """Find a course, and know where each of its files lives."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from autograder.course.settings import AssignmentSettings, Settings
 from autograder.errors import CourseError
 
 PACKAGE = Path(__file__).resolve().parent.parent
+PARTS = ("course.yml", "assignments", "solutions", "tests/hidden")
+SKIPPED = re.compile(r"/(\.|__pycache__/)")
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,15 @@ class Course:
     @property
     def kit(self) -> Path:
         return self.root / "assignments" / "classkit"
+
+    def files(self, parts: tuple[str, ...] = PARTS) -> list[Path]:
+        """The course's own files, without caches and editors' hidden files."""
+        return [
+            path
+            for part in parts
+            for path in sorted([self.root / part, *(self.root / part).rglob("*")])
+            if path.is_file() and not SKIPPED.search(path.relative_to(self.root).as_posix())
+        ]
 
     def assignment(self, name: str) -> Assignment:
         known = self.settings.assignments

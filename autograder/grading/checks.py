@@ -44,7 +44,7 @@ class Check:
     stable: bool
     unchanged: bool
     function: Callable[..., object]
-    fixtures: dict[str, Any]
+    fixtures: dict[str, Callable[[], Any]]
     reference: Answers | None
     calls: list[wire.Call] = field(default_factory=list)
     _verdicts: dict[bytes, bool] = field(default_factory=dict)
@@ -79,7 +79,7 @@ class Check:
         return verdict
 
     def run(self, student: Answers) -> bool:
-        fixtures = copy.deepcopy(self.fixtures) | {"student": student}
+        fixtures = {name: renew() for name, renew in self.fixtures.items()} | {"student": student}
         if self.reference:
             self.reference.calls.clear()
             fixtures["reference"] = self.reference
@@ -92,6 +92,21 @@ class Check:
             # The check ran to its end on the reference, so the student's result caused this.
             return False
         return True
+
+
+def _renewer(value: Any) -> Callable[[], Any]:
+    """Gives the fixture as it is now, again and again."""
+    kept = copy.deepcopy(value)
+    if not isinstance(kept, np.random.Generator):
+        return lambda: copy.deepcopy(kept)
+    state = kept.bit_generator.state
+
+    def rewound() -> np.random.Generator:
+        # Copying a generator would take longer than most checks.
+        kept.bit_generator.state = state
+        return kept
+
+    return rewound
 
 
 class _Recorder:
@@ -135,7 +150,10 @@ class _Recorder:
         elif not sentence:
             problem = "Give this check a docstring: it is the line in the student's feedback."
         else:
-            given = {"function": item.obj, "fixtures": copy.deepcopy(fixtures)}
+            given = {
+                "function": item.obj,
+                "fixtures": {n: _renewer(v) for n, v in fixtures.items()},
+            }
             return Check(mark.args[0], sentence, **options, **given, reference=reference), student
         pytest.fail(problem, pytrace=False)
 

@@ -20,6 +20,7 @@ TICK_SECONDS = 0.02
 MAX_THREADS = 64
 MAX_SCRATCH_FILES = 1000
 decode = msgspec.msgpack.Decoder(wire.Reply | wire.Callback).decode
+GARBLED = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 class Stopped(Exception):
@@ -87,7 +88,7 @@ class Process:
         while True:
             try:
                 message: wire.Reply | wire.Callback = decode(self._receive())
-            except (msgspec.DecodeError, UnicodeError, RecursionError):
+            except GARBLED:
                 raise Stopped("crash") from None
             if isinstance(message, wire.Reply):
                 return message

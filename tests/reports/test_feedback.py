@@ -1,0 +1,62 @@
+import re
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from autograder.reports import plots
+from autograder.reports.feedback import feedback_page
+from tests.support import COURSE, WRITER, cell_of, chromium, solved
+
+MARKUP = "<img src=x onerror=alert(1)>"
+FALLING = "def sigmoid(z): return 1 / (1 + np.exp(z))"
+
+
+def test_what_students_wrote_stays_text(grade):
+    notebook = solved(
+        f"raise ValueError({MARKUP!r})",
+        loss_slope=f"loss_slope = {MARKUP!r}",
+        log_loss=f"def log_loss(*args): return {MARKUP!r}",
+        predict=f"def predict(*args): raise ValueError('`' + {MARKUP!r} + '`')",
+    )
+    cell_of(notebook, "written")["source"] += MARKUP
+    page = feedback_page(
+        COURSE, grade(notebook, f"{MARKUP}.ipynb"), remarks=[MARKUP], written=(1, MARKUP)
+    )
+    assert MARKUP not in page
+    assert page.count("&lt;img src=x") >= 8
+
+
+def test_ungraded_work_shows_no_score(grade):
+    page = feedback_page(COURSE, grade(b"%PDF", "work.pdf"))
+    assert "not a zero" in page
+    assert "points" not in page
+
+
+def test_like_answers_share_one_drawing(grade, monkeypatch):
+    plots._markup.cache_clear()
+    drawn = []
+    monkeypatch.setattr(plots, "svg_address", lambda figure: drawn.append(figure) or "")
+    for code in (FALLING, "def sigmoid(z): return 1 - 1 / (1 + np.exp(-z))"):
+        assert "<figure>" in feedback_page(COURSE, grade(solved(sigmoid=code)))
+    plots._markup.cache_clear()
+    assert len(drawn) == 1
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_the_page_in_a_browser(grade, tmp_path, width):
+    flipped = "def predict(X, w, b, threshold=0.5): return X @ w < 0"
+    result = grade(solved(sigmoid=FALLING, predict=flipped, loss_slope="loss_slope = 'y - p'"))
+    (tmp_path / "page.html").write_text(feedback_page(COURSE, result))
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium()).new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((tmp_path / "page.html").as_uri())
+        assert [url for url in requests if not re.match("file:|data:", url)] == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.locator("section").count() == len(WRITER.solutions)
+        assert page.locator("math").first.bounding_box()["width"] > 20
+        images = page.evaluate("[...document.images].map(i => i.naturalWidth > 0 && i.alt)")
+        assert len(images) == 2
+        assert all(images)

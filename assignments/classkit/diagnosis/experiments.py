@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from classkit.calling import Outcome
 from classkit.compare import matches
 from classkit.diagnosis.known import LEAST_EVIDENCE, is_whole
@@ -99,7 +101,14 @@ def wrong_term(question: Question, attempts: list[Attempt], ask: Ask) -> list[Ca
             if not matches([measure(*p) for p in after], [measure(*p) for p in before], atol=1e-6):
                 depends[kind].append(f"`{symbol}`")
     used = depends.pop("formula")
-    if unused := [f"`{symbol}`" for symbol in question.parameters if f"`{symbol}`" not in used]:
+    # Of two symbols that add up to 1, either will do.
+    columns = dict(
+        zip(question.parameters, np.transpose([a.case.values for a in attempts]), strict=True)
+    )
+    spare = {
+        name for name, a in columns.items() if any(np.allclose(a + b, 1) for b in columns.values())
+    }
+    if unused := [f"`{name}`" for name in columns if f"`{name}`" not in used and name not in spare]:
         return [Cause(IGNORED, f"Your formula does not depend on {listed(unused)}, but it should.")]
     kind, symbols = min(depends.items(), key=lambda each: len(each[1]))
     if not 0 < len(symbols) < len(question.parameters):

@@ -124,7 +124,8 @@ def _wrong_values(question: Question, attempts: list[Attempt], varied: Cause | N
     # One changed argument explains all parts at once, but a plain sign or factor is easier to see.
     if varied and (varied.id == IGNORED or len(loose) > 1 or not any(exact)):
         return [varied]
-    return [cause for cause in loose if cause]
+    # A later part is often wrong only because an earlier one is.
+    return [cause for cause in itertools.takewhile(bool, loose) if cause]
 
 
 def _not_finite(subject: str, pairs: list[Pair]) -> Cause | None:

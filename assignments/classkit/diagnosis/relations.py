@@ -48,7 +48,7 @@ MAPPINGS: list[tuple[str, Callable[[Floats], Any], str]] = [
         for places in range(9)
     ),
 ]
-NEARLY = 2e-3
+NEARLY = 1e-3
 CONSTANTS = {
     "2": 2.0,
     "4": 4.0,
@@ -73,8 +73,8 @@ def relation(subject: str, pairs: list[Pair]) -> Cause | None:
             return Cause(name, hint.format(subject))
     if all(close(pair.got, pair.expected, rtol=NEARLY, atol=NEARLY / 10) for pair in pairs):
         hint = (
-            f"{subject} is very nearly right. Look for rounding, clipping, an added epsilon, or a "
-            "constant typed with too few digits."
+            f"{subject} is very nearly right. If your method is sound, look for rounding, "
+            "clipping, an added epsilon, or a constant typed with too few digits."
         )
         return Cause("imprecise", hint)
     return _clipped(subject, pairs) or _factor(subject, pairs) or _offset(subject, pairs)

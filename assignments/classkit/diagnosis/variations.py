@@ -167,9 +167,10 @@ def digest(result: Any, parts: int) -> float | None:
     if not arrays or any(array is None for array in arrays):
         return None
     flat = np.concatenate([array.ravel() for array in arrays if array is not None])
+    if not np.isfinite(flat).all():
+        return None
     # arcsinh keeps one large entry from drowning the small ones.
-    total = float(np.arcsinh(flat) @ _weights(flat.size))
-    return float(f"{total:.9g}") if np.isfinite(total) else None
+    return float(f"{np.arcsinh(flat) @ _weights(flat.size):.9g}")
 
 
 def agrees(first: float | None, second: float | None) -> bool:

@@ -1,0 +1,10 @@
+# For TAs on macOS or Windows. In the checkout:   docker build -t autograder .
+# Where the submissions are:   docker run --rm -v "$PWD:/private/work" autograder grade logistic FOLDER
+FROM python:3.11-slim
+COPY . /private/source
+RUN apt-get update && apt-get install -y --no-install-recommends libseccomp2
+RUN python -m pip install --no-cache-dir -c /private/source/constraints.txt /private/source
+# Without Landlock, student code runs as `nobody`, and these modes are what keeps it out.
+RUN chmod 700 /private "$(python -I -c 'import autograder; print(*autograder.__path__)')/_course"
+WORKDIR /private/work
+ENTRYPOINT ["autograder"]

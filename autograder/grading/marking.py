@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
+from autograder.grading.checks import Check
 from autograder.grading.result import QuestionResult
 from autograder.grading.scoring import Caller, Trial, allowance_after, best_trial, run_checks
 from autograder.grading.session import Session
@@ -101,20 +102,14 @@ class Marking:
         if name in self._program.broken:
             return self._program.broken[name]
         if not self._program.source_of(name):
-            return f"No answer was found. It must be named `{name}`, in a code cell."
+            return f"Not answered: no code cell defines `{name}`, apart from the stub."
         if name in self._suite.public.derivations:
             return f"`{name}` never became a string. Put the formula between quotes."
         return f"`{name}` never became a function. See the notes on what was skipped."
 
     def _result(self, name: str, report: Report, behaviour: str) -> QuestionResult:
         trial, points = self._trials[name], self._suite.assignment.points[name]
-        checks = self._suite.checks[name]
-        passed: dict[str, bool] = {}
-        # Parametrised checks share a sentence.
-        for check, ok in zip(checks, trial.passed if trial else [False] * len(checks), strict=True):
-            passed[check.sentence] = passed.get(check.sentence, True) and ok
-        failed = "failed" if trial else "not run"
-        report.checks = [CheckLine(line, "passed" if ok else failed) for line, ok in passed.items()]
+        report.checks = _check_lines(self._suite.checks[name], trial)
         if trial:
             _add_hidden_facts(report, trial)
         share = trial.share if trial else 0.0
@@ -135,6 +130,21 @@ class Marking:
             code=self._program.source_of(name)[:MAX_CODE_CHARACTERS],
             behaviour=behaviour if share < 1 else "",
         )
+
+
+def _check_lines(checks: list[Check], trial: Trial | None) -> list[CheckLine]:
+    outcomes: dict[str, str] = {}
+    for number, check in enumerate(checks):
+        sentence, outcome = check.sentence, "not run"
+        if trial and check.unchanged and not (trial.passed[number] or trial.changed):
+            # Nothing was changed, and a plain cross would say that it was.
+            sentence += " (counts once the result is right)"
+        elif trial:
+            outcome = "passed" if trial.passed[number] else "failed"
+        # Parametrised checks share a sentence.
+        if outcomes.get(sentence, "passed") == "passed":
+            outcomes[sentence] = outcome
+    return [CheckLine(*line) for line in outcomes.items()]
 
 
 def _status(trial: Trial | None) -> Literal["correct", "partial", "wrong", "missing"]:

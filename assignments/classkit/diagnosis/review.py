@@ -174,5 +174,6 @@ def _plot(picture: dict[str, Any], ask: Ask) -> Plot | None:
     if theirs is None or len(theirs) != len(right) or not any(v is not None for v in theirs):
         return None
     span = max(right) - min(right)
-    visible = any(a is None or abs(a - b) > span / 50 for a, b in zip(theirs, right, strict=True))
+    apart = sum(a is None or abs(a - b) > span / 50 for a, b in zip(theirs, right, strict=True))
+    visible = apart > len(right) / 25
     return Plot(**picture["plot"], theirs=theirs) if visible else None

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, demo, grade
+from autograder.cli import authoring, demo, grade, report
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.add_typer(grade.commands)
+app.command()(report.report)
 app.add_typer(authoring.commands)
 
 

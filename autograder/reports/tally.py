@@ -1,0 +1,111 @@
+"""What a class's results add up to. They are counted one at a time, and none is kept."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from autograder.course.layout import Assignment
+from autograder.gradebook.grades import Grade
+from autograder.grading.result import QuestionResult, Result
+
+# A correlation over fewer students says nothing.
+MIN_FOR_DISCRIMINATION = 5
+
+
+@dataclass(frozen=True)
+class QuestionSummary:
+    id: str
+    # Each of these is a share: of the points, of the students with full marks, and with none.
+    mean: float
+    full: float
+    zero: float
+    # The correlation with the rest of the score. None where it has no meaning.
+    discrimination: float | None
+
+
+@dataclass
+class Mistake:
+    question: str
+    id: str
+    # A cause that was worked out from the outputs is worded for each answer.
+    hints: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def students(self) -> int:
+        return self.hints.total()
+
+    @property
+    def hint(self) -> str:
+        return self.hints.most_common(1)[0][0]
+
+
+@dataclass
+class Behaviour:
+    """Wrong answers that act alike, and for which no cause was found."""
+
+    shortest: QuestionResult
+    students: list[str] = field(default_factory=list)
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.unanswered: Counter[str] = Counter()
+        self._mistakes: dict[tuple[str, str], Mistake] = {}
+        self._behaviours: dict[tuple[str, ...], Behaviour] = {}
+
+    def add(self, student: str, result: Result) -> None:
+        for answer in result.questions:
+            if answer.status == "missing":
+                self.unanswered[answer.id] += 1
+            elif answer.report.causes:
+                self._add_causes(answer)
+            elif answer.status != "correct":
+                self._add_behaviour(student, answer)
+
+    def _add_causes(self, answer: QuestionResult) -> None:
+        for cause, hint in {cause.id: cause.hint for cause in answer.report.causes}.items():
+            self._mistakes.setdefault((answer.id, cause), Mistake(answer.id, cause)).hints[
+                hint
+            ] += 1
+
+    def _add_behaviour(self, student: str, answer: QuestionResult) -> None:
+        # Answers that pass the public examples differ only in the checks that they fail.
+        key = answer.id, answer.behaviour, *(check.outcome for check in answer.report.checks)
+        group = self._behaviours.setdefault(key, Behaviour(answer))
+        group.students.append(student)
+        if len(answer.code) < len(group.shortest.code):
+            group.shortest = answer
+
+    def mistakes(self) -> list[Mistake]:
+        return sorted(self._mistakes.values(), key=lambda mistake: -mistake.students)
+
+    def behaviours(self) -> list[Behaviour]:
+        return sorted(self._behaviours.values(), key=lambda group: -len(group.students))
+
+
+def summarise_questions(assignment: Assignment, grades: Sequence[Grade]) -> list[QuestionSummary]:
+    """A question that was added after some work was graded covers the rest of the class."""
+    columns: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    for grade in grades:
+        total = sum(grade.scores.values())
+        for question, score in grade.scores.items():
+            columns[question].append((score, round(total - score, 6)))
+    return [
+        _summary(question, points, *zip(*columns[question], strict=True))
+        for question, points in assignment.points.items()
+        if question in columns
+    ]
+
+
+def _summary(
+    question: str, points: float, scores: Sequence[float], rests: Sequence[float]
+) -> QuestionSummary:
+    varies = len(scores) >= MIN_FOR_DISCRIMINATION and len(set(scores)) > 1 and len(set(rests)) > 1
+    return QuestionSummary(
+        question,
+        mean=statistics.fmean(scores) / points,
+        full=statistics.fmean(score >= points for score in scores),
+        zero=statistics.fmean(score <= 0 for score in scores),
+        discrimination=statistics.correlation(scores, rests) if varies else None,
+    )

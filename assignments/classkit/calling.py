@@ -23,7 +23,7 @@ class Outcome:
     error: str = ""
     message: str = ""
     traceback: str = ""
-    # "time", "memory", "disk" or "crash", if the call was cut short.
+    # "time", "memory" or "crash", if the call was cut short.
     limit: str = ""
     # The positions of the arguments that the call changed.
     changed: list[int] = field(default_factory=list)

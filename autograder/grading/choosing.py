@@ -1,12 +1,20 @@
 """Among the files that were handed in, find the one that holds this assignment's answers."""
 
+import re
 from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.course.layout import Assignment, Course
 from autograder.intake.submission import File
 from classkit.reading.cells import Cell, Unreadable, read_cells
 from classkit.reading.program import Program, plan, steps_of
+
+OWN_MODULE = (
+    "exec({source!r}, vars(__import__('sys').modules.setdefault("
+    "{name!r}, __import__('types').ModuleType({name!r}))))"
+)
 
 
 class Work(NamedTuple):
@@ -33,6 +41,27 @@ def _read(course: Course, assignment: Assignment, handout: list[Cell], file: Fil
     return Work(file.name, cells, plan(cells, assignment.points, handout))
 
 
+def _with_own_modules(readable: list[Work]) -> list[Work]:
+    """A script that another file imports is part of that file's work, and no rival to it."""
+    scripts = {
+        PurePosixPath(work.file).stem: work for work in readable if work.file.endswith(".py")
+    }
+    imported = set()
+    for work in readable:
+        imports = [step.statement for step in work.program.steps if step.statement.kind == "import"]
+        for name, script in scripts.items():
+            named = any(
+                re.match(rf"(from|import) {re.escape(name)}\b", each.text) for each in imports
+            )
+            # A script called numpy.py is not what `import numpy` means.
+            if named and script is not work and name.isidentifier() and not find_spec(name):
+                source = "\n".join(cell.text for cell in script.cells if cell.is_code)
+                loader = Cell(True, OWN_MODULE.format(name=name, source=source), script.file)
+                work.program.steps[:0] = steps_of([loader])
+                imported.add(script.file)
+    return [work for work in readable if work.file not in imported] or readable
+
+
 def choose_work(
     course: Course, assignment: Assignment, handout: list[Cell], files: Sequence[File]
 ) -> Work:
@@ -44,7 +73,8 @@ def choose_work(
         except Unreadable as why:
             refused.append(f"{file.name} could not be graded. {why}")
             damaged |= file.name.lower().endswith((".ipynb", ".py"))
-    if len(files) == len(readable) == 1:
+    readable = _with_own_modules(readable) if len(readable) > 1 else readable
+    if len(readable) == 1 and not refused:
         return readable[0]
     versions: dict[tuple[str, ...], Work] = {}
     # A notebook and its export are one piece of work. The notebook is kept.

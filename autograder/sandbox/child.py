@@ -57,9 +57,6 @@ def prepare(setup: wire.Setup, scratch: Path) -> None:
 
     builtins.print = quiet_print
     Sleeper.allowed, time.sleep = setup.wall_seconds, Sleeper.sleep  # type: ignore[assignment]
-    # Work that draws random numbers still gets the same score every time.
-    np.random.seed(0)
-    np.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]
     # BLAS sets up its buffers on first use.
     np.linalg.inv(np.eye(3) @ np.eye(3))
 
@@ -87,7 +84,10 @@ class Channel:
 
 
 def serve(descriptor: int) -> None:
+    # Work that draws random numbers still gets the same score every time.
     random.seed(0)
+    np.random.seed(0)
+    np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
     channel = Channel(descriptor)
     begin, *requests = decode_batch(channel.receive())
     assert isinstance(begin, wire.Begin)

@@ -22,7 +22,7 @@ ON_DEMAND = {
     "IPython": ["IPython.display"],
     "testing": ["numpy.testing"],
 }
-IMPORT_LINE = re.compile(r"(?:import|from) .*|scipy\.\w+|np\.testing")
+IMPORT_LINE = re.compile(r"(?:import|from) .*|scipy\.\w+|\.stats|\.testing")
 
 
 def libraries_named_in(code: str) -> list[str]:

@@ -1,7 +1,6 @@
 """The trusted side of one sandboxed process: send it work, and hold it to its limits."""
 
 import contextlib
-import math
 import os
 import signal
 import socket
@@ -13,33 +12,34 @@ import msgspec
 
 from autograder.course.settings import Limits
 from autograder.sandbox import wire
+from autograder.sandbox.scratch import keep_within
 from classkit.calling import Outcome
 
-# Work that ends within one tick is never measured, which keeps the usual case free.
+# The process is looked at this often. Nothing is measured in between, so quick work costs nothing.
 TICK_SECONDS = 0.02
 MAX_THREADS = 64
-MAX_SCRATCH_FILES = 1000
 decode = msgspec.msgpack.Decoder(wire.Reply | wire.Callback).decode
 GARBLED = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 class Stopped(Exception):
-    """The process was cut short: "time", "memory", "disk" or "crash"."""
+    """The process was cut short: "time", "memory" or "crash"."""
 
 
 @dataclass
 class Allowance:
-    """The limits on each step of one piece of work. They shrink once five are used up."""
+    """The limits on each step of one piece of work. They shrink as the total grows."""
 
     limits: Limits
     spent: float = 0.0
 
     @property
     def share(self) -> float:
-        return 1.0 if self.spent < 5 * self.limits.cpu_seconds else 0.1
+        used = self.spent / self.limits.cpu_seconds
+        return 1.0 if used < 5 else 0.1 if used < 30 else 0.0
 
     def exhaust(self) -> None:
-        self.spent = math.inf
+        self.spent = max(self.spent, 5 * self.limits.cpu_seconds)
 
 
 # Answers a callback within the CPU seconds that are left.
@@ -52,6 +52,8 @@ class Process:
         self._channel, self._scratch, self._limits = channel, scratch, limits
         channel.settimeout(TICK_SECONDS)
         self._received = bytearray()
+        self._used = 0.0
+        self._next_look = time.monotonic() + TICK_SECONDS
         self._start_step(Allowance(limits))
 
     def close(self) -> None:
@@ -74,14 +76,12 @@ class Process:
             self._send(wire.frame(requests))
             for _ in requests:
                 reply = self._reply(helper)
-                allowance.spent += self._cpu + self._charged + self._idle
                 self._start_step(allowance)
                 if reply.outcome.limit:
                     raise Stopped("memory" if reply.outcome.limit == "memory" else "time")
                 yield reply
         except Stopped as stopped:
             self.close()
-            allowance.spent += self._cpu + self._charged + self._idle
             yield wire.Reply(Outcome(limit=str(stopped)))
 
     def _reply(self, helper: Helper | None) -> wire.Reply:
@@ -94,10 +94,10 @@ class Process:
                 return message
             if helper is None:
                 raise Stopped("crash")
-            outcome = helper(message, self._cpu_allowed - self._cpu - self._charged)
+            outcome = helper(message, self._cpu_allowed - self._cpu)
             if outcome.limit:
                 raise Stopped(outcome.limit)
-            self._charged += outcome.seconds
+            self._charge(outcome.seconds)
             self._send(wire.frame(outcome))
             self._watch(waited=False)
 
@@ -139,9 +139,12 @@ class Process:
     def _start_step(self, allowance: Allowance) -> None:
         self._cpu_allowed = allowance.limits.cpu_seconds * allowance.share
         self._idle_allowed = allowance.limits.wall_seconds * allowance.share
-        self._cpu_at_start: float | None = None
-        self._cpu = self._charged = self._idle = self._dribble = 0.0
-        self._next_look = time.monotonic() + TICK_SECONDS
+        self._allowance, self._looked = allowance, False
+        self._cpu = self._idle = self._dribble = 0.0
+
+    def _charge(self, seconds: float) -> None:
+        self._cpu += seconds
+        self._allowance.spent += seconds
 
     def _watch(self, waited: bool) -> None:
         """Time spent queueing for a core counts for nothing, so load cannot change a score."""
@@ -158,22 +161,17 @@ class Process:
                 threads = process.num_threads()
         except psutil.Error:
             raise Stopped("crash") from None
-        if self._cpu_at_start is None:
-            self._cpu_at_start = used
-        self._cpu = used - self._cpu_at_start
-        self._idle += TICK_SECONDS * (asleep and waited)
+        spent, self._used = used - self._used, used
+        self._charge(spent)
+        # What was used before a step's first look may belong to earlier steps.
+        if not self._looked:
+            self._cpu, self._looked = self._cpu - spent, True
+        if asleep and waited:
+            self._idle += TICK_SECONDS
+            self._allowance.spent += TICK_SECONDS
         overdue = self._idle > self._idle_allowed or self._dribble > 10 * self._limits.wall_seconds
-        if overdue or self._cpu + self._charged > self._cpu_allowed:
+        if overdue or self._cpu >= self._cpu_allowed:
             raise Stopped("time")
         if threads > MAX_THREADS:
             raise Stopped("memory")
-        if self._scratch_is_full():
-            raise Stopped("disk")
-
-    def _scratch_is_full(self) -> bool:
-        sizes = []
-        with os.scandir(self._scratch) as entries:
-            for entry in entries:
-                with contextlib.suppress(FileNotFoundError):
-                    sizes.append(entry.stat(follow_symlinks=False).st_size)
-        return len(sizes) > MAX_SCRATCH_FILES or sum(sizes) > self._limits.scratch_mb * 2**20
+        keep_within(self._scratch, self._limits.scratch_mb)

@@ -17,6 +17,7 @@ import msgspec
 from autograder.course.kit import use_kit
 from autograder.sandbox import child
 from autograder.sandbox.libraries import ALWAYS, preload
+from autograder.sandbox.scratch import empty
 from autograder.sandbox.wire import HEADER, Fork, Ready, Setup, encode
 
 MAX_MESSAGE_BYTES = 2**16
@@ -41,13 +42,6 @@ def _reap(pid: int) -> None:
     os.waitpid(pid, 0)
 
 
-def _empty(scratch: Path) -> None:
-    for name in os.listdir(scratch):
-        # Only unconfined code can make a folder.
-        with contextlib.suppress(IsADirectoryError, PermissionError):
-            (scratch / name).unlink()
-
-
 def serve(control: socket.socket, setup: Setup, scratch: Path) -> None:
     use_kit(Path(setup.kit))
     for module in ALWAYS:
@@ -67,7 +61,8 @@ def serve(control: socket.socket, setup: Setup, scratch: Path) -> None:
             for pid in request.reap:
                 children.remove(pid)
                 _reap(pid)
-            _empty(scratch)
+            if request.reap:
+                empty(str(scratch))
             preload(request.libraries)
             # A collection in the child would otherwise copy every page that it scans.
             gc.freeze()

@@ -233,6 +233,14 @@ def test_several_files(grader, other, score):
     assert grader.grade("logistic", Submission("s1", files)).score == score
 
 
+def test_a_module_handed_in_beside_the_notebook(grader):
+    helpers = File(
+        "my_helpers.py", b"import numpy as np\ndef sigmoid(z): return 1 / (1 + np.exp(-z))"
+    )
+    notebook = File("work.ipynb", as_bytes(solved(sigmoid="from my_helpers import sigmoid")))
+    assert grader.grade("logistic", Submission("s1", (helpers, notebook))).score == FULL
+
+
 def test_a_blank_beside_a_damaged_notebook_is_not_a_zero(grader):
     files = (File("blank.ipynb", as_bytes(BLANK)), File("work.ipynb", as_bytes(solved())[:900]))
     assert grader.grade("logistic", Submission("s1", files)).status == "unreadable"
@@ -273,6 +281,12 @@ def test_an_accident_at_the_top_level_is_skipped_and_noted(grade, accident):
     result = grade(solved(sigmoid=f"{accident}\n{SIGMOID}"))
     assert result.score == FULL
     assert len(result.notes) == 1
+
+
+def test_many_small_writes_do_not_add_up_past_the_scratch_limit(grade):
+    writes = [f"open('{number}', 'wb').write(bytes(2**21))" for number in range(200)]
+    result = grade(solved(*writes, "import os\nassert len(os.listdir()) < 150"))
+    assert (result.score, result.notes) == (FULL, [])
 
 
 def test_many_top_level_accidents(grade):

@@ -8,7 +8,6 @@ from classkit.report import Cause
 LIMITS = {
     "time": "It ran too long and was stopped. Look for a loop that never ends, or a long wait.",
     "memory": "It ran out of memory. Look for a huge array, or a list that grows for ever.",
-    "disk": "It wrote too much to disk and was stopped. An answer needs no files.",
     "crash": "It ended or crashed Python. An answer must finish with `return`.",
 }
 # Each is tried in turn against "ExceptionName: message".

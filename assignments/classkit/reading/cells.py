@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from classkit.plain import clean
@@ -9,9 +10,10 @@ from classkit.reading.statements import parse
 
 MAX_FILE_MB = 100
 MAX_CODE_CHARACTERS = 1_000_000
+MAX_CODE_LINES = 20_000
 MAX_CELLS = 5_000
-# How many unindented lines a bracket may span in a script.
-MAX_JOINED = 100
+# How many unindented lines one bracket or string may span in a script, and all of them together.
+MAX_JOINED, MAX_JOINS = 200, 2_000
 FOREIGN = {b"%PDF": "a PDF", b"PK\3\4": "a zip or Word file", b"{\\rtf": "a rich-text document"}
 SAVE_AGAIN = "Save the notebook (.ipynb) again, and hand that in."
 
@@ -55,18 +57,20 @@ def _tidy(text: str) -> str:
     return clean(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _refuse_oversize(characters: int, cells: int) -> None:
-    if characters > MAX_CODE_CHARACTERS or cells > MAX_CELLS:
+def _refuse_oversize(code: str, cells: int) -> None:
+    lines = code.count("\n") + code.count(";")
+    if len(code) > MAX_CODE_CHARACTERS or lines > MAX_CODE_LINES or cells > MAX_CELLS:
         raise Unreadable(
-            f"It holds more than {MAX_CODE_CHARACTERS:,} characters of code or {MAX_CELLS:,} "
-            "cells. Remove pasted data or output, and hand it in again."
+            f"It holds more than {MAX_CELLS:,} cells, or code of more than {MAX_CODE_LINES:,} "
+            f"lines or {MAX_CODE_CHARACTERS:,} characters. Remove pasted data or output, and "
+            "hand it in again."
         )
 
 
 def _notebook_cells(text: str) -> list[Cell]:
     try:
         listed = json.loads(text, strict=False)["cells"]
-        _refuse_oversize(0, len(listed))
+        _refuse_oversize("", len(listed))
         cells = [
             Cell(cell.get("cell_type") == "code", _source(cell), f"cell {number}")
             for number, cell in enumerate(listed, 1)
@@ -75,7 +79,7 @@ def _notebook_cells(text: str) -> list[Cell]:
         raise Unreadable(f"The notebook is cut off or damaged. {SAVE_AGAIN}") from None
     except (LookupError, TypeError, AttributeError):
         raise Unreadable(f"It is not a Jupyter notebook of format 4. {SAVE_AGAIN}") from None
-    _refuse_oversize(sum(len(cell.text) for cell in cells if cell.is_code), 0)
+    _refuse_oversize("\n".join(cell.text for cell in cells if cell.is_code), 0)
     return [cell for cell in cells if cell.text.strip()]
 
 
@@ -89,15 +93,15 @@ def _uncomment(text: str) -> str:
 
 def _script_cells(text: str) -> list[Cell]:
     """Each top-level block is a cell, so that a syntax error loses that block alone."""
-    _refuse_oversize(len(text), 0)
+    _refuse_oversize(text, 0)
     # Colab's export comments out the whole of a cell that begins with %%time.
     text = COLAB_MAGIC.sub(lambda cell: "\n\n" + _uncomment(cell[1]), _tidy(text))
     lines = text.split("\n")
     cells: list[Cell] = []
-    start = 0
+    start, joins = 0, iter(range(MAX_JOINS))
     while start < len(lines):
-        _refuse_oversize(0, len(cells))
-        is_code, body, end = _next_block(lines, start)
+        _refuse_oversize("", len(cells))
+        is_code, body, end = _next_block(lines, start, joins)
         if body.strip():
             cells.append(Cell(is_code, body, f"line {start + 1}"))
         start = end
@@ -112,7 +116,7 @@ def _is_prose(line: str) -> bool:
     return line.startswith("#") or not line.strip()
 
 
-def _next_block(lines: list[str], start: int) -> tuple[bool, str, int]:
+def _next_block(lines: list[str], start: int, joins: Iterator[int]) -> tuple[bool, str, int]:
     """Whether the block at `start` is code, its text, and the line after it."""
     if _is_prose(lines[start]):
         end = next((i for i in range(start, len(lines)) if not _is_prose(lines[i])), len(lines))
@@ -125,7 +129,7 @@ def _next_block(lines: list[str], start: int) -> tuple[bool, str, int]:
     end = first_end = _block_end(lines, start)
     for _ in range(MAX_JOINED):
         parsed = parse("\n".join(lines[start:end]))
-        if not parsed.unfinished or end == len(lines):
+        if not parsed.unfinished or end == len(lines) or next(joins, None) is None:
             break
         end = _block_end(lines, end)
     if parsed.error:

@@ -13,10 +13,10 @@ from classkit.reading.statements import Statement, parse
 LOOKS_LIKE_CODE = re.compile(r"^(def |import |from \S+ import |[A-Za-z_]\w* *= *\S)", re.MULTILINE)
 # The otter version of a handout makes these calls where the handout has `check`.
 OTTER = re.compile(r"import otter$|grader = otter\.Notebook\(|grader\.(check|check_all|export)\(")
+MOST_TEXT_CELLS, MAX_MISFILED_CHARACTERS = 200, 10_000
 STOPPED = {
     "time": "ran too long",
     "memory": "ran out of memory",
-    "disk": "wrote too much",
     "crash": "ended or crashed Python",
 }
 
@@ -113,8 +113,10 @@ def _written_steps(
     wanted = set(questions).union(*(step.statement.uses for step in in_code))
     wanted.difference_update(*(step.statement.binds for step in in_code))
     steps: list[Step] = []
+    own_text = [cell for cell in cells if not cell.is_code and cell.text not in handout_texts]
+    misfiled = [cell for cell in own_text[:MOST_TEXT_CELLS] if _is_misfiled_code(cell, wanted)]
     for cell in cells:
-        if not cell.is_code and not _is_misfiled_code(cell, wanted, handout_texts):
+        if not cell.is_code and cell not in misfiled:
             continue
         parsed = parse(cell.text)
         steps += (Step(cell.place, statement) for statement in parsed.statements)
@@ -131,9 +133,9 @@ def _written_steps(
     return [step for step in steps if not _is_stub(step, questions)]
 
 
-def _is_misfiled_code(cell: Cell, wanted: set[str], handout_texts: set[str]) -> bool:
+def _is_misfiled_code(cell: Cell, wanted: set[str]) -> bool:
     """Whether a notebook's text cell is really code that defines something missing."""
-    if cell.text in handout_texts or not cell.place.startswith("cell"):
+    if not cell.place.startswith("cell") or len(cell.text) > MAX_MISFILED_CHARACTERS:
         return False
     return bool(LOOKS_LIKE_CODE.search(cell.text)) and any(
         each.kind != "stub" and each.binds & wanted for each in parse(cell.text).statements

@@ -78,18 +78,18 @@ def _tree(text: str) -> tuple[ast.Module, str]:
 
 def _statements(text: str) -> Iterator[Statement]:
     tree, python = _tree(text)
-    lines = python.split("\n")
+    lines = python.encode().split(b"\n")
     for node in tree.body:
         inner = _inside_magic(node)
         if inner is not None:
             yield from _statements(inner)
             continue
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+        # Columns count bytes, and other statements may share the first line or the last.
         own = lines[first - 1 : node.end_lineno]
-        # Statements that share a line must not share a text.
-        shared = node.col_offset or len(own[-1].encode()) != node.end_col_offset
-        source = ast.get_source_segment("\n".join(lines), node) if shared and ";" in own[-1] else ""
-        yield _compile(node, source or "\n".join(own), first)
+        own[-1] = own[-1][: node.end_col_offset]
+        own[0] = own[0][node.col_offset :]
+        yield _compile(node, b"\n".join(own).decode(), first)
 
 
 def _inside_magic(node: ast.stmt) -> str | None:

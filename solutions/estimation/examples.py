@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.course.declare import Check, Public
+from autograder.course.declare import Check, Picture, Public
 
 
 def floats(*rows):
@@ -78,6 +78,7 @@ PUBLIC = {
                     (*floats([-1, 2, 0, 1], [4, 9, 2, 3]), 2),
                     (*floats([0.5, -1, 2, 0, 1.5, -0.5], [1, -2, 4, 0.5, 1.5, 2]), 3),
                     (*floats([-1.5, 1, -1, 0, 0.5, 2, 1.5], [3, 1, -2, 0.5, 2, -1, 4]), 5),
+                    (*floats([10, 40, 20, 30], [0.02, 0.05, 0.01, 0.06]), 2),
                 ],
             ),
             Check(
@@ -100,6 +101,19 @@ PUBLIC = {
             Check(
                 "Chooses the degree with the least validation error",
                 [(*floats(*sets), degrees) for *sets, degrees in CONTESTS],
+            ),
+            Check(
+                "Chooses alike in any units",
+                [
+                    (
+                        *floats(
+                            [0, 1, 2], [unit, unit, 4 * unit], [-1, 3, 4], [0, 5 * unit, 6 * unit]
+                        ),
+                        [0, 1, 2],
+                    )
+                    for unit in (0.002, 500)
+                ],
+                unless="the errors are very small or very large",
             ),
             Check(
                 "Takes the smallest degree when errors tie",
@@ -180,7 +194,14 @@ PUBLIC = {
                 [floats([3, 0, 1], [1, 1, 1]), floats([0, 5, 0, 2], [3, 1, 1, 2])],
                 unless="a count is 0 or an alpha is 1",
             ),
-        ]
+        ],
+        picture=Picture(
+            "A die after 8 throws, with every alpha 2",
+            floats([0, 1, 4, 2, 0, 1], [2] * 6),
+            range(1, 7),
+            "face",
+            "estimated probability",
+        ),
     ),
     "posterior_by_enumeration": Public(
         [
@@ -202,8 +223,17 @@ PUBLIC = {
                     (table(2, 3, 3), 1, {2: 0, 0: 1}),
                     (table(3, 3, 3, 3), 3, {0: 2, 1: 1}),
                     (table(3, 2, 3, 2), 1, {2: 2, 0: 1}),
+                    (table(2, 2, 3, 2), 2, {3: 0, 0: 1, 1: 1}),
                 ],
                 unless="several variables are observed",
+            ),
+            Check(
+                "Gives 0 to a value that the evidence rules out",
+                [
+                    (np.array([[0.5, 0], [0.2, 0.3]]), 0, {1: 1}),
+                    (np.array([[0.01, 0, 0.03], [0.5, 0.46, 0]]), 1, {0: 0}),
+                ],
+                unless="the table holds a 0",
             ),
             Check(
                 "Sums out every other variable when there is no evidence",

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from autograder.course.declare import Check, Public
+from autograder.course.declare import Check, Picture, Public
+from classkit.judges.naive_bayes import any_epsilon
 
 
 def floats(*rows):
@@ -54,7 +55,7 @@ PUBLIC = {
                 [
                     (*floats([6, 2, 3]), 3.0),
                     (*floats([5, 1]), 2.0),
-                    (*floats([2, 7, 2, 4, 1]), 4.0),
+                    (*floats([2, 7, 2, 4, 1]), 50.0),
                 ],
             ),
             Check(
@@ -72,7 +73,14 @@ PUBLIC = {
                 [(*floats([3, 1]), 0.0), (*floats([2, 0, 5]), 0.0)],
                 unless="k is 0",
             ),
-        ]
+        ],
+        picture=Picture(
+            "A die after 8 throws, at strength 0.5",
+            (*floats([0, 1, 4, 2, 0, 1]), 0.5),
+            range(1, 7),
+            "face",
+            "smoothed probability",
+        ),
     ),
     "fit_naive_bayes": Public(
         [
@@ -112,6 +120,7 @@ PUBLIC = {
                     (images("01 11 00"), *TWO),
                     (images("10 11"), *TWO),
                     (images("1010 0111 0000 1101 1111"), *WIDE),
+                    (images("10 01"), *floats([0.4, 0.6], [[0.004, 0.3], [0.5, 0.996]])),
                 ],
             ),
             Check(
@@ -137,7 +146,8 @@ PUBLIC = {
                 unless="there are thousands of pixels",
                 stable=True,
             ),
-        ]
+        ],
+        judge=any_epsilon,
     ),
     "predict_naive_bayes": Public(
         [
@@ -149,6 +159,7 @@ PUBLIC = {
                     (EVERY_IMAGE, *WIDE),
                     (EVERY_IMAGE, *floats([0.13, 0.22, 0.65], WIDE[1])),
                     (images("1011"), *WIDE),
+                    (images("1 0"), *floats([0.25, 0.75], [[0.6], [0.2002]])),
                 ],
             ),
             Check(
@@ -184,6 +195,22 @@ PUBLIC = {
                         [1.5, 3.0, 0.1, 8.0, 0.5],
                     ),
                 ],
+            ),
+            Check(
+                "Copes with a class that is missing from the validation labels",
+                [
+                    contest(
+                        "101:2 101:0 100:0 001:1 100:0 101:2 100:0 000:1",
+                        "101:0 101:1 101:1 111:0 100:0",
+                        [8.0, 1.5, 0.5],
+                    ),
+                    contest(
+                        "000:2 111:1 001:2 101:1 011:0 111:1 100:1 101:2",
+                        "001:0 111:1 010:1 110:1 110:1",
+                        [20.0, 0.5, 1.5],
+                    ),
+                ],
+                unless="a class is missing from the validation labels",
             ),
             Check(
                 "Takes the smallest of the strengths that tie",

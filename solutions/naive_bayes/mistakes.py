@@ -445,6 +445,13 @@ def zero_times_infinity(X, priors, theta):
 
 
 @mistake("log_joint", textbook=True)
+def infinities_cancel(X, priors, theta):
+    """Where `theta` holds 0 or 1, the log-odds of a pixel is infinite, and your sum becomes NaN.
+    See "Keeping it stable"."""
+    return np.log(priors) + X @ np.log(theta / (1 - theta)).T + np.log(1 - theta).sum(axis=1)
+
+
+@mistake("log_joint", textbook=True)
 def product_underflows(X, priors, theta):
     """With thousands of pixels your product of probabilities underflows to 0, before you take its
     logarithm."""
@@ -475,9 +482,9 @@ def nan_read_as_impossible(X, priors, theta):
 
 @mistake("log_joint", textbook=True)
 def infinity_made_finite(X, priors, theta):
-    """You turn `-inf` into a huge finite number, as `np.nan_to_num` does. An impossible image
+    """You replace `-inf` with a huge finite number, as `np.nan_to_num` would. An impossible image
     should keep its `-inf`."""
-    return np.log(priors) + np.nan_to_num(pixel_logs(X, theta)).sum(axis=2)
+    return np.nan_to_num(np.log(priors) + log_likelihood(X, theta))
 
 
 @mistake("log_joint")
@@ -874,6 +881,12 @@ def classes_weighted_equally(X_train, y_train, X_val, y_val, n_classes, ks):
         return round(np.mean([right[y_val == label].mean() for label in np.unique(y_val)]), 9)
 
     return max(sorted(ks), key=score)
+
+
+@mistake("tune_smoothing")
+def classes_counted_from_labels(X_train, y_train, X_val, y_val, n_classes, ks):
+    """You work out the number of classes from the validation labels, where some may be missing."""
+    return best(accuracies(X_train, y_train, X_val, y_val, y_val.max() + 1, ks))
 
 
 @mistake("tune_smoothing")

@@ -50,6 +50,13 @@ def always_updates(w, b, x, y):
 
 
 @mistake("perceptron_step")
+def never_updates(w, b, x, y):
+    """You return the old parameters even after a mistake. Are the new values stored, and
+    returned?"""
+    return w, b
+
+
+@mistake("perceptron_step")
 def updates_when_right(w, b, x, y):
     """You update on the examples that are right, and leave the wrong ones. Check the direction of
     your comparison."""
@@ -219,6 +226,35 @@ def always_updates(X, y, epochs):
 
 
 @mistake("train_perceptron")
+def score_for_margin(X, y, epochs):
+    """You test the score, not the margin, so examples labelled -1 are judged the wrong way
+    round."""
+    return train(X, y, epochs, wrong=lambda w, b, x, y: is_wrong(w, b, x, 1))
+
+
+@mistake("train_perceptron")
+def wrong_direction(X, y, epochs):
+    """Your updates go the wrong way, and make the margin worse."""
+    return train(X, y, epochs, update=lambda w, b, x, y, size: moved(w, b, x, y, -size))
+
+
+@mistake("train_perceptron")
+def bias_updated_for_each_feature(X, y, epochs):
+    """Your bias is updated once for every feature. Is that line inside the loop?"""
+    return train(X, y, epochs, update=lambda w, b, x, y, size: (w + y * x, b + len(x) * y))
+
+
+@mistake("train_perceptron")
+def weights_normalised(X, y, epochs):
+    """You rescale the weights to length 1 after each update. The perceptron lets them grow."""
+
+    def update(w, b, x, y, size):
+        return (w + y * x) / (np.linalg.norm(w + y * x) or 1), b + y
+
+    return train(X, y, epochs, update=update)
+
+
+@mistake("train_perceptron")
 def bias_missing_from_margin(X, y, epochs):
     """You learn a bias, but leave it out when you decide whether to update."""
     return train(X, y, epochs, wrong=lambda w, b, x, y: is_wrong(w, 0, x, y))
@@ -245,7 +281,7 @@ def step_result_discarded(X, y, epochs):
 
 @mistake("train_perceptron")
 def never_stops_early(X, y, epochs):
-    """You carry on after an epoch with no updates, so your list of mistakes is too long."""
+    """Your list of mistakes goes on after an epoch with no updates. Training should stop there."""
     return train(X, y, epochs, stop=lambda counts: False)
 
 
@@ -701,9 +737,20 @@ def tie_to_highest_index(X, y, n_classes, epochs):
 
 @mistake("train_multiclass_perceptron")
 def tie_counts_as_right(X, y, n_classes, epochs):
-    """You make no update when the true class ties for the top score, so the weights never leave
-    zero. Is each update stored, and does a tie follow the rule?"""
+    """Your weights never leave zero. Do you count a tie with the true class as right, even when the
+    tie rule predicts another? Is each update stored?"""
     return np.zeros((n_classes, X.shape[1]))
+
+
+@mistake("train_multiclass_perceptron")
+def tie_to_true_class(X, y, n_classes, epochs):
+    """Once training is under way, you let the true class win a tie. A prediction cannot look at the
+    label: read the tie rule again."""
+
+    def predict(scores, label):
+        return label if scores.any() and scores[label] == scores.max() else scores.argmax()
+
+    return train_rows(X, y, n_classes, epochs, predict)
 
 
 @mistake("train_multiclass_perceptron")

@@ -29,7 +29,8 @@ def test_fits_lines(student, reference, rng):
 @pytest.mark.question("fit_polynomial", weight=4)
 def test_fits_curves(student, reference, rng):
     """Fits polynomials of higher degree"""
-    calls = (*points(rng, 7), 2), (*points(rng, 8, 0, 1), 3), (*points(rng, 11), 5)
+    x, y = points(rng, 7, 5, 40)
+    calls = (x, y / 100, 2), (*points(rng, 8, 0, 1), 3), (*points(rng, 11), 5)
     agree(student, reference, "fit_polynomial", *calls)
 
 
@@ -38,7 +39,7 @@ def test_fits_special_samples(student, reference, rng):
     """Handles degree 0, just enough points, and repeated values of x"""
     x, y = points(rng, 8)
     x[5:] = x[[0, 0, 1]]
-    calls = (*points(rng, 5), 0), (*points(rng, 5), 4), (x, y / 100, 2)
+    calls = (*points(rng, 5), 0), (*points(rng, 5), 4), (x, y, 2)
     agree(student, reference, "fit_polynomial", *calls)
 
 
@@ -71,10 +72,10 @@ def split(rng, number, scale=1.0):
 @pytest.mark.question("choose_degree", weight=3)
 def test_least_validation_error(student, reference, rng):
     """Chooses the degree with the least mean squared error on the validation set"""
-    # The errors range from hundredths to tens of thousands, and the winners lead by about 1%.
+    # The errors range from thousandths to tens of thousands, and the winners lead by about 1%.
     calls = [
         (*split(rng, 2, 40), [0, 1, 2, 3, 4, 5]),
-        (*split(rng, 3, 0.05), [0, 1, 2, 3, 4, 5]),
+        (*split(rng, 3, 0.01), [0, 1, 2, 3, 4, 5]),
         (*split(rng, 4), [0, 1, 2]),
     ]
     agree(student, reference, "choose_degree", *calls)
@@ -97,10 +98,10 @@ def test_any_candidates(student, reference, rng):
 @pytest.mark.question("choose_degree", weight=2)
 def test_tied_degrees(student, reference, rng):
     """Takes the smallest degree when errors tie, and only then"""
-    x_train, y_train, x_val, y_val = split(rng, 3)
-    # Every fit to zeros is exactly zero, however it is computed.
-    flat = x_train, np.zeros(len(x_train)), x_val, y_val
-    calls = (*flat, [3, 1, 4, 2]), (*flat, [2, 0, 1]), (x_train, y_train, x_val, y_val, [4, 0, 1])
+    # Every fit to an odd function is 0 at x = 0. Tiny targets keep rounding from breaking the tie.
+    x = np.linspace(-1.5, 1.5, 7)
+    odd = x, np.array([-1, 3, -2, 0, 2, -3, 1]) / 2**40, np.zeros(3), rng.uniform(2, 9, 3)
+    calls = (*odd, [3, 1, 5]), (*odd, [1, 0, 3]), (*split(rng, 3), [4, 0, 1])
     agree(student, reference, "choose_degree", *calls)
 
 

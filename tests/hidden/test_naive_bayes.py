@@ -242,6 +242,10 @@ SPLITS = [
         "0011:0 0010:1 0011:0 0010:0 0011:0 1011:2 0011:1 0110:0",
     ),
     ("100:0 101:0 011:1 010:1 010:1", "100:1 011:0 010:0"),
+    # Class 2 is missing from the validation labels.
+    ("000:2 001:2 001:2 100:2 101:0 101:0 100:1 101:0", "101:0 101:0 100:0 110:1 001:0"),
+    # So many validation images that the best strength leads by less than 1%.
+    ("10:0 01:1 01:1 01:1 01:1 01:1 01:1 01:1", "10:1 " + "01:1 " * 120 + "10:1 10:0 01:0"),
 ]
 
 
@@ -261,6 +265,7 @@ def test_best_validation_accuracy(student, reference, rng):
     """Chooses the strength with the best accuracy on the validation set"""
     calls = [
         (*split(rng, 0), [0.05, 0.8, 1.5]),
+        (*split(rng, 10), [0.3, 40.0]),
         (*split(rng, 1), [0.3, 1.5, 2.5, 6.0, 15.0]),
         (*split(rng, 2), [0.05, 0.3, 40.0]),
     ]
@@ -274,6 +279,7 @@ def test_any_candidates(student, reference, rng):
         (*split(rng, 3), [6.0, 0.05, 0.3, 2.5]),
         (*split(rng, 4), [1.5, 6.0, 15.0, 0.05]),
         (*split(rng, 6), [1.5, 0.3, 6.0, 0.05, 2.5]),
+        (*split(rng, 9), [1.5, 3.0, 0.5, 20.0]),
         (*split(rng, 0), [0.8]),
     ]
     agree(student, reference, "tune_smoothing", *calls)

@@ -70,6 +70,8 @@ SEPARABLE = (
     [[0, 0, -1], [-1, 1, 1], [-3, -1, 1], [1, 0, -1], [0, 3, -1]],
     [[2, 3, 1], [0, 0, -1], [0, 3, 1], [0, -3, -1], [-1, 0, 1]],
 )
+# The second example is right, by a tiny margin.
+NARROW = [[1, 0, 1], [2**-20 - 1, 1, 1], [2, -3, -1]]
 # The updates of each epoch cancel out.
 CROSSED = [[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]
 
@@ -77,7 +79,7 @@ CROSSED = [[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]
 def disguised(rng, rows):
     """The examples with their features swapped and mirrored, which keeps every margin."""
     rows = np.array(rows)
-    return rows[:, rng.permutation(2)] * rng.choice([-1.0, 1.0], 2), rows[:, 2]
+    return rows[:, rng.permutation(2)] * rng.choice([-1.0, 1.0], 2), rows[:, 2].astype(int)
 
 
 def inseparable(rng, n, d):
@@ -92,6 +94,7 @@ def runs(rng):
         (*disguised(rng, SEPARABLE[0]), 2),
         (*disguised(rng, SEPARABLE[1]), 4),
         (*inseparable(rng, 7, 3), 3),
+        (*disguised(rng, NARROW), 2),
     ]
 
 
@@ -179,8 +182,12 @@ def test_ascent_leaves_inputs(student, reference, rng):
 
 @pytest.mark.question("logistic_step", weight=2, stable=True)
 def test_steep_limit(student, reference, rng):
-    """With a very steep sigmoid, the step is the perceptron's"""
-    calls = *both_labels(rng, 2, -0.75, 1e6), *both_labels(rng, -0.5625, 0.5, 1e6)
+    """The step is still right when the sigmoid is very steep"""
+    calls = [
+        *both_labels(rng, 2, -0.75, 1e6),
+        *both_labels(rng, -0.5625, 0.5, 1e6),
+        *both_labels(rng, 0.5 + 2**-20, -0.5, 1e6),
+    ]
     agree(student, reference, "logistic_step", *calls)
 
 
@@ -207,15 +214,16 @@ def overlapping(rng, number):
 @pytest.mark.question("train_multiclass_perceptron", weight=7)
 def test_one_pass(student, reference, rng):
     """A wrong prediction raises the true class's row and lowers the predicted one"""
-    calls = (*overlapping(rng, 0), 3, 1), (*overlapping(rng, 1), 4, 1)
+    X, y = overlapping(rng, 1)
+    calls = (*overlapping(rng, 0), 3, 1), (X / 32, y, 4, 1)
     agree(student, reference, "train_multiclass_perceptron", *calls)
 
 
 @pytest.mark.question("train_multiclass_perceptron", weight=6)
 def test_several_passes(student, reference, rng):
     """Makes exactly the given number of passes, which may be 0"""
-    # The last two of these contradict each other, so no pass is free of mistakes.
-    stubborn = grid(rng, 3, 2)[[0, 1, 2, 2]], np.array([1, 2, 0, 1])
+    # Two of these contradict each other, so no pass is free of mistakes. The last is always right.
+    stubborn = np.vstack([grid(rng, 3, 2)[[0, 1, 2, 2]], [0, 0]]), np.array([1, 2, 0, 1, 0])
     calls = [
         (*overlapping(rng, 0), 3, 3),
         (*overlapping(rng, 1), 4, 2),

@@ -61,6 +61,7 @@ def errors(fit_polynomial: Answer, choose_degree: Answer) -> None:
     best = float(as_numbers(chosen, ()))
     panel.axvline(best, color="0.4", linestyle=":", label=f"your choice: degree {best:g}")
     panel.set(xlabel="degree", ylabel="mean squared error (mm²)", xticks=DEGREES)
+    panel.yaxis.set_major_formatter("{x:g}")
     panel.legend(frameon=False)
 
 
@@ -94,7 +95,7 @@ def evidence(posterior_by_enumeration: Answer) -> None:
     cases = {
         "No evidence": {},
         "Bill over 44 mm": {1: 1},
-        "Bill over 44 mm, and at most 4.5 kg": {1: 1, 2: 0},
+        "Bill over 44 mm, mass ≤ 4.5 kg": {1: 1, 2: 0},
     }
     _, panels = subplots(1, 3, figsize=(10, 2.8), sharey=True)
     for panel, (title, seen) in zip(panels, cases.items(), strict=True):

@@ -14,7 +14,7 @@ Answer = Callable[..., Any]
 Labelled = tuple[Floats, NDArray[np.int64]]
 SPLITS = {"training": slice(100), "validation": slice(-1000, -500), "test": slice(-500, None)}
 STRENGTHS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
-VETOED = 88  # A test image that differs from all its digit's training images in just one pixel.
+VETOED = 153  # A test image that differs from all its digit's training images in just one pixel.
 
 
 def _images(split: str) -> Labelled:
@@ -52,10 +52,11 @@ def guilty_pixel() -> None:
         panel.plot(guilty % 8, guilty // 8, "s", ms=20, mfc="none", mec=COLOURS[1], mew=3)
     product.step(range(64), agreement.cumprod(), where="post")
     product.plot(guilty, 0, "o", color=COLOURS[1])
+    product.set_yscale("symlog", linthresh=1e-7)
     product.annotate(
         f"pixel {guilty}: exactly 0\nfrom here on",
         (guilty, 0),
-        xytext=(guilty + 8, 0.3),
+        xytext=(guilty + 8, 1e-5),
         color=COLOURS[1],
         arrowprops={"arrowstyle": "->", "color": COLOURS[1]},
     )

@@ -20,7 +20,7 @@ def _birds(rival: str) -> tuple[Floats, Labels]:
     """Standardised bills of the Adelies (-1) and one other species (+1), in a mixed order."""
     X, species = data.penguins("bill_length_mm", "bill_depth_mm")
     pair = np.flatnonzero(np.isin(species, (0, data.SPECIES.index(rival))))
-    pair = np.random.RandomState(0).permutation(pair)
+    pair = np.random.RandomState(4).permutation(pair)
     X = X[pair]
     return (X - X.mean(axis=0)) / X.std(axis=0), np.where(species[pair] == 0, -1, 1)
 
@@ -46,7 +46,7 @@ def updates(perceptron_step: Answer) -> None:
     X, y = _birds("Gentoo")
     lines = np.array(list(islice(_lines(perceptron_step, X, y), 5 * len(y))))
     visits = np.flatnonzero(np.diff(lines, axis=0).any(axis=1))
-    across, up = np.meshgrid(*[np.linspace(-3, 3, 2)] * 2)
+    across, up = np.meshgrid(*[np.linspace(-3.4, 3.4, 2)] * 2)
     canvas, panels = subplots(2, 4, figsize=(10, 5.2), sharex=True, sharey=True)
     for number, (panel, visit) in enumerate(zip(panels.flat, visits, strict=False), start=1):
         scores = np.dstack([across, up, np.ones_like(up)]) @ lines[visit + 1]

@@ -145,8 +145,8 @@ def test_any_results_get_feedback(question, data):
         cases = (
             question.cases if len(calls) == len(question.cases) else question.cases[:1] * len(calls)
         )
-        kind = st.floats() if question.is_derivation else None
-        return [Outcome(pack(data.draw(kind or nearly(case)))) for case in cases]
+        kind = (lambda case: st.floats()) if question.is_derivation else nearly
+        return [Outcome(pack(data.draw(kind(case)))) for case in cases]
 
     assert "<section" in as_html(review(question, ask, Facts), "wrong", "")
 

@@ -1,0 +1,71 @@
+"""The `export` commands for other autograders."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.options import DEFAULT_OUT, AssignmentId, AssignmentIds, CourseOption, OutOption
+from autograder.cli.printing import MAX_NAMES, say, say_cases
+from autograder.course.layout import load_course
+
+commands = typer.Typer()
+PANEL = "To other autograders"
+Folder = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to write.")]
+
+
+@commands.command(rich_help_panel=PANEL)
+def nbgrader(out: Folder, ids: AssignmentIds = None, folder: CourseOption = None) -> None:
+    """Write an nbgrader course, or add assignments to one."""
+    from autograder.exports.nbgrader.course import export_nbgrader
+
+    course = load_course(folder)
+    assignments = course.assignments(ids)
+    export_nbgrader(course, assignments, out)
+    say(f"Wrote {out}. It holds the solutions, so keep it private. In it, run:")
+    for assignment in assignments:
+        say(f"  nbgrader generate_assignment {assignment.id} --force")
+
+
+@commands.command(rich_help_panel=PANEL)
+def nbgrader_grades(
+    name: AssignmentId,
+    to: Annotated[Path, typer.Option(metavar="DIR", help="nbgrader's course folder.")] = Path(),
+    out: OutOption = DEFAULT_OUT,
+    folder: CourseOption = None,
+) -> None:
+    """Copy scores and feedback from `autograder grade` into nbgrader's gradebook."""
+    from autograder.exports.nbgrader.grades import copy_grades
+    from autograder.gradebook.database import Gradebook
+    from autograder.workflows.wording import count
+
+    course = load_course(folder)
+    with Gradebook(out) as book:
+        students = list(copy_grades(book, course, course.assignment(name), to))
+    left_out = [(student, why) for student, why in students if why]
+    say(f"Copied {count(len(students) - len(left_out), 'grade')} into nbgrader's gradebook.")
+    say_cases("Not copied:", left_out, MAX_NAMES)
+
+
+@commands.command(rich_help_panel=PANEL)
+def otter(out: Folder, ids: AssignmentIds = None, folder: CourseOption = None) -> None:
+    """Write otter's student files, and an autograder.zip for `otter run`."""
+    from autograder.exports.otter.bundle import export_otter
+
+    course = load_course(folder)
+    for assignment in course.assignments(ids):
+        written = export_otter(course, assignment, out)
+        say(f"Give students {written / 'student'}. Keep {written / 'autograder.zip'} private.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def gradescope(name: AssignmentId, out: Folder, folder: CourseOption = None) -> None:
+    """Write the zip for a Gradescope programming assignment."""
+    from autograder.exports.gradescope.bundle import export_gradescope
+
+    course = load_course(folder)
+    assignment = course.assignment(name)
+    say(f"Wrote {export_gradescope(course, assignment, out)}. It holds the solution.")
+    say(f"On Gradescope, set the autograder's points to {assignment.max_score:g}.")
+    if points := assignment.settings.written:
+        say(f"Enable manual grading, and add the written question for {points:g} points.")

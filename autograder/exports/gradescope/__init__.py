@@ -1,0 +1,1 @@
+"""An autograder zip for Gradescope, and the program that runs there."""

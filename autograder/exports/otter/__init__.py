@@ -1,0 +1,1 @@
+"""Student files for otter, and the plugin that grades under `otter run`."""

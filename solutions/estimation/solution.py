@@ -164,7 +164,7 @@ figures.errors(fit_polynomial, choose_degree)
 # ### `coin_log_likelihood` ({points:coin_log_likelihood} points)
 #
 # 1. Write down the probability of one head, and that of one tail.
-# 2. The tosses are independent. What is the probability of this **one given sequence**? You need
+# 2. The tosses are independent. What is the probability of this **one given sequence**? Do
 #    not count the other orders in which the same heads and tails could have come.
 # 3. Take the logarithm.
 #
@@ -189,7 +189,7 @@ check("coin_log_likelihood")
 # 2. Set the derivative to zero, and clear the fractions.
 # 3. Solve for $\theta$. The second derivative is negative everywhere, so this is the peak.
 #
-# Give the estimate in the symbols `h` and `t`.
+# Give the estimate in the symbols `h` and `t`. For HHTHT it is 0.6.
 
 # %%
 ### BEGIN SOLUTION

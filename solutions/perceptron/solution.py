@@ -258,7 +258,7 @@ figures.step_sizes(perceptron_step, logistic_step)
 # %% [markdown]
 # Now both rules train on the Chinstraps and Adelies, which no line separates. The logistic rule
 # runs with a gentle sigmoid, and then with a very steep one. After each epoch the figure measures
-# the share of the birds that lie on the wrong side.
+# the share of the birds that lie on the wrong side. Which of the three runs settles down?
 
 # %%
 figures.inseparable(perceptron_step, logistic_step)

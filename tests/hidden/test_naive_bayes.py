@@ -295,7 +295,8 @@ def test_tied_strengths(student, reference, rng):
 @pytest.mark.question("tune_smoothing", unchanged=True)
 def test_tuning_leaves_inputs(student, reference, rng):
     """Chooses without changing the data or the list of strengths"""
-    agree(student, reference, "tune_smoothing", (*split(rng, 5), [0.8, 0.3, 1.5, 6.0]))
+    calls = (*split(rng, 5), [0.8, 0.3, 1.5, 6.0]), (*split(rng, 1), [6.0, 2.5, 0.3])
+    agree(student, reference, "tune_smoothing", *calls)
 
 
 def two_classes(rng):

@@ -41,7 +41,7 @@ def copy_grades(
         for grade in grades:
             if grade.attempt is None:
                 continue
-            if not (why := _held_back(grade)):
+            if not (why := _held_back(grade, assignment)):
                 with book.reading() as db:
                     files = load_submission(db, grade.attempt.id).files
                 result = result_of(book, grade)
@@ -52,9 +52,11 @@ def copy_grades(
             yield grade.student, why
 
 
-def _held_back(grade: Grade) -> str:
+def _held_back(grade: Grade, assignment: Assignment) -> str:
     if grade.status != "graded":
         return " ".join([f"No score ({grade.status.replace('_', ' ')}).", *grade.attention])
+    if grade.scores.keys() != assignment.points.keys():
+        return f"The questions have changed. Run `autograder regrade {assignment.id}` first."
     if grade.total_override is not None:
         return "nbgrader cannot hold an override of the total. Enter it in formgrader."
     if file_stem(grade.student) != grade.student:

@@ -11,7 +11,14 @@ from typing import Literal
 
 from autograder.grading.checks import Check
 from autograder.grading.result import QuestionResult
-from autograder.grading.scoring import Caller, Trial, allowance_after, best_trial, run_checks
+from autograder.grading.scoring import (
+    Caller,
+    Trial,
+    allowance_after,
+    best_trial,
+    run_checks,
+    style_of,
+)
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from autograder.sandbox import wire
@@ -71,7 +78,12 @@ class Marking:
             return first
         reach = self._program.reach(name)
         earlier = {each: trial for each, trial in graded.items() if each in reach}
-        return best_trial(functools.partial(self._attempt, name), earlier, first)
+        styled = any(trial and self._is_styled(each, trial) for each, trial in earlier.items())
+        return best_trial(functools.partial(self._attempt, name), earlier, first, styled)
+
+    def _is_styled(self, name: str, trial: Trial) -> bool:
+        usual = [style_of(case.result) for case in self._suite.public.questions[name].cases]
+        return any(style_of(result) not in usual for result in trial.results)
 
     def _explain(self, name: str) -> tuple[Report, str]:
         trial = self._trials[name]
@@ -172,7 +184,7 @@ def _add_hidden_facts(report: Report, trial: Trial) -> None:
         names = listed([f"`{name}`" for name in trial.stand_ins])
         report.notes.append(
             f"This answer calls your {names}. It was graded with the reference standing in for "
-            "that, so an earlier fault is charged only once."
+            "that, so that nothing is charged twice."
         )
 
 

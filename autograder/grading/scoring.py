@@ -12,13 +12,14 @@ from autograder.grading.stand_in import StandIn
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
+from classkit.plain import Packed
 
 MOST_TRIALS = 8
 
 
 @dataclass
 class Trial:
-    """One run of a question's checks. Only these few facts come out of the hidden inputs."""
+    """One run of a question's checks. `results` come from hidden inputs: never show them."""
 
     passed: list[bool]
     share: float
@@ -26,6 +27,7 @@ class Trial:
     limit: str = ""
     banned: str = ""
     changed: bool = False
+    results: Sequence[Packed] = ()
 
 
 # Runs a question's checks with these stand-ins, after that trial.
@@ -86,15 +88,18 @@ def run_checks(checks: list[Check], caller: Caller, formula: str) -> Trial:
         limit=next((outcome.limit for outcome in caller.seen if outcome.limit), ""),
         banned=banned,
         changed=changed,
+        results=[outcome.value for outcome in caller.seen],
     )
 
 
-def best_trial(attempt: Attempt, earlier: dict[str, Trial | None], first: Trial | None) -> Trial:
+def best_trial(
+    attempt: Attempt, earlier: dict[str, Trial | None], first: Trial | None, styled: bool
+) -> Trial:
     """`earlier` holds the earlier answers that this one may call; None for one that is missing."""
     faulty = [name for name, trial in earlier.items() if trial is None or trial.share < 1]
     trials = [first or attempt(faulty, None)]
-    # An earlier answer may be right, and yet so slow that its callers run out of time.
-    if trials[0].limit == "time" and len(faulty) < len(earlier):
+    # An earlier answer may be right, yet too slow for its callers, or in a style they trip on.
+    if (styled or trials[0].limit == "time") and trials[0].share < 1 and len(faulty) < len(earlier):
         trials.append(attempt(list(earlier), trials[0]))
     # A later answer may make up for one earlier fault and suffer from another.
     choices = (
@@ -109,6 +114,18 @@ def best_trial(attempt: Attempt, earlier: dict[str, Trial | None], first: Trial 
             trials.append(attempt(choice, None if choice == faulty else trials[-1]))
     # On a tie, the run with no earlier fault in it shows this answer's own most clearly.
     return max(trials, key=lambda trial: (trial.share, list(trial.stand_ins) == faulty))
+
+
+def style_of(result: Packed) -> object:
+    """What a caller could rely on, beyond the values: list or array, and how many axes."""
+    match result:
+        case ["array", dtype, shape, _]:
+            return str(dtype), str(shape).count(",")
+        case ["tuple", *parts] if len(parts) < 10:
+            return tuple(map(style_of, parts))
+        case ["scalar", *_] | int() | float():
+            return "number"
+    return "other"
 
 
 def allowance_after(limits: Limits, trial: Trial | None) -> Allowance:

@@ -32,6 +32,13 @@ def test_however_the_earlier_answer_is_called(grade, sigmoid, before, call):
     assert lost(grade(solved(sigmoid=sigmoid, squared_error=code))) == {"sigmoid"}
 
 
+@pytest.mark.parametrize("style", ["p.tolist()", "p[:, None] if p.ndim == 1 else p"])
+def test_an_accepted_style_does_not_cost_a_later_answer(grade, style):
+    sigmoid = f"def sigmoid(z):\n    p = np.asarray(1 / (1 + np.exp(-z)))\n    return {style}"
+    caller = "def squared_error(X, y, w, b): return np.mean((1 - sigmoid(-X @ w - b) - y) ** 2)"
+    assert grade(solved(sigmoid=sigmoid, squared_error=caller)).score == FULL
+
+
 def test_its_own_fault_is_still_charged_and_named(grade):
     summed = "def squared_error(X, y, w, b):\n    return np.sum((sigmoid(X @ w + b) - y) ** 2)"
     alone = question(grade(solved(squared_error=summed)), "squared_error")

@@ -1,11 +1,12 @@
 """The command line: a thin front. Commands import what they need, so that start-up stays quick."""
 
+import errno
 import os
 import sys
 
 import typer
 
-from autograder.cli import authoring, demo, grade, report
+from autograder.cli import authoring, decide, demo, export, grade, marking, report, roster, serve
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -17,6 +18,12 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.add_typer(grade.commands)
 app.command()(report.report)
+app.command()(serve.serve)
+app.add_typer(export.commands, name="export")
+app.add_typer(roster.commands, name="roster")
+app.add_typer(marking.commands, name="marking")
+app.add_typer(export.commands, name="export")
+app.add_typer(decide.commands)
 app.add_typer(authoring.commands)
 
 
@@ -27,4 +34,10 @@ def main() -> None:
         app()
     except UserError as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except OSError as error:
+        if not (error.filename or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+            raise
+        where = f"{error.filename}: " if error.filename else ""
+        print(f"Error: {where}{error.strerror}. Mend that, then run it again.", file=sys.stderr)
         sys.exit(1)

@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import getpass
 from pathlib import Path
 from typing import Annotated
 
@@ -27,4 +28,14 @@ JobsOption = Annotated[
 UnconfinedOption = Annotated[
     bool,
     typer.Option("--unconfined", help="Run students' code with no sandbox, as if it were yours."),
+]
+ByOption = Annotated[
+    str,
+    typer.Option(
+        "--by",
+        metavar="NAME",
+        default_factory=lambda: getpass.getuser(),
+        show_default=False,
+        help="Who decides. Default: your login.",
+    ),
 ]

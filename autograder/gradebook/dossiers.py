@@ -31,8 +31,13 @@ class Dossier:
         """A time given later, by a TA or a worksheet, fits an attempt that was in by then."""
         if attempt.submitted_at:
             return attempt.submitted_at
-        given = (made.moment for made in reversed(self.decisions) if made.kind == "time")
-        return next((time for time in given if time and time <= attempt.received_at), None)
+        for made in reversed(self.decisions):
+            time = made.moment if made.kind == "time" else None
+            # A TA's time is for one attempt, and for any corrected file that replaces it.
+            applies = made.basis in ("", attempt.digest) or attempt.source == "files"
+            if time and applies and time <= attempt.received_at:
+                return time
+        return None
 
 
 def read_dossiers(db: Connection, assignment: Assignment, roster: Roster) -> list[Dossier]:

@@ -176,9 +176,10 @@ def _same_person(
     for kind, value in row.ids.items():
         for person in roster.by_value.get(value.casefold(), ()):
             kinds = {own for own, known in person.aliases if known.casefold() == value.casefold()}
-            # A plain roster's "id" may be any system's, so across kinds a name must not object.
+            # A plain roster's "id" may be any system's, and two systems' numbers may coincide.
             shared = kind in SHARED_KINDS and kinds & set(SHARED_KINDS)
-            if kind in kinds or person in namesakes or (shared and not (row.name and person.name)):
+            doubtful = value.isdigit() and row.name and person.name
+            if kind in kinds or person in namesakes or (shared and not doubtful):
                 found.add(person)
     if not found:
         for person in namesakes:

@@ -3,6 +3,7 @@
 from autograder.course.layout import Assignment, Course
 from autograder.gradebook.decisions import TOTAL, WRITTEN
 from autograder.gradebook.grades import Grade
+from autograder.grading.result import Result
 
 
 def remarks(course: Course, assignment: Assignment, grade: Grade) -> list[str]:
@@ -34,6 +35,23 @@ def written_mark(grade: Grade) -> tuple[float, str] | None:
     earned = [f"Earned: {item}" for item in grade.mark.rubric] if grade.mark else []
     comment = [grade.mark.comment] if grade.mark and grade.mark.comment else []
     return grade.written, "\n".join(comment + earned)
+
+
+def feedback_text(
+    course: Course, assignment: Assignment, grade: Grade, result: Result | None
+) -> str:
+    """The feedback page's words, for where a page cannot go."""
+    lines = remarks(course, assignment, grade)
+    if result:
+        lines.insert(0, f"The checks give {result.score:g} of {result.max_score:g} points.")
+        lines += result.notes
+        for question in result.questions:
+            if question.status != "correct":
+                lines.append(f"\n{question.id}: {question.score:g} of {question.max_score:g}")
+                lines.append(question.feedback)
+    if written := written_mark(grade):
+        lines += f"\nWritten answer: {written[0]:g} of {assignment.settings.written:g}", written[1]
+    return "\n".join(lines).strip()
 
 
 def count(number: int, noun: str) -> str:

@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, decide, demo, export, grade, marking, report, roster, serve
+from autograder.cli import (
+    authoring,
+    canvas,
+    decide,
+    demo,
+    export,
+    grade,
+    marking,
+    report,
+    roster,
+    serve,
+)
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -24,6 +35,7 @@ app.add_typer(roster.commands, name="roster")
 app.add_typer(marking.commands, name="marking")
 app.add_typer(export.commands, name="export")
 app.add_typer(decide.commands)
+app.add_typer(canvas.commands, name="canvas")
 app.add_typer(authoring.commands)
 
 

@@ -1,0 +1,112 @@
+"""`canvas pull` and `canvas push`."""
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from autograder.cli.grade import regrade
+from autograder.cli.opening import opened
+from autograder.cli.options import (
+    DEFAULT_OUT,
+    AssignmentId,
+    CourseOption,
+    JobsOption,
+    OutOption,
+    UnconfinedOption,
+)
+from autograder.cli.printing import MAX_NAMES, say, say_cases
+from autograder.errors import UserError
+
+if TYPE_CHECKING:
+    from autograder.workflows.canvas_push import Change
+
+commands = typer.Typer(
+    help="Fetch work from Canvas and send grades back, with your token in CANVAS_TOKEN.",
+    no_args_is_help=True,
+)
+Address = Annotated[
+    str, typer.Argument(metavar="URL", help="The address of the assignment's page in Canvas.")
+]
+
+
+@commands.command()
+def pull(
+    assignment: AssignmentId,
+    address: Address,
+    out: OutOption = DEFAULT_OUT,
+    jobs: JobsOption = None,
+    course: CourseOption = None,
+    unconfined: UnconfinedOption = False,
+) -> None:
+    """Fetch the roster and every new attempt, and grade them."""
+    from autograder.lms.canvas_api.assignment import CanvasAssignment
+    from autograder.workflows import canvas_pull
+    from autograder.workflows.wording import count
+
+    with (
+        CanvasAssignment(address) as canvas,
+        opened(out, course, create=True) as (book, loaded),
+    ):
+        done = canvas_pull.pull(book, loaded.assignment(assignment), canvas, _track)
+    new = count(done.new_attempts, "new attempt")
+    say(f"{done.title}: {count(done.students, 'student')}, {new}.")
+    say_cases("Not fetched:", done.notes, MAX_NAMES)
+    regrade(assignment, not sys.stdin.isatty(), out, jobs, course, unconfined)
+
+
+@commands.command()
+def push(
+    assignment: AssignmentId,
+    address: Address,
+    apply: Annotated[bool, typer.Option("--apply", help="Send without asking.")] = False,
+    automatic_only: Annotated[
+        bool, typer.Option("--automatic-only", help="Leave out the written question's points.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Also overwrite grades that were given in Canvas.")
+    ] = False,
+    out: OutOption = DEFAULT_OUT,
+    course: CourseOption = None,
+) -> None:
+    """Show what would change in Canvas, then send the grades and the feedback."""
+    from autograder.lms.canvas_api.assignment import CanvasAssignment
+    from autograder.workflows.canvas_push import Push
+    from autograder.workflows.wording import count
+
+    with CanvasAssignment(address) as canvas, opened(out, course) as (book, loaded):
+        chosen = loaded.assignment(assignment)
+        plan = Push(book, loaded, chosen, canvas, automatic_only=automatic_only, replace=replace)
+        say(f"{plan.settings.name}: {len(plan.changes):,} to send, {plan.unchanged:,} up to date.")
+        if plan.scale != 1:
+            say(f"Points are multiplied by {plan.scale:g}, to fit the assignment's maximum.")
+        say_cases("Changes:", map(_describe, plan.changes))
+        say_cases("Left out, so their grades in Canvas stay as they are:", plan.left_out)
+        say_cases("Worth a look before you send:", plan.notes, MAX_NAMES)
+        if not plan.changes:
+            return
+        seen = "once you post the grades" if plan.settings.post_manually else "at once"
+        say(f"\nStudents see these {seen}.")
+        if not (apply or (sys.stdin.isatty() and typer.confirm("Send them?"))):
+            say("Nothing was sent. To send them, add --apply.")
+            return
+        failed = plan.send(_track)
+    say(f"Sent {count(len(plan.changes) - len(failed), 'change')}.")
+    say_cases("Not sent:", failed)
+    if failed:
+        raise UserError("Some changes were not made. Deal with the cases above, and push again.")
+
+
+def _track(items: list[Any]) -> Iterable[Any]:
+    from rich.progress import track
+
+    return track(items, "Canvas", transient=True) if sys.stdout.isatty() else items
+
+
+def _describe(change: "Change") -> tuple[str, str]:
+    before = "no grade" if change.before is None else f"{change.before:g}"
+    after = "excused" if change.after is None else f"{change.after:g}"
+    what = f"{before} -> {after}" if before != after else f"{after} stays"
+    feedback = ", with feedback" if change.comment else ""
+    return f"{change.grade.name} ({change.grade.student})", what + feedback

@@ -1,0 +1,1 @@
+"""Canvas's REST API, used with a personal token."""

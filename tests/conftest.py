@@ -2,6 +2,7 @@ import pytest
 
 from autograder.grading.grader import Grader
 from autograder.sandbox.host import Sandbox
+from tests.desk import desk  # noqa: F401
 from tests.support import submission, with_limits
 
 

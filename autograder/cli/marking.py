@@ -155,9 +155,8 @@ def _show(book: "Gradebook", answer: "Answer", place: str = "") -> None:
     from autograder.workflows.marking import answer_text
     from autograder.workflows.wording import count
 
-    say(
-        f"\n--- {place}answer {answer.key[:KEY_LENGTH]}, from {count(len(answer.grades), 'student')}"
-    )
+    authors = count(len(answer.grades), "student")
+    say(f"\n--- {place}answer {answer.key[:KEY_LENGTH]}, from {authors}")
     say(textwrap.indent(answer_text(book, answer).strip(), "  | ", lambda line: True) + "\n")
     for label, mark in ("Marked", answer.mark), ("Before it changed, marked", answer.earlier_mark):
         if mark:

@@ -78,19 +78,19 @@ class Gradebook:
                 return
         with self.writing() as db:
             found = _revision(db)
-            if found is None:
-                if sql.inspect(db).get_table_names():
-                    raise UserError(
-                        f"{self.name} holds another program's tables, perhaps nbgrader's. "
-                        "Choose another folder with --out."
-                    )
+            if not sql.inspect(db).get_table_names():
                 # The same tables as the migrations give, without the time to import Alembic.
                 schema.metadata.create_all(db)
                 version.create(db)
                 db.execute(version.insert().values(version_num=schema.REVISION))
+            elif found is None or len(found) != len(schema.REVISION):
+                raise UserError(
+                    f"{self.name} holds another program's tables, perhaps nbgrader's. "
+                    "Choose another folder with --out."
+                )
             elif found > schema.REVISION:
                 raise UserError(f"{self.name} is from a newer autograder. Upgrade this one.")
-            else:
+            elif found < schema.REVISION:
                 upgrade(db)
 
 

@@ -78,7 +78,7 @@ def marked_attempts(db: Connection, assignment: str) -> dict[int, str]:
         .where(attempts.c.assignment == assignment)
         .where(results.c.answer.in_(select(marks.c.answer).where(marks.c.assignment == assignment)))
     )
-    return dict(db.execute(query.order_by(results.c.id)).tuples().all())
+    return {row.attempt_id: row.answer for row in db.execute(query.order_by(results.c.id))}
 
 
 def read_decisions(db: Connection, assignment: str) -> list[Decision]:

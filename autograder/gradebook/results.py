@@ -35,10 +35,18 @@ def ungraded(db: Connection, assignment: str, fingerprint: str) -> list[int]:
     return list(db.scalars(query.order_by(attempts.c.id)))
 
 
+def failed_regrades(db: Connection, assignment: str, fingerprint: str) -> list[str]:
+    """After grading: the students who keep an older score because the grader failed."""
+    due = attempts.c.id.in_(ungraded(db, assignment, fingerprint))
+    query = select(attempts.c.student).join(results, results.c.id == attempts.c.result_id)
+    return list(db.scalars(query.where(due, results.c.status == "graded")))
+
+
 def save_results(db: Connection, fingerprint: str, graded: Sequence[tuple[int, Result]]) -> None:
     """Each result counts at once, unless its attempt already has a score."""
     ids = attempts.c.id.in_([attempt_id for attempt_id, _ in graded])
-    digests = dict(db.execute(select(attempts.c.id, attempts.c.digest).where(ids)).tuples().all())
+    stored = db.execute(select(attempts.c.id, attempts.c.digest).where(ids))
+    digests = {row.id: row.digest for row in stored}
     rows = [
         {
             "attempt_id": attempt_id,

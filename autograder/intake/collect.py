@@ -8,7 +8,6 @@ from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
-from autograder.errors import UserError
 from autograder.intake import layouts
 from autograder.intake.entries import Entry, clean, file_entry, folder_entries, unpack, zip_entries
 from autograder.intake.layouts import Claim, Context
@@ -63,13 +62,14 @@ def _listings(
     """Each download's entries, under its own name. Loose files count as their folder's."""
     loose: dict[Path, list[Entry]] = defaultdict(list)
     for path in dict.fromkeys(paths):
-        if not path.exists():
-            raise UserError(f"{path} does not exist. Name a notebook, a folder or an LMS's zip.")
         real = path.resolve()
-        if real == skip:
-            raise UserError(f"{path} is also the output folder. Choose another with --out.")
         if path.is_dir():
-            yield clean(str(real)), list(folder_entries(str(real), skip, (clean(real.name),)))
+            entries = list(folder_entries(str(real), skip, (clean(real.name),)))
+            if len(entries) == 1:
+                # The folder that an LMS's zip was downloaded to.
+                inner = _class_zip(real.joinpath(*entries[0].parts[1:]), context, archives)
+                entries = inner if _recognise(inner, context) else entries
+            yield clean(str(real)), entries
         elif entries := _class_zip(path, context, archives):
             yield clean(str(real)), entries
         else:
@@ -79,7 +79,7 @@ def _listings(
 
 
 def _class_zip(path: Path, context: Context, archives: ExitStack) -> list[Entry]:
-    """The entries of a zip that holds a class. None for any other file, or one student's zip."""
+    """The entries of a zip that holds a class. Empty for any other file, or one student's zip."""
     if path.suffix.lower() != ".zip":
         return []
     with ExitStack() as opened:

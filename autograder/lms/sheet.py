@@ -100,8 +100,8 @@ class Sheet:
                 continue
             if not ids:
                 raise UserError(
-                    f"{self.path}, row {number}: {name or 'this row'} has no id, username or email. "
-                    "Give one, or remove the row."
+                    f"{self.path}, row {number}: {name or 'this row'} has no id, "
+                    "username or email. Give one, or remove the row."
                 )
             listed[number] = Listed(name, ids, group)
         seen = Counter(alias for student in listed.values() for alias in student.ids.items())
@@ -114,7 +114,7 @@ class Sheet:
     def _ids(self, number: int, row: list[str], assignment: str) -> dict[str, str]:
         ids = {}
         for kind in ("id", "login", "email", "canvas", "moodle"):
-            # Brightspace writes #007 to keep a spreadsheet off the zeros. People write '007 or ="007".
+            # To guard the zeros, Brightspace writes #007, and people write '007 or ="007".
             value = self.cell(row, kind).lstrip("#'=").strip('"')
             if ROUNDED_ID.fullmatch(value):
                 raise UserError(

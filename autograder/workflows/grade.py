@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.course.layout import Assignment, Course
+from autograder.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.gradebook.grades import Grade
     from autograder.gradebook.results import Move
     from autograder.grading.pool import GraderPool
+
+FAILED_REGRADE = "The grader failed on a regrade, so the earlier score stands. Run it again."
 
 
 @dataclass
@@ -44,6 +47,11 @@ def grade_batch(
 
     With no paths, that is a regrade. `approve` is asked before any existing score moves.
     """
+    for path in paths:
+        if not path.exists():
+            raise UserError(f"{path} does not exist. Name a notebook, a folder or an LMS's zip.")
+        if path.resolve() == out.resolve():
+            raise UserError(f"{path} is also the output folder. Choose another with --out.")
     with ExitStack() as stack:
 
         @cache
@@ -58,10 +66,10 @@ def grade_batch(
             pool()  # A first run is sure to need workers. They warm up during the imports below.
 
         from autograder.gradebook.database import Gradebook
-        from autograder.gradebook.results import apply_results, proposed
+        from autograder.gradebook.results import apply_results, failed_regrades, proposed
         from autograder.grading.fingerprint import fingerprint
         from autograder.workflows.steps import grade_attempts, take_in
-        from autograder.workflows.views import write_views
+        from autograder.workflows.views import refresh_views, write_views
 
         batch, checks = Batch(), fingerprint(course, assignment)
         book = stack.enter_context(Gradebook(out, create=bool(paths)))
@@ -70,9 +78,13 @@ def grade_batch(
         batch.graded = grade_attempts(book, assignment, checks, pool, progress)
         with book.reading() as db:
             waiting, batch.moves = proposed(db, assignment.id, checks)
+            failed = failed_regrades(db, assignment.id, checks)
+        batch.notes += [f"{student}: {FAILED_REGRADE}" for student in failed]
         batch.applied = not batch.moves or approve(batch.moves)
         if waiting and batch.applied:
             with book.writing() as db:
                 apply_results(db, waiting)
         batch.grades = write_views(book, course, assignment)
+        if course.settings.late.slip_days:
+            refresh_views(book, course)  # A slip day spent here is gone from later assignments.
         return batch

@@ -17,7 +17,7 @@ from autograder.reports.similarity import Pair
 from autograder.reports.tally import MIN_FOR_DISCRIMINATION, Tally, summarise_questions
 
 BANDS = 10
-MAX_MISTAKES = 15
+MAX_MISTAKES = 10
 MAX_BEHAVIOURS = 15
 MAX_SIDE_BY_SIDE = 20
 

@@ -4,10 +4,12 @@ Only rare pieces are indexed, so each work meets a bounded number of others for 
 """
 
 import heapq
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +17,22 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 from scipy.sparse import csr_array
 
-from autograder.reports.passages import WORD, CourseText, Passage, pieces
+from autograder.reports.passages import PIECE_TOKENS, WORD, CourseText, Passage, pieces
 
-# The evidence in one shared piece: of code, of prose, and of prose with a word that few use.
-CODE, PROSE, ODD_WORD = 1, 4, 15
-# So a pair needs a long function, or 15 plain words, or a short comment of 4 odd ones.
-ENOUGH = 60
+# The evidence in one shared piece: of code, of a comment, of the written answer, and of either
+# with a word that few use.
+CODE, COMMENT, WRITTEN, ODD_WORD = 2, 4, 8, 30
+# So a pair needs a long function, or 15 plain words of an answer, or a comment with 4 odd ones.
+ENOUGH = 120
+# Natural text is rare too, in a small class or where there are many natural ways. There, all but
+# odd words count for less: half in a small class, and never under a quarter.
+SMALL_CLASS, MAX_DISCOUNT = 20, 4
 # A piece's weight rides in the low bits of its hash, so that one array holds both.
 WEIGHT_BITS = 0xFF
-# Work that is the same throughout counts even if each answer is an expected one, provided
-# that this many of its pieces are not the reference's.
-WHOLE_COPY_PIECES = 150
+# Code that is the same throughout counts even if each answer is an expected one. It needs this
+# many pieces that the reference lacks, and to arise by chance in few classes of its size.
+WHOLE_COPY_PIECES = 60
+WHOLE_COPY_CHANCE = 0.01
 MAX_PAIRS = 200
 BLOCK_WORKS = 200
 
@@ -54,7 +61,7 @@ class Pair:
 
     def side_by_side(self) -> list[tuple[Marked, Marked]]:
         """Each passage that has shared text, beside the other student's likest one."""
-        shared = {key & ~WEIGHT_BITS for key in self.shared}
+        shared = {_key(key) for key in self.shared}
         lefts, rights = (self._telling(work, shared) for work in (self.left, self.right))
         choices = [_hashes(passage) for passage in rights]
         rows = []
@@ -85,7 +92,7 @@ def similar_pairs(works: Sequence[Work], course: CourseText) -> list[Pair]:
     few = most_who_share(len(works))
     users = Counter(word for work in works for word in _words(work))
     plain = course.words | {word for word, count in users.items() if count > few}
-    keys = [_keys(work, course, plain) for work in works]
+    keys = _index(works, course, plain)
     rare = _rare(keys, few)
     keys = [own[_places(rare, own) >= 0] for own in keys]
     found = (
@@ -103,17 +110,47 @@ def _words(work: Work) -> set[str]:
     return set(WORD.findall(" ".join(text for _, text in work.passages).casefold()))
 
 
-def _keys(work: Work, course: CourseText, plain: set[str]) -> Keys:
-    words = {piece[0]: piece[1] for passage in work.passages for piece in pieces(passage)}
-    weights = {
-        piece: (PROSE if word in plain else ODD_WORD) if word else CODE
-        for piece, word in words.items()
-        if piece not in course.expected
-    }
-    code = frozenset(piece for piece, word in words.items() if not word)
-    if len(code - course.solution) >= WHOLE_COPY_PIECES:
-        weights[hash(code)] = ENOUGH
-    return np.array([key & ~WEIGHT_BITS | weight for key, weight in weights.items()], np.int64)
+def _index(works: Sequence[Work], course: CourseText, plain: set[str]) -> list[Keys]:
+    """Each work's weighted pieces."""
+    keys, shapes, own_code = [], [], []
+    for work in works:
+        weighted, cells = set(), set()
+        for passage in work.passages:
+            code, words = _split(passage)
+            weighted |= {_key(piece, CODE) for piece in _unexpected(code, course)}
+            usual = COMMENT if passage.is_code else WRITTEN
+            for piece in words:
+                if piece not in course.expected:
+                    weighted.add(_key(piece, usual if words[piece] in plain else ODD_WORD))
+            cells.add(frozenset(code))
+        keys.append(np.fromiter(weighted, np.int64))
+        shapes.append([hash(cell) for cell in cells if cell])
+        own_code.append(sum(len(cell - course.solution) for cell in cells))
+    users = Counter(shape for own in shapes for shape in own)
+    for number, own in enumerate(shapes):
+        by_chance = math.comb(len(works), 2) * math.prod(users[s] / len(works) for s in own)
+        if own_code[number] >= WHOLE_COPY_PIECES and by_chance < WHOLE_COPY_CHANCE:
+            keys[number] = np.append(keys[number], _key(hash(frozenset(own)), ENOUGH))
+    return keys
+
+
+def _split(passage: Passage) -> tuple[list[int], dict[int, str]]:
+    """The pieces of code in their order, and those of prose with their words."""
+    cut = list(pieces(passage))
+    return [p[0] for p in cut if not p[1]], {p[0]: p[1] for p in cut if p[1]}
+
+
+def _unexpected(code: list[int], course: CourseText) -> Iterator[int]:
+    """One changed token makes a dozen new pieces, so those near an expected one do not count."""
+    expected = bytes(piece in course.expected for piece in code)
+    reach = PIECE_TOKENS // 2
+    for index, piece in enumerate(code):
+        if 1 not in expected[max(0, index - reach) : index + reach]:
+            yield piece
+
+
+def _key(piece: int, weight: int = 0) -> int:
+    return piece & ~WEIGHT_BITS | weight
 
 
 def _rare(keys: list[Keys], few: int) -> Keys:
@@ -130,28 +167,42 @@ def _places(rare: Keys, own: Keys) -> Keys:
     return np.where(first < after, first, -1)
 
 
-def _overlaps(keys: list[Keys], rare: Keys) -> Iterator[tuple[int, int, int]]:
+def _overlaps(keys: list[Keys], rare: Keys) -> Iterator[tuple[int, int, float]]:
     """Each two works that share enough, and the weight of what they share."""
     columns = np.concatenate([_places(rare, own) for own in keys])
     rows = np.cumsum([0, *map(len, keys)])
-    weights = (rare & WEIGHT_BITS).astype(np.int32)[columns]
-    weighted = csr_array((weights, columns, rows), shape=(len(keys), len(rare)))
-    holders = weighted.sign().T.tocsr()
-    for start in range(0, len(keys), BLOCK_WORKS):
-        block = (weighted[start : start + BLOCK_WORKS] @ holders).tocoo()
-        kept = (block.data >= ENOUGH) & (block.row + start < block.col)
-        lefts, rights = block.row[kept] + start, block.col[kept]
-        yield from zip(lefts.tolist(), rights.tolist(), block.data[kept].tolist(), strict=True)
+    holds = csr_array((np.ones(len(columns), np.float32), columns, rows), (len(keys), len(rare)))
+    weights = (rare & WEIGHT_BITS).astype(np.float32)
+    natural = weights < ODD_WORD
+    closest = np.zeros(len(keys))
+    for lefts, _, evidence in _products(holds, weights * natural):
+        np.maximum.at(closest, lefts, evidence)
+    # A pair must stand well above what the typical student shares with someone.
+    discount = (
+        2 if len(keys) < SMALL_CLASS else np.clip(2 * np.median(closest) / ENOUGH, 1, MAX_DISCOUNT)
+    )
+    for lefts, rights, evidence in _products(holds, np.where(natural, weights / discount, weights)):
+        kept = (evidence >= ENOUGH) & (lefts < rights)
+        yield from zip(*(part[kept].tolist() for part in (lefts, rights, evidence)), strict=True)
+
+
+def _products(holds: csr_array, weights: NDArray[Any]) -> Iterator[tuple[Keys, Keys, NDArray[Any]]]:
+    """Each two works that share anything, and its weight, a block at a time to bound memory."""
+    holders = holds.T.multiply(weights[:, None]).tocsr()
+    for start in range(0, holds.shape[0], BLOCK_WORKS):
+        block = (holds[start : start + BLOCK_WORKS] @ holders).tocoo()
+        others = block.row + start != block.col
+        yield block.row[others] + start, block.col[others], block.data[others]
 
 
 def _hashes(passage: Passage) -> list[int]:
-    return [piece[0] & ~WEIGHT_BITS for piece in pieces(passage)]
+    return [_key(piece[0]) for piece in pieces(passage)]
 
 
 def _marked(passage: Passage, shared: set[int]) -> Marked:
     marks = bytearray(len(passage.text))
     for piece, _, start, end in pieces(passage):
-        if piece & ~WEIGHT_BITS in shared:
+        if _key(piece) in shared:
             marks[start:end] = b"\1" * (end - start)
     runs = groupby(zip(marks, passage.text, strict=True), key=lambda each: each[0])
     return [(bool(mark), "".join(letter for _, letter in run)) for mark, run in runs]

@@ -101,7 +101,8 @@ class Client:
             return reply
         status = reply.status_code
         words = " ".join(re.findall(r"[ -~]+", reply.text.replace(self._token, "...")[:200]))
-        why = f"{reply.url.host} answered {status} ({reply.reason_phrase if '<' in words else words})."
+        said = words if words and "<" not in words else reply.reason_phrase
+        why = f"{reply.url.host} answered {status} ({said})."
         if status in (408, 429) or reply.is_server_error or "Rate Limit Exceeded" in words:
             raise Outage(why, reply.headers.get("Retry-After", ""))
         # Canvas also answers 401 to what this user may not do, but then without the challenge.

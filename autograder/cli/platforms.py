@@ -11,7 +11,9 @@ from autograder.course.layout import load_course
 
 commands = typer.Typer()
 PANEL = "To other autograders"
-Folder = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to write.")]
+Folder = Annotated[
+    Path, typer.Option("--out", metavar="DIR", file_okay=False, help="Where to write.")
+]
 
 
 @commands.command(rich_help_panel=PANEL)

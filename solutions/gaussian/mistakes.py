@@ -773,6 +773,32 @@ def ridge_added(X):
     return X.mean(axis=0), scatter(X) / len(X) + 1e-6 * np.eye(X.shape[1])
 
 
+@mistake("fit_gaussian")
+def inner_for_outer(X):
+    """Every entry of your covariance is the same number. Transposing a 1-D array does nothing, so
+    its product with itself is one number, and not a matrix.
+    """
+    d = X.shape[1]
+    return X.mean(axis=0), np.full((d, d), np.trace(scatter(X)) / len(X))
+
+
+@mistake("fit_gaussian")
+def entrywise_for_outer(X):
+    """Every row of your covariance is the same. `*` between two 1-D arrays multiplies entry by
+    entry, and never pairs one feature with another.
+    """
+    return X.mean(axis=0), np.tile(X.var(axis=0), (X.shape[1], 1))
+
+
+@mistake("fit_gaussian")
+def orientation_guessed(X):
+    """When `X` is wider than it is tall, you take its columns for the examples. Each row is an
+    example, however few there are.
+    """
+    X = X.T if len(X) < X.shape[1] else X
+    return X.mean(axis=0), scatter(X) / len(X)
+
+
 def log_likelihoods(X, means, covs):
     return np.column_stack([gaussian_logpdf(X, mean, cov) for mean, cov in zip(means, covs)])
 

@@ -123,7 +123,7 @@ figures.densities(gaussian_pdf)
 # and $k$ tend to be large together. It is symmetric and, in this section, positive definite, so it
 # has an inverse and its determinant is above 0.
 #
-# The part of $z^2$ is now played by the squared **Mahalanobis distance**, one number for each bird:
+# The role of $z^2$ is now played by the squared **Mahalanobis distance**, one number for each bird:
 #
 # $$\Delta^2 = (\mathbf{x} - \boldsymbol{\mu})^\top \Sigma^{-1} (\mathbf{x} - \boldsymbol{\mu}).$$
 #
@@ -311,7 +311,8 @@ def class_posteriors(
         X: Floats of shape (n, d), one point per row, n >= 1 and d >= 1.
         priors: Shape (c,), positive and adding up to 1, c >= 2.
         means: Shape (c, d); means[k] is the mean of class k.
-        covs: Shape (c, d, d); covs[k] is the covariance of class k.
+        covs: Shape (c, d, d); covs[k] is the covariance of class k, symmetric
+            and positive definite.
 
     Returns:
         An array of shape (n, c) whose entry [i, k] is P(class k | X[i]).

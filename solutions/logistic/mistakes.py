@@ -599,6 +599,15 @@ def default_penalty(X, y, w, b, l2=1.0):
     return np.mean(losses(X @ w + b, y)) + penalty(y, w, l2)
 
 
+@mistake("log_loss")
+def one_as_exponent(X, y, w, b, l2=0.0):
+    """Even a confident right answer costs at least 1. `np.logaddexp` takes exponents, and not the
+    terms themselves.
+    """
+    z = X @ w + b
+    return np.mean(np.logaddexp(1, np.where(y == 1, -z, z))) + penalty(y, w, l2)
+
+
 def gradient_from(delta, X, w, l2):
     return (X.T @ delta + l2 * w) / len(X), np.mean(delta)
 
@@ -1270,6 +1279,20 @@ def default_penalty(X, y, w, b, learning_rate, steps, l2=1.0):
     return descend(X, y, w, b, learning_rate, steps, l2)
 
 
+@mistake("gradient_descent")
+def example_by_example(X, y, w, b, learning_rate, steps, l2=0.0):
+    """You move after each example. One update finds the slopes from all the examples, and only then
+    moves.
+    """
+
+    def sweep(X, y, w, b, rate, l2):
+        for i in range(len(y)):
+            w, b = step(X[i : i + 1], y[i : i + 1], w, b, rate, l2)
+        return w, b
+
+    return descend(X, y, w, b, learning_rate, steps, l2, sweep)
+
+
 @mistake("predict")
 def strict_inequality(X, w, b, threshold=0.5):
     """A probability that equals the threshold gives class 0. Reread the rule for ties."""
@@ -1390,6 +1413,31 @@ def indices_returned(X, w, b, threshold=0.5):
 def default_threshold(X, w, b, threshold=0.52):
     """With no threshold given, you decide at some value above one half. Check the default."""
     return sigmoid(X @ w + b) >= threshold
+
+
+@mistake("predict")
+def odds_against_threshold(X, w, b, threshold=0.5):
+    """You compare the odds with the threshold, or the score with its logarithm. The threshold is a
+    probability.
+    """
+    return np.exp(X @ w + b) >= threshold
+
+
+@mistake("predict")
+def threshold_shifts_score(X, w, b, threshold=0.5):
+    """Your boundary moves too little with the threshold. A step in probability is not the same step
+    in the score.
+    """
+    return X @ w + b >= threshold - 0.5
+
+
+@mistake("predict")
+def tie_left_as_probability(X, w, b, threshold=0.5):
+    """A probability that equals the threshold comes back as it is. Does one of your cases cover
+    equality?
+    """
+    p = sigmoid(X @ w + b)
+    return np.where(p == threshold, p, p > threshold)
 
 
 def monomials(X, powers):
@@ -1556,6 +1604,14 @@ def flattened(X, degree):
 def cut_to_integers(X, degree):
     """Your values are cut to whole numbers. Which dtype does your output array have?"""
     return monomials(X, powers_of(range(1, degree + 1))).astype(int)
+
+
+@mistake("polynomial_features")
+def reshaped_not_transposed(X, degree):
+    """Your rows mix values from different examples. `reshape` keeps the order of the entries: it
+    does not turn rows into columns.
+    """
+    return monomials(X, powers_of(range(1, degree + 1))).T.reshape(len(X), -1)
 
 
 @mistake("squared_error")
@@ -1791,3 +1847,11 @@ def midpoint_rounded_down(x, y):
         pairs(range(-10, 11)),
         lambda w1, w2: cost(x, y, (w1 + w2) // 2) - (cost(x, y, w1) + cost(x, y, w2)) / 2 >= 1e-3,
     )
+
+
+@mistake("nonconvex_witness")
+def never_finds_a_pair(x, y):
+    """You get `None` for every data set. Either a `return` is missing, or your search accepts no
+    pair: try your gap on the pair in the example, and check that your search reaches it.
+    """
+    return first([(-w, w) for w in range(11)], lambda w1, w2: gap(x, y, w1, w2) >= 1e-3)

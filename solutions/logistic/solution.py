@@ -9,6 +9,8 @@
 # You will build the whole method: a loss that says how bad a guess is, its gradient, and a loop
 # that walks downhill. Then you will use it to tell penguins apart, bend its boundary, and find
 # out what goes wrong with the more familiar squared error.
+#
+# You need the chain rule and matrix products. Every logarithm is natural. Allow about four hours.
 
 # %% [markdown]
 # {rules}
@@ -55,7 +57,7 @@ ASSIGNMENT = "logistic"
 def sigmoid(z: float | np.ndarray) -> float | np.ndarray:
     """The sigmoid of each element of z.
 
-    Stable part: the result is within 1e-12 of the true value at z = 800 and
+    Stable part (20% of the points): within 1e-12 of the true value at z = 800 and
     z = -800, alone or in an array. NumPy's overflow warnings are fine.
 
     Args:
@@ -160,7 +162,8 @@ check("loss_slope")
 def log_loss(X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float, l2: float = 0.0) -> float:
     """The mean log-loss, plus l2 / (2n) times the sum of the squared weights.
 
-    Stable part: the result is exact for scores anywhere from -800 to 800.
+    Stable part (20% of the points): as exact for scores anywhere from -800 to 800
+    as for small ones.
 
     Args:
         X: Floats of shape (n, d).

@@ -28,6 +28,11 @@ def elementwise(noun):
                 ],
             ),
             Check(
+                "Works for a steepness so gentle that a large z is an ordinary input",
+                [(np.array([-800.0, 150.0, 1400.0]), 0.005), (np.array([900.0, -2000.0]), 0.002)],
+                unless="z is large but a * z is not",
+            ),
+            Check(
                 "Uses a steepness of 1 when none is given",
                 [(np.array([-2.0, 0.0, 3.0]),), (np.array([0.5, -12.0, 7.0]),)],
                 unless="a is left out",
@@ -38,6 +43,7 @@ def elementwise(noun):
                     (np.array([-1.0, 2.0]), -2.0),
                     (np.array([3.0, -0.5]), -0.5),
                     (np.array([-1.0, 2.0]), 0.0),
+                    (np.array([3.0, -0.5]), 0.0),
                 ],
                 unless="a is negative or zero",
             ),
@@ -66,6 +72,8 @@ def elementwise(noun):
                     (-800.0,),
                     (800.0,),
                     (np.array([-16.0, -800.0]),),
+                    (np.array([-800.0, 800.0]), -2.0),
+                    (-800.0, -1.0),
                 ],
                 unless="z is very large or very negative",
                 stable=True,

@@ -337,6 +337,14 @@ def mixed_forms():
     return "exp(-f) / (1 + exp(f))"
 
 
+@mistake("posterior_other_class")
+def complement_inside_sigmoid():
+    """You take the complement of `f` before the sigmoid. It is the two posteriors that add up to 1,
+    not their log-odds.
+    """
+    return "1 / (1 + exp(-(1 - f)))"
+
+
 @mistake("sigmoid_slope")
 def negated():
     """Your slope is negative, but the sigmoid rises. Count the minus signs in the chain rule."""
@@ -701,6 +709,28 @@ def if_on_array(z, a=1.0):
     return np.exp(a * z) / (1 + np.exp(a * z))
 
 
+@mistake("sigmoid", textbook=True)
+def branch_ignores_steepness(z, a=1.0):
+    """With a negative `a`, very large inputs give NaN. If you choose a form by a sign, is it the
+    sign of the whole exponent?
+    """
+    return np.where(z >= 0, logistic(a * z), np.exp(a * z) / (1 + np.exp(a * z)))
+
+
+@mistake("sigmoid")
+def clipped_before_scaling(z, a=1.0):
+    """You limit `z` before `a` has scaled it. With a gentle steepness, a large `z` is still an
+    ordinary input.
+    """
+    return logistic(a * np.clip(z, -500, 500))
+
+
+@mistake("sigmoid")
+def zero_steepness_replaced(z, a=1.0):
+    """A steepness of 0 is treated as if none were given. It is a steepness like any other."""
+    return logistic((a or 1.0) * z)
+
+
 def slope(s):
     return s * (1 - s)
 
@@ -869,6 +899,23 @@ def integer_result(z, a=1.0):
 def flattened(z, a=1.0):
     """The values are right, but they come back as one long vector. Keep the shape of `z`."""
     return a * slope(sigmoid(np.ravel(z), a))
+
+
+@mistake("sigmoid_derivative", textbook=True)
+def guard_ignores_steepness(z, a=1.0):
+    """With a negative `a`, very large inputs give NaN. Does your guard against overflow look at the
+    whole exponent, or only at `z`?
+    """
+    small = np.exp(-a * np.abs(z))
+    return a * small / (1 + small) ** 2
+
+
+@mistake("sigmoid_derivative")
+def clipped_before_scaling(z, a=1.0):
+    """You limit `z` before `a` has scaled it. With a gentle steepness, a large `z` is still an
+    ordinary input.
+    """
+    return a * slope(sigmoid(np.clip(z, -500, 500), a))
 
 
 def from_inverses(means, inverses):

@@ -103,7 +103,7 @@ def test_pdf_of_a_float(student, reference, rng):
 def test_pdf_wide_and_narrow(student, reference, rng):
     """Gives the density of wide and narrow bells, from the peak to the tails"""
     z = np.array([1.7, -0.4, 0.0, 5.2, -3.1, 0.8, -4.4, 0.8])
-    for mean, var in [(-2.0, 0.005), (0.0, 0.6), (190.0, 130.0)]:
+    for mean, var in [(-2.0, 0.0006), (0.0, 0.6), (190.0, 130.0)]:
         mean, var = mean * rng.uniform(0.8, 1.2), var * rng.uniform(0.8, 1.2)
         compare(student.gaussian_pdf, reference.gaussian_pdf, mean + z * var**0.5, mean, var)
 

@@ -53,6 +53,8 @@ class AssignmentSettings(Section, frozen=True):
     due: datetime | None = None
     # What one member of a roster's group hands in counts for them all.
     groups: bool = False
+    # The least time between two uploads to the server.
+    cool_down_minutes: Annotated[float, Meta(ge=0, le=100_000)] = 0
     # Where students hand in work themselves: how many times, and when they see the results.
     attempts: Annotated[int, Meta(ge=1)] | None = None
     show_results: Literal["immediately", "after_deadline", "after_release"] = "immediately"

@@ -1,0 +1,75 @@
+"""What holds for every request, before any page sees it."""
+
+import re
+
+from fastapi import HTTPException, Request
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from autograder.errors import UserError
+from autograder.web.rendering import error_page
+from autograder.workflows.uploads import MAX_UPLOAD_MB, TooLarge
+
+MAX_FORM_BYTES = 256 << 10
+# A session that travels in the address, for a frame that may keep no cookie.
+IN_ADDRESS = re.compile(r"/in/[\w-]+(?=/)")
+UPLOAD = re.compile(r"/assignments/\w+/attempts")
+# The LMS posts to these. What it posts is signed, or harmless.
+OPEN_TO_OTHER_SITES = ("/lti/login", "/lti/launch")
+POLICY = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:"
+
+
+def from_this_site(request: Request) -> bool:
+    """Browsers say where a form came from. Other clients hold nobody's cookie but their own."""
+    ours = None, request.app.state.site.url, f"{request.url.scheme}://{request.url.netloc}"
+    fetched = request.headers.get("sec-fetch-site")
+    return fetched in (None, "same-origin") and request.headers.get("origin") in ours
+
+
+def _check(request: Request, path: str) -> None:
+    if "\0" in path or b"%00" in request.scope["query_string"]:
+        raise HTTPException(404)
+    if request.method in ("GET", "HEAD"):
+        return
+    if path not in OPEN_TO_OTHER_SITES and not from_this_site(request):
+        raise HTTPException(403, "That form was sent from another site, so nothing was changed.")
+    if "transfer-encoding" in request.headers:
+        raise HTTPException(411, "A request must state its length.")
+    size = int(request.headers.get("content-length", 0))
+    if UPLOAD.fullmatch(path):
+        if size > (MAX_UPLOAD_MB << 20) + MAX_FORM_BYTES:
+            raise TooLarge
+    elif size > MAX_FORM_BYTES:
+        raise HTTPException(413, "That form is too long. Go back, and shorten it.")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        prefix = IN_ADDRESS.match(scope["path"])
+        scope["root_path"] = prefix[0] if prefix else ""
+        request, path = Request(scope), scope["path"].removeprefix(scope["root_path"])
+        request.state.visitor = None
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                policy, visitor = f"{POLICY}; base-uri 'none'", request.state.visitor
+                # An LMS session's cookie exists only under the LMS's page, so any frame will do.
+                if visitor and not visitor.launched:
+                    policy += "; frame-ancestors 'none'"
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = policy
+                headers["Referrer-Policy"] = "same-origin"
+                headers["X-Content-Type-Options"] = "nosniff"
+                headers["Cache-Control"] = "no-cache" if path.startswith("/static/") else "no-store"
+            await send(message)
+
+        try:
+            _check(request, path)
+        except (HTTPException, UserError) as refusal:
+            return await error_page(request, refusal)(scope, receive, send_guarded)
+        await self.app(scope, receive, send_guarded)

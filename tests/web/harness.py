@@ -1,0 +1,181 @@
+"""A real server on loopback, in this process, and clients that use it as people do."""
+
+import functools
+import html
+import re
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, datetime, timedelta
+
+import httpx
+from msgspec.structs import replace
+
+from autograder.course.layout import Course
+from autograder.demo.notebooks import as_bytes
+from autograder.gradebook.accounts import open_accounts
+from autograder.gradebook.roster import Listed, enrol
+from autograder.grading.pool import Pool
+from autograder.lms.lti.tool import new_key
+from autograder.web import app, sessions
+from autograder.web.site import Site
+from tests.lms.lti.stand_ins import TEACHER
+from tests.support import COURSE, LOGISTIC, solved
+
+ASSIGNMENT, CLASS = "/assignments/logistic", "/staff/assignments/logistic"
+RIGHT = as_bytes(solved())
+WRONG = as_bytes(solved(predict="def predict(*_): return None"))
+WRONG_SCORE = LOGISTIC.max_score - LOGISTIC.points["predict"]
+tool_key = functools.cache(new_key)
+
+
+def hours_from_now(hours):
+    return datetime.now(UTC) + timedelta(hours=hours)
+
+
+def course_with(course_settings=None, **settings):
+    assignments = {"logistic": replace(LOGISTIC.settings, **settings)}
+    changed = replace(COURSE.settings, assignments=assignments, **course_settings or {})
+    return Course(COURSE.root, changed)
+
+
+def eventually(check):
+    deadline = time.monotonic() + 60
+    while not (outcome := check()):
+        assert time.monotonic() < deadline, "It did not happen."
+        time.sleep(0.02)
+    return outcome
+
+
+def words(response):
+    """What a person reads on the page."""
+    body = response.text.partition("<main>")[2]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", body)).split())
+
+
+def field(response, name):
+    return html.unescape(re.search(rf'name="{name}" value="([^"]*)"', response.text)[1])
+
+
+def secret(response):
+    return re.search(r'id="secret">([^<]*)', response.text)[1]
+
+
+class SharedPool(Pool):
+    """Real workers that outlive one server, and grade the same bytes once."""
+
+    jobs = 1
+
+    def __init__(self, pool):
+        self.pool, self.graded = pool, {}
+
+    def submit(self, assignment, submission):
+        if submission.files not in self.graded:
+            self.graded[submission.files] = self.pool.submit(assignment, submission).result()
+        done = Future()
+        done.set_result(replace(self.graded[submission.files], student=submission.student))
+        return done
+
+    def close(self):
+        pass
+
+
+class Client(httpx.Client):
+    def __init__(self, url):
+        hooks = {"response": [self._keep_cookies]}
+        super().__init__(
+            base_url=url,
+            follow_redirects=True,
+            trust_env=False,
+            verify=False,
+            timeout=60,
+            event_hooks=hooks,
+        )
+
+    def _keep_cookies(self, _):
+        """Browsers count loopback as secure, and Python's cookie jar does not."""
+        for cookie in self.cookies.jar:
+            cookie.secure = False
+
+    def upload(self, data=RIGHT, name="logistic.ipynb", **options):
+        return self.post(f"{ASSIGNMENT}/attempts", files={"file": (name, data)}, **options)
+
+    def hand_in(self, data=RIGHT, name="logistic.ipynb"):
+        """The attempt's page, once it is graded."""
+        page = self.upload(data, name).raise_for_status()
+        while 'id="grading"' in page.text:
+            page = self.get(page.url)
+        return page
+
+    def begin_login(self, lms):
+        login = {"iss": lms.issuer, "client_id": lms.client_id, "login_hint": "hint"}
+        onward = self.post("/lti/login", data=login, follow_redirects=False)
+        return httpx.URL(onward.headers["location"]).params
+
+    def launch(self, lms, *who, **changes):
+        asked = self.begin_login(lms)
+        token = lms.id_token(asked["nonce"], *who, **changes)
+        return self.post("/lti/launch", data={"id_token": token, "state": asked["state"]})
+
+    def decide(self, student, seen=None, **form):
+        address = f"{CLASS}/student?student={student}"
+        return self.post(
+            address, data=form | {"version": field(seen or self.get(address), "version")}
+        )
+
+    def mark(self, **form):
+        page = self.get(f"{CLASS}/marking")
+        return self.post(page.url, data={"replaces": field(page, "replaces")} | form)
+
+
+class Server:
+    def __init__(self, site, stack):
+        self.site, self.book, self.url, self._stack = site, site.book, site.url, stack
+
+    def client(self):
+        return self._stack.enter_context(closing(Client(self.url)))
+
+    def link(self, *visitor):
+        with self.book.writing() as db:
+            return sessions.make_links(db, self.site, [sessions.Visitor(*visitor)])[0]
+
+    def _signed_in(self, *visitor):
+        client = self.client()
+        client.get(self.link(*visitor)).raise_for_status()
+        return client
+
+    def staff(self, name="ta"):
+        return self._signed_in("staff", name)
+
+    def student(self, id="s1", name="", group=None):
+        name = name or f"Student {id}"
+        with self.book.writing() as db:
+            enrol(db, [Listed(name, {"id": id}, group)])
+            open_accounts(db)
+        return self._signed_in("student", name, id)
+
+    def connect(self, lms):
+        """Register the LMS by hand, connect its course, and return the staff who did."""
+        staff = self.staff()
+        lms.tool_keys = staff.get("/lti/jwks").json()
+        staff.post("/staff/lms/platforms", data=lms.settings).raise_for_status()
+        code = secret(self.client().launch(lms, "t1", [TEACHER]))
+        staff.post("/staff/lms/courses", data={"code": code}).raise_for_status()
+        return staff
+
+
+@contextmanager
+def running(course, book, pool):
+    (book.folder / "lti-key.pem").write_bytes(tool_key())
+    with app.listen("127.0.0.1", 0) as listener, ExitStack() as clients:
+        site = Site(course, book, pool, f"http://127.0.0.1:{listener.getsockname()[1]}")
+        server = app.create_server(site)
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        with site.working():
+            thread.start()
+            try:
+                yield Server(site, clients)
+            finally:
+                server.should_exit = True
+                thread.join()

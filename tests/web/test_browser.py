@@ -1,0 +1,72 @@
+"""The whole journey in Chromium, inside the frame of an LMS that others wrote."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from autograder.course.written import written_question
+from tests.support import LOGISTIC, chromium
+from tests.web.harness import RIGHT, eventually
+from tests.web.independent_lms import IndependentLms
+
+BLOCK = 2
+
+
+@contextmanager
+def browser(profile, no_cookies_for):
+    """Third-party cookies are blocked. Under `no_cookies_for`, partitioned ones are too."""
+    rules = {f"*,{site}": {"setting": BLOCK} for site in no_cookies_for}
+    settings = {"cookie_controls_mode": 1, "content_settings": {"exceptions": {"cookies": rules}}}
+    (profile / "Default").mkdir(parents=True)
+    (profile / "Default" / "Preferences").write_text(json.dumps({"profile": settings}))
+    expect.set_options(timeout=30_000)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch_persistent_context(profile, executable_path=chromium()) as tabs,
+    ):
+        yield tabs.pages[0]
+
+
+@pytest.mark.parametrize("way", ["partitioned cookie", "platform storage", "new window"])
+def test_from_deep_link_to_the_score_in_the_lms(server, tmp_path, way):
+    staff = server.staff()
+    strict = [] if way == "partitioned cookie" else ["localhost"]
+    with (
+        IndependentLms(server.url, storage=way == "platform storage") as lms,
+        browser(tmp_path / "profile", strict) as page,
+    ):
+
+        def tool_as(user):
+            page.goto(f"{lms.url}/course?user={user}")
+            frame = page.frame("tool")
+            if way != "new window":
+                return frame
+            with page.expect_popup() as opened:
+                frame.get_by_role("button", name="Open in a new window").click()
+            return opened.value
+
+        staff.post("/staff/lms/platforms", data=lms.settings)
+        code = tool_as("teacher").locator("#secret").inner_text()
+        staff.post("/staff/lms/courses", data={"code": code})
+        tool_as("teacher").get_by_role("button", name=LOGISTIC.settings.title).click()
+        assert eventually(lambda: lms.item)["lineItem"]["scoreMaximum"] == 100
+
+        tool = tool_as("student")
+        notebook = {"name": "logistic.ipynb", "mimeType": "application/json", "buffer": RIGHT}
+        tool.get_by_label("Choose your notebook").set_input_files(notebook)
+        tool.get_by_role("button", name="Hand in").click()
+        expect(tool.locator(".score")).to_have_text("90 of 90 auto-graded points")
+        assert ("/in/" in tool.url) == (way == "platform storage")
+        [score] = eventually(lambda: lms.scores)
+        assert (score["userId"], score["scoreGiven"], score["scoreMaximum"]) == ("student", 90, 100)
+
+        tool = tool_as("teacher")
+        tool.get_by_role("link", name="Mark the written question").click()
+        tool.wait_for_url("**/marking/*")
+        for key in "1", "Enter":
+            tool.get_by_role("checkbox").last.press(key)
+        expect(tool.get_by_role("heading")).to_have_text("Nothing is left to mark")
+        [final] = eventually(lambda: lms.scores[1:])
+        assert final["scoreGiven"] == 90 + written_question(LOGISTIC).rubric[0].points

@@ -1,0 +1,54 @@
+from msgspec.structs import replace
+from sqlalchemy import func, select
+
+from autograder.course.layout import Course
+from autograder.course.settings import LatePolicy
+from autograder.gradebook.accounts import open_accounts
+from autograder.gradebook.attempts import record
+from autograder.gradebook.decisions import Decision, Mark, save_decisions, save_mark
+from autograder.gradebook.grades import read_grades
+from autograder.gradebook.results import save_results
+from autograder.gradebook.roster import Listed, enrol
+from autograder.gradebook.schema import attempts, results
+from autograder.grading.result import Result
+from autograder.intake.submission import File, Origin, Submission
+from autograder.workflows.classroom import Classroom
+from tests.support import COURSE, LOGISTIC
+from tests.web.harness import hours_from_now
+
+
+def test_one_students_grades_are_those_in_the_class_table(book):
+    """With teams, slip days, marks, decisions, and a hand-in that is matched by name."""
+    assignments = {
+        "sigmoid": replace(LOGISTIC.settings, due=hours_from_now(-40)),
+        "logistic": replace(LOGISTIC.settings, due=hours_from_now(-30), groups=True),
+    }
+    late = LatePolicy(percent_per_day=10, slip_days=3, charged_by="autograder")
+    course = Course(COURSE.root, replace(COURSE.settings, assignments=assignments, late=late))
+    with book.writing() as db:
+        enrol(db, [Listed(f"Name {n}", {"id": f"s{n}"}, f"Team {n // 2}") for n in range(5)])
+        accounts = open_accounts(db)
+        for name, student, source in [
+            ("sigmoid", "s0", "web"),
+            ("sigmoid", "s4", "web"),
+            ("logistic", "s1", "web"),
+            ("logistic", "Name 3", "files"),
+        ]:
+            work = Submission(student, (File("a.py", b""),), submitted_at=hours_from_now(0))
+            record(db, name, [(work, Origin(source))])
+            result = Result(student, name, "graded", 80, 90, written="Because.")
+            save_results(db, "checks", [(db.scalar(select(func.max(attempts.c.id))), result)])
+        answer = db.scalar(select(results.c.answer))
+        save_mark(db, Mark(assignment="logistic", answer=answer, points=6, author="ta"), None)
+        excuse = Decision(assignment="logistic", kind="excuse", person_id=5, author="ta")
+        save_decisions(db, [excuse])
+    classroom = Classroom(book, course)
+    classroom.publish()
+    logistic = course.assignment("logistic")
+
+    with book.reading() as db:
+        own = [classroom.standings(db, account, [logistic])[0].grade for account in accounts]
+        whole = sorted(read_grades(db, course, logistic), key=lambda grade: grade.dossier.person.id)
+
+    assert [g.total() for g in own] == [g.total() for g in whole] == [76, 86, 86, 86, None]
+    assert [(g.status, g.attempt) for g in own] == [(g.status, g.attempt) for g in whole]

@@ -1,0 +1,136 @@
+import io
+import zipfile
+from hashlib import sha256
+
+from autograder.course.settings import LatePolicy
+from autograder.demo.notebooks import as_bytes
+from autograder.workflows import standing
+from autograder.workflows.uploads import MAX_UPLOAD_MB
+from tests.support import solved
+from tests.web.harness import (
+    ASSIGNMENT,
+    CLASS,
+    RIGHT,
+    WRONG,
+    WRONG_SCORE,
+    eventually,
+    hours_from_now,
+    words,
+)
+
+
+def zipped(name, data):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, data)
+    return packed.getvalue()
+
+
+def test_from_handout_to_feedback(server):
+    student = server.student()
+    handout = zipfile.ZipFile(io.BytesIO(student.get(f"{ASSIGNMENT}/handout").content))
+    work = as_bytes(solved(predict=None))
+
+    first, second = (
+        student.hand_in(work),
+        student.hand_in(zipped("work/logistic.ipynb", RIGHT), "a.zip"),
+    )
+
+    assert "logistic.ipynb" in handout.namelist()
+    assert sha256(work).hexdigest() in words(first)
+    assert "Answers found: 10 of 11." in words(first) and "predict: not found" in words(first)
+    assert f"{WRONG_SCORE:g} of 90 auto-graded" in words(first)
+    assert "90 of 90 auto-graded" in words(second)
+    assert "Another attempt counts" in words(student.get(first.url))
+    assert student.get(f"{first.url}/0").content == work
+    assert "90 of 100, provisional" in words(student.get("/"))
+    table = server.book.folder / "logistic" / "grades.csv"
+    eventually(lambda: table.exists() and ",90,90," in table.read_text())
+
+
+def test_only_a_new_and_readable_file_uses_an_attempt(serve):
+    student = serve(attempts=2).student()
+
+    assert "It is a PDF" in words(student.hand_in(b"%PDF-1.7", "work.pdf"))
+    student.hand_in(WRONG)
+    assert "no attempt was used" in words(student.hand_in(WRONG))
+    assert "1 attempt left" in words(student.get(ASSIGNMENT))
+    student.hand_in(RIGHT)
+
+    refused = student.upload(WRONG)
+    assert refused.status_code == 403 and "all your attempts" in words(refused)
+    assert 'type="file"' not in student.get(ASSIGNMENT).text
+
+
+def test_cool_down(serve):
+    student = serve(cool_down_minutes=10).student()
+    student.hand_in(WRONG)
+
+    refused = student.upload(RIGHT)
+
+    assert refused.status_code == 429 and "in 10 minutes" in words(refused)
+    assert 500 < int(refused.headers["Retry-After"]) <= 600
+
+
+def test_limits_of_size_and_rate(server, monkeypatch):
+    monkeypatch.setattr(standing, "BURST_UPLOADS", 2)
+    student, huge = server.student(), bytes((MAX_UPLOAD_MB + 1) << 20)
+
+    for refused in student.upload(huge), student.upload(zipped("a.ipynb", huge), "a.zip"):
+        assert refused.status_code == 413 and "not handed in" in words(refused)
+    assert student.post(f"{ASSIGNMENT}/attempts", content=iter([b"x"])).status_code == 411
+    assert student.post(f"{ASSIGNMENT}/requests", data={"text": "x" * 10**6}).status_code == 413
+    assert "No file was chosen" in words(student.post(f"{ASSIGNMENT}/attempts"))
+    assert [student.upload(b"").status_code for _ in range(3)] == [200, 200, 429]
+
+
+def test_the_deadline_and_the_results_follow_an_extension(serve):
+    server = serve(due=hours_from_now(-1), show_results="after_deadline")
+    student, staff = server.student(), server.staff()
+    assert "ask the staff for an extension" in words(student.upload())
+
+    staff.decide("s1", kind="extension", until=f"{hours_from_now(1):%Y-%m-%dT%H:%M}")
+    receipt = student.hand_in()
+    assert "shown after the deadline" in words(receipt) and "of 90" not in words(receipt)
+
+    staff.decide("s1", kind="extension", until=f"{hours_from_now(-0.5):%Y-%m-%dT%H:%M}")
+    assert "90 of 90" in words(student.get(receipt.url))
+
+
+def test_a_late_policy_keeps_the_assignment_open(serve):
+    late = LatePolicy(percent_per_day=10, charged_by="autograder")
+    student = serve({"late": late}, due=hours_from_now(-1)).student()
+
+    assert "is late" in words(student.get(ASSIGNMENT))
+    assert "1 day late: 10 points off" in words(student.hand_in())
+
+
+def test_no_page_shows_a_result_before_its_release(serve):
+    server = serve(show_results="after_release")
+    student = server.student()
+    receipt = student.hand_in(WRONG)
+    pages = "/", ASSIGNMENT, receipt.url
+    assert (
+        student.post(
+            f"{ASSIGNMENT}/requests", data={"question": "predict", "text": "?"}
+        ).status_code
+        == 403
+    )
+
+    def showing():
+        return [f"{WRONG_SCORE:g} of" in words(student.get(page)) for page in pages]
+
+    assert not any(showing()) and "Not shown yet" in words(student.get(ASSIGNMENT))
+    server.staff().post(f"{CLASS}/release", data={"shown": "yes"})
+    assert all(showing())
+
+
+def test_a_team_shares_its_attempts(serve):
+    server = serve(groups=True, attempts=1)
+    one, two = server.student("s1", group="Team A"), server.student("s2", group="team a")
+    outsider = server.student("s3", group="Team B")
+
+    receipt = one.hand_in()
+
+    assert "90 of 90" in words(two.get(receipt.url))
+    assert two.upload(WRONG).status_code == 403
+    assert outsider.get(receipt.url).status_code == 404

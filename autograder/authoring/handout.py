@@ -26,7 +26,7 @@ WRITTEN = "written"
 
 
 def _shared_text(name: str, course: Course, assignment: Assignment) -> str:
-    banned = listed([f"`{library}`" for library in course.settings.banned])
+    banned = listed([f"`{library}`" for library in course.settings.banned], "or")
     text = resources.files(__package__).joinpath(f"templates/{name}.md").read_text("utf-8")
     # A line about something that this course does not have is left out.
     lines = [line for line in text.strip().split("\n") if banned or "{banned}" not in line]

@@ -47,6 +47,8 @@ class Check:
     fixtures: dict[str, Callable[[], Any]]
     reference: Answers | None
     calls: list[wire.Call] = field(default_factory=list)
+    # What the reference gives for each call.
+    results: list[Packed] = field(default_factory=list)
     _verdicts: dict[bytes, bool] = field(default_factory=dict)
 
     def passes(
@@ -81,7 +83,7 @@ class Check:
     def run(self, student: Answers) -> bool:
         fixtures = {name: renew() for name, renew in self.fixtures.items()} | {"student": student}
         if self.reference:
-            self.reference.calls.clear()
+            self.reference.calls, self.reference.results = [], []
             fixtures["reference"] = self.reference
         try:
             with np.errstate(all="ignore"):
@@ -126,6 +128,7 @@ class _Recorder:
         if student.used != {check.question}:
             pytest.fail(f"This check must use student.{check.question} alone.", pytrace=False)
         check.calls = [wire.Call(check.question, arguments) for arguments in student.calls]
+        check.results = student.results
         self.checks.append(check)
         return result
 

@@ -27,6 +27,7 @@ class Answers:
         self._formulas, self._call = formulas, call
         self.used: set[str] = set()
         self.calls: list[list[Packed]] = []
+        self.results: list[Packed] = []
 
     def __getattr__(self, name: str) -> Any:
         self.used.add(name)
@@ -36,7 +37,9 @@ class Answers:
 
     def _invoke(self, name: str, *arguments: Any) -> Any:
         self.calls.append([pack(argument) for argument in arguments])
-        return self._call(name, self.calls[-1])
+        result = self._call(name, self.calls[-1])
+        self.results.append(pack(result))
+        return result
 
 
 def answers_of(module: SimpleNamespace) -> Answers:

@@ -16,8 +16,8 @@ from autograder.grading.scoring import (
     Trial,
     allowance_after,
     best_trial,
+    is_styled,
     run_checks,
-    style_of,
 )
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
@@ -78,12 +78,10 @@ class Marking:
             return first
         reach = self._program.reach(name)
         earlier = {each: trial for each, trial in graded.items() if each in reach}
-        styled = any(trial and self._is_styled(each, trial) for each, trial in earlier.items())
+        styled = any(
+            trial and is_styled(trial, self._suite.checks[each]) for each, trial in earlier.items()
+        )
         return best_trial(functools.partial(self._attempt, name), earlier, first, styled)
-
-    def _is_styled(self, name: str, trial: Trial) -> bool:
-        usual = [style_of(case.result) for case in self._suite.public.questions[name].cases]
-        return any(style_of(result) not in usual for result in trial.results)
 
     def _explain(self, name: str) -> tuple[Report, str]:
         trial = self._trials[name]

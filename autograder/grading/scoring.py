@@ -88,7 +88,7 @@ def run_checks(checks: list[Check], caller: Caller, formula: str) -> Trial:
         limit=next((outcome.limit for outcome in caller.seen if outcome.limit), ""),
         banned=banned,
         changed=changed,
-        results=[outcome.value for outcome in caller.seen],
+        results=[outcome.value for group in groups for outcome in group],
     )
 
 
@@ -116,13 +116,20 @@ def best_trial(
     return max(trials, key=lambda trial: (trial.share, list(trial.stand_ins) == faulty))
 
 
-def style_of(result: Packed) -> object:
-    """What a caller could rely on, beyond the values: list or array, and how many axes."""
+def is_styled(trial: Trial, checks: list[Check]) -> bool:
+    """Whether the results differ from the reference's in form, as a list does from an array."""
+    expected = (result for check in checks for result in check.results)
+    return any(_form(a) != _form(b) for a, b in zip(trial.results, expected, strict=True))
+
+
+def _form(result: Packed) -> object:
     match result:
         case ["array", dtype, shape, _]:
-            return str(dtype), str(shape).count(",")
-        case ["tuple", *parts] if len(parts) < 10:
-            return tuple(map(style_of, parts))
+            return dtype, shape
+        case ["tuple", *parts]:
+            return [
+                _form(part) for part in parts if isinstance(part, list) and part[:1] == ["array"]
+            ]
         case ["scalar", *_] | int() | float():
             return "number"
     return "other"

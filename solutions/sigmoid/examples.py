@@ -29,7 +29,7 @@ def elementwise(noun):
             ),
             Check(
                 "Works for a steepness so gentle that a large z is an ordinary input",
-                [(np.array([-800.0, 150.0, 1400.0]), 0.005), (np.array([900.0, -2000.0]), 0.002)],
+                [(np.array([-160.0, 30.0, 280.0]), 0.025), (np.array([180.0, -400.0]), 0.01)],
                 unless="z is large but a * z is not",
             ),
             Check(
@@ -72,8 +72,6 @@ def elementwise(noun):
                     (-800.0,),
                     (800.0,),
                     (np.array([-16.0, -800.0]),),
-                    (np.array([-800.0, 800.0]), -2.0),
-                    (-800.0, -1.0),
                 ],
                 unless="z is very large or very negative",
                 stable=True,

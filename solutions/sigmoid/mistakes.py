@@ -709,20 +709,12 @@ def if_on_array(z, a=1.0):
     return np.exp(a * z) / (1 + np.exp(a * z))
 
 
-@mistake("sigmoid", textbook=True)
-def branch_ignores_steepness(z, a=1.0):
-    """With a negative `a`, very large inputs give NaN. If you choose a form by a sign, is it the
-    sign of the whole exponent?
-    """
-    return np.where(z >= 0, logistic(a * z), np.exp(a * z) / (1 + np.exp(a * z)))
-
-
 @mistake("sigmoid")
 def clipped_before_scaling(z, a=1.0):
     """You limit `z` before `a` has scaled it. With a gentle steepness, a large `z` is still an
     ordinary input.
     """
-    return logistic(a * np.clip(z, -500, 500))
+    return logistic(a * np.clip(z, -100, 100))
 
 
 @mistake("sigmoid")
@@ -901,21 +893,12 @@ def flattened(z, a=1.0):
     return a * slope(sigmoid(np.ravel(z), a))
 
 
-@mistake("sigmoid_derivative", textbook=True)
-def guard_ignores_steepness(z, a=1.0):
-    """With a negative `a`, very large inputs give NaN. Does your guard against overflow look at the
-    whole exponent, or only at `z`?
-    """
-    small = np.exp(-a * np.abs(z))
-    return a * small / (1 + small) ** 2
-
-
 @mistake("sigmoid_derivative")
 def clipped_before_scaling(z, a=1.0):
     """You limit `z` before `a` has scaled it. With a gentle steepness, a large `z` is still an
     ordinary input.
     """
-    return a * slope(sigmoid(np.clip(z, -500, 500), a))
+    return a * slope(sigmoid(np.clip(z, -100, 100), a))
 
 
 def from_inverses(means, inverses):

@@ -238,14 +238,14 @@ with np.errstate(all="ignore"):
 # Code your `posterior_sigmoid`, with $f = a z$.
 #
 # **Stable part** (20% of these points): at $z = \pm 800$ the result is within $10^{-12}$ of the
-# true value, for either sign of $a$. Overflow warnings cost nothing.
+# true value, for a positive $a$. Overflow warnings cost nothing.
 
 
 # %%
 def sigmoid(z: float | np.ndarray, a: float = 1.0) -> float | np.ndarray:
     """The function of `posterior_sigmoid` at f = a * z, for each entry of z.
 
-    Stable: within 1e-12 of the true value at z = 800 and z = -800, for either sign of a.
+    Stable: within 1e-12 of the true value at z = 800 and z = -800, for a positive a.
 
     Args:
         z: A float, or an int or float array of any shape. Leave it unchanged.
@@ -277,7 +277,7 @@ check("sigmoid")
 # respect to $f$, and $f = a z$, so the chain rule has one more thing to say.
 #
 # **Stable part** (20% of these points): at $z = \pm 800$ the result is within $10^{-12}$ of 0, for
-# either sign of $a$. Trace both the form with exponentials and the form in $s$: only one of them is
+# a positive $a$. Trace both the form with exponentials and the form in $s$: only one of them is
 # safe as it stands.
 
 
@@ -285,7 +285,7 @@ check("sigmoid")
 def sigmoid_derivative(z: float | np.ndarray, a: float = 1.0) -> float | np.ndarray:
     """The derivative of sigmoid(z, a) with respect to z, at each entry of z.
 
-    Stable: within 1e-12 of 0 at z = 800 and z = -800, for either sign of a.
+    Stable: within 1e-12 of 0 at z = 800 and z = -800, for a positive a.
 
     Args:
         z: A float, or an int or float array of any shape. Leave it unchanged.

@@ -60,7 +60,7 @@ def compare_single_floats(student_answer, reference_answer, rng):
 
 def compare_steepnesses(student_answer, reference_answer, rng):
     products = np.append(spread(rng, -9, 9, 8), 0)
-    for a in rng.uniform(0.9, 1.1, 4) * [2.5, 0.005, 40, -1.5]:
+    for a in rng.uniform(0.9, 1.1, 4) * [2.5, 0.025, 40, -1.5]:
         compare(student_answer, reference_answer, products / a, float(a))
     compare(student_answer, reference_answer, products, 0.0)
 
@@ -80,9 +80,6 @@ def compare_extremes(student_answer, reference_answer, rng):
     assert_matches(got[:2], expected[:2], rtol=0, atol=1e-12)
     for arguments in [(-800.0,), (800.0,), (z[:2], 2.5)]:
         assert_matches(student_answer(*arguments), reference_answer(*arguments), rtol=0, atol=1e-12)
-    # Sorted, so that losing the sign of a is not charged again here.
-    mirrored = np.sort(as_numbers(student_answer(z[:2], -1.5), (2,)))
-    assert_matches(mirrored, np.sort(expected[:2]), rtol=0, atol=1e-12)
 
 
 def quadratics(student, reference, *arguments):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from classkit.calling import Outcome
-from classkit.compare import matches
+from classkit.compare import matches, numbers
 from classkit.diagnosis.known import LEAST_EVIDENCE, is_whole
 from classkit.diagnosis.variations import IGNORED, agrees, digest, undigest
 from classkit.diagnosis.wording import listed
@@ -65,13 +65,16 @@ def right_when(question: Question, attempts: list[Attempt], ask: Ask) -> str:
             calls = [_with(c, position, type(c.values[position])(number)) for c in failed.values()]
             results = [unpack(outcome.value) for outcome in ask(calls)]
             digests = (digest(result, isinstance(expected, tuple)) for result in results)
-            if all(map(agrees, digests, wanted)) and not _idle(question, calls, results):
+            if all(map(agrees, digests, wanted)) and not _trivial(question, calls, results):
                 return f"It is right when `{name}` = {number}, so look at how you use `{name}`."
     return ""
 
 
-def _idle(question: Question, calls: list[list[Packed]], results: list[Any]) -> bool:
-    """Whether the calls only hand their arguments back, as at a learning rate of 0."""
+def _trivial(question: Question, calls: list[list[Packed]], results: list[Any]) -> bool:
+    """Whether the calls give one number throughout, or only hand their arguments back."""
+    arrays = [array for result in results if (array := numbers(result)) is not None]
+    if arrays and len(np.unique(np.concatenate(arrays, axis=None))) == 1:
+        return True
     if not question.parts or question.parts[0] not in question.parameters:
         return False
     position = question.parameters.index(question.parts[0])

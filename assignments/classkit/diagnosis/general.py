@@ -36,8 +36,11 @@ def general_causes(question: Question, attempts: list[Attempt], facts: Facts) ->
     if not failed[0].outcome.returned:
         return [accident(failed[0].outcome)]
     if any(each.got is None and each.outcome.returned for each in failed):
-        hint = "It returns `None`: a `return` is missing" + (
-            "." if len(failed) == len(ordinary) else " on some path through your code."
+        always = all(each.got is None for each in ordinary)
+        hint = "It returns `None`" + (
+            ": a `return` is missing."
+            if always
+            else " for some inputs: a path has no `return`, or a search finds nothing."
         )
         return [Cause("missing_return", hint + " Printing is not returning." * facts.prints)]
     returned = [each for each in ordinary if each.outcome.returned]

@@ -11,6 +11,10 @@ limits:
 # An answer that calls one of these scores 0.
 banned: [scipy.stats, sklearn]
 
+# There are no deadlines and no penalty until you set them. See docs/grading.md.
+# Give an assignment `due: 2027-03-02 23:59`, and for a penalty:
+# late: {percent_per_day: 10, max_percent: 50, grace_minutes: 15, charged_by: autograder}
+
 # Points for each question, in the handout's order. `written` is marked by a person.
 assignments:
   gaussian:

@@ -12,7 +12,8 @@ MAX_NAMES = 12
 
 def say(text: str = "") -> None:
     """Students' text must not drive the terminal."""
-    print(CONTROL.sub("\N{REPLACEMENT CHARACTER}", text))
+    encoding = sys.stdout.encoding
+    print(CONTROL.sub("?", text).encode(encoding, "replace").decode(encoding))
 
 
 def say_cases(heading: str, cases: Iterable[tuple[str, str]], limit: int | None = None) -> None:

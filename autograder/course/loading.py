@@ -83,7 +83,7 @@ class _Value:
         if self.keys == ("time_zone",):
             _check_zone(str(value))
         if kind is bool and node.tag == YAML_TAG + "bool":
-            return yaml.SafeLoader.bool_values[value.lower()]
+            return yaml.SafeLoader.bool_values[str(value).lower()]
         try:
             return msgspec.convert(value, kind, strict=False)
         except msgspec.ValidationError as error:

@@ -98,14 +98,15 @@ def _novelty(history: list[tuple[str, str]], place: str, content: str) -> Novelt
 
 def read_attempts(db: Connection, assignment: str) -> list[Attempt]:
     """In the order of their arrival."""
-    columns = [attempts.c.get(name, results.c.get(name)) for name in Attempt.__struct_fields__]
+    columns = {column.name: column for column in (*results.c, *attempts.c)}
     query = (
-        select(*columns)
+        select(*(columns[name] for name in Attempt.__struct_fields__))
         .select_from(attempts.outerjoin(results, results.c.id == attempts.c.result_id))
         .where(attempts.c.assignment == assignment)
         .order_by(attempts.c.id)
     )
-    return [Attempt(*row) for row in db.execute(query)]
+    rows: Sequence[Any] = db.execute(query).all()
+    return [Attempt(*row) for row in rows]
 
 
 ATTEMPT = select(attempts).where(attempts.c.id == bindparam("id"))

@@ -124,7 +124,10 @@ def _choose_attempt(grade: Grade, settings: Settings, assignment: Assignment, sl
     grade.scores = dict(attempt.scores or {})
     grade.days_late, grade.penalty = lateness(attempt), cost(attempt)
     grade.slip_days = min(slip, grade.days_late) if late.charges else 0
-    if grade.submitted_at is None:
+    times = (made.moment for made in dossier.decisions if made.kind == "time" and made.moment)
+    if any(time > ordered[-1].received_at for time in times):
+        grade.attention.append("Moodle shows a newer hand-in. Download the submissions again.")
+    elif grade.submitted_at is None:
         at_stake = late.charges and due and days_late(settings, due, attempt.received_at)
         advice = "Give the time with `autograder submitted`."
         if attempt.late and at_stake:

@@ -140,7 +140,8 @@ def enrol(db: Connection, rows: Sequence[Listed], assignment: str = "") -> list[
     next_id = max(roster.people, default=0) + 1
     ids: list[int] = []
     taken: set[int] = set()
-    new_people, new_aliases, groups = [], {}, []
+    new_aliases: dict[tuple[str, str], int] = {}
+    new_people, groups = [], []
     for row in rows:
         person = _same_person(db, roster, row, name_is_unique=names[name_key(row.name)] == 1)
         if person is None:

@@ -133,9 +133,11 @@ def _recognise(
 def _claims(
     entries: list[Entry], context: Context, note: Callable[[str], None]
 ) -> Iterator[tuple[str, Claim]]:
-    plain = "files", [], [entry.inside(1) for entry in entries if entry.parts[1]]
-    source, claims, rest = _recognise(entries, context) or plain
-    yield from ((source, claim) for claim in claims)
+    if download := _recognise(entries, context):
+        source, claims, rest = download
+        yield from ((source, claim) for claim in claims)
+    else:
+        rest = [entry.inside(1) for entry in entries if entry.parts[1]]
     yield from (("files", claim) for claim in _plain(rest, note))
 
 

@@ -17,6 +17,7 @@ MAX_FILE_MB = 64
 MAX_SUBMISSION_MB = 128
 MAX_FILES = 1000
 MAX_ZIP_DEPTH = 3
+MAX_NAME_LENGTH = 500
 CLUTTER = re.compile(
     r"\..*(?<!\.ipynb)(?<!\.py)|\._.*|~\$.*|.*\.otter|.*:Zone\.Identifier|__MACOSX|__pycache__"
     r"|__zip_filename__|Thumbs\.db|desktop\.ini|classkit|venv|site-packages"
@@ -72,7 +73,7 @@ def folder_entries(folder: str, skip: Path, above: tuple[str, ...] = ()) -> Iter
 
 def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for info in archive.infolist():
-        name = info.filename
+        name = info.filename[:MAX_NAME_LENGTH]
         if not info.flag_bits & UTF8_NAME_FLAG:
             # macOS and Info-ZIP write UTF-8 names without saying so.
             name = name.encode("cp437", "replace").decode(errors="surrogateescape")
@@ -145,6 +146,8 @@ def _read_file(path: str) -> bytes:
 
 def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     _admit(info.external_attr >> 16, info.file_size)
+    if len(info.filename) > MAX_NAME_LENGTH:
+        raise Refused(f"has a name of over {MAX_NAME_LENGTH} characters")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile puts no bound on what the other methods expand to.
         raise Refused("is not compressed in the usual way (deflate)")

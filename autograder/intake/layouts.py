@@ -42,9 +42,7 @@ class Claim:
 
 Layout = Callable[[Sequence[Entry], Context], Iterator[Claim]]
 
-CANVAS = re.compile(
-    r"(?=([^\s.]*?)(_LATE)?_([1-9]\d*)_(?:([1-9]\d\d+)_.|(?:text|link)\.html$))", re.DOTALL
-)
+CANVAS = re.compile(r"([^\s.]*?)(_LATE)?_([1-9]\d*)_(?:[1-9]\d\d+_.|(?:text|link)\.html$)")
 CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:\d+_.|(?:text|link)\.html$)")
 MOODLE = re.compile(r"([^_]*)_(\d*)_?assignsubmission_[a-z]+(?:_|$)")
 BLACKBOARD = re.compile(r"(.+?_.+?)_[^\W\d_]+_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(\.txt$|_.)")

@@ -53,7 +53,7 @@ def feedback_file(name: str, feedback: Feedback) -> bytes:
 
 def _notebook(feedback: Feedback) -> bytes:
     shown = {"text/html": feedback.page, "text/plain": feedback.text}
-    cell = {
+    cell: dict[str, object] = {
         "cell_type": "code",
         "execution_count": None,
         "metadata": {},

@@ -35,9 +35,11 @@ class Table:
 
     def encode(self, rows: Iterable[Sequence[str]]) -> bytes:
         text = io.StringIO()
-        quoting = csv.QUOTE_ALL if self.quotes_all else csv.QUOTE_MINIMAL
         csv.writer(
-            text, delimiter=self.delimiter, lineterminator=self.newline, quoting=quoting
+            text,
+            delimiter=self.delimiter,
+            lineterminator=self.newline,
+            quoting=csv.QUOTE_ALL if self.quotes_all else csv.QUOTE_MINIMAL,
         ).writerows([self.header, *rows])
         # Only our own comments, which are HTML, can hold what the file's encoding cannot.
         return text.getvalue().encode(self.encoding, "xmlcharrefreplace")

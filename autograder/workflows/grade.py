@@ -69,13 +69,14 @@ def grade_batch(
         from autograder.gradebook.results import apply_results, failed_regrades, proposed
         from autograder.grading.fingerprint import fingerprint
         from autograder.workflows.steps import grade_attempts, take_in
-        from autograder.workflows.views import refresh_views, write_views
+        from autograder.workflows.views import refresh_views, views_meanwhile, write_views
 
         batch, checks = Batch(), fingerprint(course, assignment)
         book = stack.enter_context(Gradebook(out, create=bool(paths)))
         if paths:
             batch.found = take_in(book, course, assignment, paths, batch.notes.append)
-        batch.graded = grade_attempts(book, assignment, checks, pool, progress)
+        with views_meanwhile(book, course, assignment) as catch_up:
+            batch.graded = grade_attempts(book, assignment, checks, pool, progress, catch_up)
         with book.reading() as db:
             waiting, batch.moves = proposed(db, assignment.id, checks)
             failed = failed_regrades(db, assignment.id, checks)

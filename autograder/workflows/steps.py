@@ -74,6 +74,7 @@ def grade_attempts(
     checks: str,
     pool: "Callable[[], GraderPool]",
     progress: Callable[[int, int], None],
+    saved: Callable[[], None] = lambda: None,
 ) -> int:
     """Grade each attempt that has no result from `checks`. With none, no worker is started."""
     with book.reading() as db:
@@ -104,6 +105,7 @@ def grade_attempts(
             finished.append((in_flight.pop(id(submission)), result))
             if time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
                 save()
+                saved()
                 saved_at = time.monotonic()
             progress(done, len(due))
     finally:

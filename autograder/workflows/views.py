@@ -3,8 +3,10 @@
 import csv
 import io
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -21,6 +23,8 @@ from autograder.workflows.wording import remarks, written_mark
 
 # Remembers what each student's files were made from, so that unchanged ones are left alone.
 STAMPS = ".stamps.json"
+# Each pass reads the whole class, so a larger class gets more seconds between passes.
+PAUSE_PER_STUDENT = 0.001
 
 
 def write_views(book: Gradebook, course: Course, assignment: Assignment) -> list[Grade]:
@@ -49,6 +53,28 @@ def write_views(book: Gradebook, course: Course, assignment: Assignment) -> list
         if not path.exists() or path.read_bytes() != table:
             write_file(path, table)
     return grades
+
+
+@contextmanager
+def views_meanwhile(
+    book: Gradebook, course: Course, assignment: Assignment
+) -> Iterator[Callable[[], None]]:
+    """Gives a function that starts `write_views` in the background, unless it ran just now.
+
+    Pages drawn while the workers grade are not left for one core to draw at the end.
+    """
+    latest: Future[list[Grade]] | None = None
+    started = 0.0
+
+    def catch_up() -> None:
+        nonlocal latest, started
+        if latest is None or (
+            latest.done() and time.monotonic() - started > len(latest.result()) * PAUSE_PER_STUDENT
+        ):
+            latest, started = thread.submit(write_views, book, course, assignment), time.monotonic()
+
+    with ThreadPoolExecutor(1) as thread:
+        yield catch_up
 
 
 def refresh_views(book: Gradebook, course: Course) -> None:

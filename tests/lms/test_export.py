@@ -128,6 +128,11 @@ def test_moodle_takes_times_from_the_worksheet(desk):
     assert "1 day late" in files["Student One_32_assignsubmission_file/feedback.html"]
 
 
+def test_a_hand_in_after_the_download_is_noticed(desk):
+    said = export(desk, "moodle", MOODLE_WORK, MOODLE.replace("3 March 2026", "3 March 2126"))
+    assert "32: Moodle shows a newer hand-in" in said
+
+
 def test_a_moodle_teams_number_is_not_a_participants(desk):
     export(desk, "moodle", {"Blue_31_assignsubmission_file/hw.ipynb": ONE}, MOODLE)
     assert [row[0] for row in uploaded(desk, "moodle")[1:]] == ["Participant 32", "Participant 33"]
@@ -158,7 +163,8 @@ def test_blackboard(desk):
     text = (
         '"Last Name","First Name","Username","HW 1 [Total Pts: 100 Score] |123456",'
         '"Grading Notes","Notes Format","Feedback to Learner","Feedback Format"\r\n'
-        '"One","Student","sone","Needs Grading","","","",""\r\n"Exämple","Zoë","zex","","","","",""\r\n'
+        '"One","Student","sone","Needs Grading","","","",""\r\n'
+        '"Exämple","Zoë","zex","","","","",""\r\n'
     ).replace(",", "\t")
     export(desk, "blackboard", files, text, encoding="utf-16")
     _, one, zoe = uploaded(desk, "blackboard", "utf-16", "\t")

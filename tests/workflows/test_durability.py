@@ -13,11 +13,11 @@ import pytest
 
 from tests.desk import work, write_tree
 
-SIZE = 150
+SIZE = 60
 
 
 def hand_in(desk, round=0):
-    files = {f"s{n}.ipynb": work((n + round) % 40, padding="x" * 2000) for n in range(SIZE)}
+    files = {f"s{n}.ipynb": work((n + round) % 40, padding="x" * 7000) for n in range(SIZE)}
     write_tree(desk.folder / "in", files)
 
 
@@ -62,7 +62,7 @@ def test_sigkill_at_20_random_moments(desk):
         assert_finished(desk, round)
 
 
-@pytest.mark.parametrize("room_kb", [20, 300, 800])
+@pytest.mark.parametrize("room_kb", [20, 300, 560])
 def test_a_full_disk(desk, room_kb):
     """A limit on file size fails writes as a full disk does, and needs no privilege."""
     hand_in(desk)

@@ -62,11 +62,12 @@ def test_sigkill_at_20_random_moments(desk):
         assert_finished(desk, round)
 
 
-@pytest.mark.parametrize("room_kb", [20, 300, 560])
-def test_a_full_disk(desk, room_kb):
+@pytest.mark.parametrize("share", [0.03, 0.5, 0.99])
+def test_a_full_disk(desk, share):
     """A limit on file size fails writes as a full disk does, and needs no privilege."""
     hand_in(desk)
-    limit = (room_kb << 10,) * 2
+    desk.run("grade", "hw", "in", "--out", "roomy")
+    limit = (int(share * (desk.folder / "roomy/gradebook.db").stat().st_size),) * 2
     process = start(desk, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
     error = process.communicate()[1]
     assert (process.returncode, error[:6]) == (1, "Error:")

@@ -24,6 +24,8 @@ ZEROS = floats([0, 1, 2, 3], [0, 0, 0, 0], [-1, 1, 2, 4])
 CONTESTS = [
     ([0, 1, 2], [1, 1, 4], [-1, 3, 4], [0, 5, 6], [0, 1, 2]),
     ([-1, 0, 2], [1, 4, 1], [-2, 1, 3], [2, 3, 1], [1, 0, 2]),
+    ([-2, -1, 0, 1, 2], [-3, -3, 1, 1, 4], [-3, 0, 3], [-5, 1, 6], [3, 0, 2]),
+    ([-2, -1, 0, 1, 2], [5, 0, 1, 2, 3], [-3, 1, 3], [8, 1, 7], [0, 4, 1]),
     (
         [-3, -2, -1, 1, 2, 3],
         [5, 3, -1, -3, 1, -1],
@@ -239,6 +241,11 @@ PUBLIC = {
                 "Sums out every other variable when there is no evidence",
                 [(WIDE, 1, {}), (CUBE, 0, {}), (np.array([0.25, 0.75]), 0, {})],
                 unless="there is no evidence",
+            ),
+            Check(
+                "Handles a variable with only one value",
+                [(table(1, 2, 3), 1, {2: 1}), (table(2, 1, 3, 2), 2, {0: 1})],
+                unless="an axis has length 1",
             ),
         ]
     ),

@@ -156,6 +156,14 @@ def whole_lstsq_result(x, y, degree):
     return np.linalg.lstsq(powers(x, degree), y, rcond=None)
 
 
+@mistake("fit_polynomial")
+def repeated_inputs_dropped(x, y, degree):
+    """You keep only one point for each value of `x`. Every point counts towards the squared
+    error."""
+    values, first = np.unique(x, return_index=True)
+    return least_squares(powers(values, degree), y[first])
+
+
 def residuals(x_fit, y_fit, x, y, degree):
     return powers(x, degree) @ fit_polynomial(x_fit, y_fit, degree) - y
 
@@ -365,6 +373,21 @@ def degree_zero_skipped(x_train, y_train, x_val, y_val, degrees):
     return least([d for d in degrees if d] or [0], lambda d: mse(x_train, y_train, x_val, y_val, d))
 
 
+@mistake("choose_degree")
+def gaps_in_candidates_filled(x_train, y_train, x_val, y_val, degrees):
+    """You try every degree from the lowest to the highest, so you can return one that is not a
+    candidate."""
+    every = range(min(degrees), max(degrees) + 1)
+    return least(every, lambda d: mse(x_train, y_train, x_val, y_val, d))
+
+
+@mistake("choose_degree")
+def variance_of_errors(x_train, y_train, x_val, y_val, degrees):
+    """You measure how the errors spread around their own mean. That forgives a fit which is too
+    high everywhere."""
+    return least(degrees, lambda d: residuals(x_train, y_train, x_val, y_val, d).var())
+
+
 @mistake("coin_log_likelihood")
 def logarithm_missing():
     """This is the likelihood itself. One step remains."""
@@ -546,6 +569,13 @@ def shifted_the_wrong_way():
     return "(h + a + 1) / (h + t + a + b + 2)"
 
 
+@mistake("map_formula")
+def prior_missing_from_denominator():
+    """Your denominator holds only the real tosses. Do your estimates for heads and for tails sum to
+    1?"""
+    return "(h + a - 1) / (h + t)"
+
+
 @mistake("mle")
 def not_normalised(counts):
     """You return the counts themselves. Probabilities must sum to 1."""
@@ -644,6 +674,12 @@ def total_changes_in_loop(counts):
 def softmax_of_counts(counts):
     """You exponentiate the counts before normalising. They are not logarithms."""
     return np.exp(counts - counts.max()) / np.exp(counts - counts.max()).sum()
+
+
+@mistake("mle")
+def first_two_outcomes_only(counts):
+    """You return probabilities for just two outcomes, and there may be more."""
+    return counts[:2] / counts[:2].sum()
 
 
 @mistake("map_estimate")
@@ -753,6 +789,21 @@ def counts_times_alphas(counts, alphas):
     """You multiply the counts by the alphas. When powers are multiplied, what happens to their
     exponents?"""
     return counts * alphas / (counts * alphas).sum()
+
+
+@mistake("map_estimate")
+def alphas_not_summed(counts, alphas):
+    """Your denominator differs from one outcome to the next. Is every part of it a total over the
+    outcomes?"""
+    return (counts + alphas - 1) / (counts.sum() + alphas - len(counts))
+
+
+@mistake("map_estimate")
+def frequencies_for_counts(counts, alphas):
+    """You normalise the counts before the prior comes in, so a large sample weighs no more than a
+    small one."""
+    exponents = counts / counts.sum() + alphas - 1
+    return exponents / exponents.sum()
 
 
 def select(joint, evidence):
@@ -943,3 +994,29 @@ def summed_axes_kept(joint, query, evidence):
 def likeliest_value_returned(joint, query, evidence):
     """You return the query's most probable value. The question asks for its whole distribution."""
     return marginal(select(joint, evidence), query).argmax()
+
+
+@mistake("posterior_by_enumeration")
+def hidden_fixed_at_last(joint, query, evidence):
+    """Only the last value of each hidden variable counts. Does your loop overwrite a total that it
+    should add to?"""
+    fixed = {axis: evidence.get(axis, -1) for axis in other_axes(joint, query)}
+    return normalised(marginal(select(joint, fixed), query))
+
+
+@mistake("posterior_by_enumeration")
+def evidence_reversed_not_sorted(joint, query, evidence):
+    """You remove the observed axes in the reverse of their order in `evidence`. It may list them in
+    any order, so a later axis can still move."""
+    table = joint
+    for axis, index in reversed(evidence.items()):
+        table = np.take(table, index, axis=axis)
+    return normalised(marginal(table, query - sum(axis < query for axis in evidence)))
+
+
+@mistake("posterior_by_enumeration")
+def unobserved_axis_squeezed(joint, query, evidence):
+    """You lose track of the axes when a variable has only one value. `squeeze` removes every axis
+    of length 1, observed or not."""
+    table = select(joint, evidence).squeeze()
+    return normalised(marginal(table, query - sum(axis < query for axis in evidence)))

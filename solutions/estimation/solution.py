@@ -147,6 +147,10 @@ def choose_degree(
 # %%
 check("choose_degree")
 
+# %% [markdown]
+# Here are both errors at each degree, with the grey birds of the last figure as the validation set.
+# The vertical scale is logarithmic. You will need this figure for the written question.
+
 # %%
 figures.errors(fit_polynomial, choose_degree)
 
@@ -219,7 +223,7 @@ check("mle_formula")
 #
 # ### `map_formula` ({points:map_formula} points)
 #
-# Take $a \ge 1$ and $b \ge 1$.
+# Take $a \ge 1$ and $b \ge 1$, and suppose again that you saw at least one head and one tail.
 #
 # 1. Multiply the likelihood by the prior, and collect the powers of $\theta$ and of $1 - \theta$.
 # 2. Compare the result with the likelihood alone. You have maximised this shape already.
@@ -364,7 +368,7 @@ def posterior_by_enumeration(joint: np.ndarray, query: int, evidence: dict[int, 
 
     Args:
         joint: Probabilities that sum to 1, with one axis for each of one or more variables.
-            The axes may differ in length, and some entries may be 0.
+            An axis may have any length from 1 up, and some entries may be 0.
         query: The axis of the variable that is asked about.
         evidence: Maps other axes, in any order, to their observed indices. It may be empty.
             Its probability is never 0. Leave the dict unchanged.

@@ -421,6 +421,15 @@ def results_swapped(X, y, n_classes, k):
     return smooth(on, sizes, k), priors
 
 
+@mistake("fit_naive_bayes")
+def outcomes_counted_from_data(X, y, n_classes, k):
+    """You give a pixel that never changes in the training set only one outcome. Smoothing must
+    cover the value that was not seen, too."""
+    priors, on, sizes = tally(X, y, n_classes)
+    outcomes = np.array([len(set(pixel)) for pixel in X.T])
+    return priors, (on + k) / (sizes + k * outcomes)
+
+
 def pixel_logs(X, theta):
     return np.log(np.where(X[:, None, :] == 1, theta, 1 - theta))
 
@@ -903,6 +912,18 @@ def zero_accuracy_never_wins(X_train, y_train, X_val, y_val, n_classes, ks):
     return best(scores) if max(scores.values()) > 0 else None
 
 
+@mistake("tune_smoothing")
+def squared_error_of_labels(X_train, y_train, X_val, y_val, n_classes, ks):
+    """You score a prediction by its distance from the true label. Labels are only names: a
+    prediction is right or wrong."""
+
+    def score(k):
+        predicted = predict_naive_bayes(X_val, *fit_naive_bayes(X_train, y_train, n_classes, k))
+        return -np.sum((predicted - y_val) ** 2)
+
+    return best({k: score(k) for k in ks})
+
+
 def log_ratios(priors, theta):
     """Class 1 against class 0: for the prior, for each pixel on, and for each pixel off."""
     return [np.log(p[1] / p[0]) for p in (priors, theta, 1 - theta)]
@@ -1041,3 +1062,11 @@ def results_swapped(priors, theta):
     """You return the bias first and the weights second. Check the order in the docstring."""
     prior, on, off = log_ratios(priors, theta)
     return prior + off.sum(), on - off
+
+
+@mistake("naive_bayes_weights")
+def logarithm_of_sum(priors, theta):
+    """In `b` you add up the pixels' ratios and then take the logarithm. A sum of logarithms is not
+    the logarithm of a sum."""
+    prior, on, off = log_ratios(priors, theta)
+    return on - off, prior + np.log(np.exp(off).sum())

@@ -55,7 +55,7 @@ figures.guilty_pixel()
 #
 # ### `laplace_formula` ({points:laplace_formula} points)
 #
-# A variable has $v$ possible outcomes. In $n$ real observations, one of them was seen $c$ times.
+# A variable has $v$ possible outcomes. One outcome was seen $c$ times in $n$ real observations.
 #
 # 1. How often has that outcome been seen, counting both real and pretended observations?
 # 2. How many observations are there in all, real and pretended?
@@ -236,6 +236,8 @@ check("log_joint")
 # the logarithm keeps numbers in order. So the most probable class is the one with the largest
 # log-joint. If several classes tie exactly, take the one with the **lowest index**. By the same
 # rule, an image that scores `-inf` for every class is given class 0.
+#
+# Compare the log-joints as they are: `np.exp` would bring the underflow back.
 
 
 # %%

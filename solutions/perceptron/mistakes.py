@@ -181,6 +181,16 @@ def nothing_returned_when_right(w, b, x, y):
         return moved(w, b, x, y, 1)
 
 
+@mistake("perceptron_step")
+def margin_tested_twice(w, b, x, y):
+    """You test the margin again after `w` has moved, so the bias can miss its update. One test
+    decides both."""
+    if margin(w, b, x, y) > 0:
+        return w, b
+    w = w + y * x
+    return w, b + y * (margin(w, b, x, y) <= 0)
+
+
 def is_wrong(w, b, x, y):
     return margin(w, b, x, y) <= 0
 
@@ -379,17 +389,22 @@ def counted_after_update(X, y, epochs):
     return w, b, counts
 
 
-@mistake("train_perceptron")
-def bias_only_update_not_counted(X, y, epochs):
-    """You notice an update only when `w` changes. For an example that is all zeros, only the bias
-    does."""
+def train_counting(X, y, epochs, noticed):
+    """`noticed(x)` says whether an update on that example is counted."""
     w, b, counts = train(X, y, 0)
     while len(counts) < epochs and 0 not in counts:
         counts.append(0)
         for x, label in zip(X, y):
-            counts[-1] += int(is_wrong(w, b, x, label) and x.any())
+            counts[-1] += int(is_wrong(w, b, x, label) and noticed(x))
             w, b = perceptron_step(w, b, x, label)
     return w, b, counts
+
+
+@mistake("train_perceptron")
+def bias_only_update_not_counted(X, y, epochs):
+    """You notice an update only when `w` changes. For an example that is all zeros, only the bias
+    does."""
+    return train_counting(X, y, epochs, noticed=np.any)
 
 
 @mistake("train_perceptron")
@@ -462,6 +477,30 @@ def last_example_skipped(X, y, epochs):
 def first_example_skipped(X, y, epochs):
     """You never visit the first example. Where does your loop start?"""
     return train(X[1:], y[1:], epochs)
+
+
+@mistake("train_perceptron")
+def counted_only_if_all_weights_change(X, y, epochs):
+    """You notice an update only when every weight changes. A feature of 0 leaves its weight as it
+    was."""
+    return train_counting(X, y, epochs, noticed=np.all)
+
+
+@mistake("train_perceptron")
+def integer_weights(X, y, epochs):
+    """Your weights are stored as integers, so every update loses its fractions."""
+
+    def update(w, b, x, label, size):
+        return np.trunc(w + label * x), b + label
+
+    return train(X, y, epochs, update=update)
+
+
+@mistake("train_perceptron")
+def examples_used_up(X, y, epochs):
+    """Your second epoch sees no examples. An iterator such as `zip` can be read only once."""
+    w, b, counts = train(X, y, min(epochs, 1))
+    return w, b, [*counts, 0][:epochs]
 
 
 @mistake("logistic_step_size")
@@ -736,9 +775,9 @@ def tie_to_highest_index(X, y, n_classes, epochs):
 
 
 @mistake("train_multiclass_perceptron")
-def tie_counts_as_right(X, y, n_classes, epochs):
-    """Your weights never leave zero. Do you count a tie with the true class as right, even when the
-    tie rule predicts another? Is each update stored?"""
+def weights_stay_zero(X, y, n_classes, epochs):
+    """Your weights never leave zero. Either no update is made (does a tie always count as right?),
+    or its halves cancel (do you predict again between them, or are all rows one array?)."""
     return np.zeros((n_classes, X.shape[1]))
 
 
@@ -890,3 +929,10 @@ def integer_weights(X, y, n_classes, epochs):
 def weights_transposed(X, y, n_classes, epochs):
     """Your weights have a column for each class. They should have a row for each class."""
     return train_rows(X, y, n_classes, epochs).T
+
+
+@mistake("train_multiclass_perceptron")
+def largest_magnitude_predicted(X, y, n_classes, epochs):
+    """You predict the class whose score is farthest from 0. A very negative score speaks against
+    its class."""
+    return train_rows(X, y, n_classes, epochs, predict=lambda scores, label: abs(scores).argmax())

@@ -100,11 +100,14 @@ figures.updates(perceptron_step)
 #
 # Will that ever happen? The **perceptron convergence theorem** says yes, if some line separates the
 # classes. Append a 1 to every example, to stand for the bias. If none is then longer than $R$, and
-# some weight vector of length 1 gives them all a margin of at least $\gamma > 0$, the perceptron
+# some vector $(w, b)$ of length 1 gives them all a margin of at least $\gamma > 0$, the perceptron
 # makes at most $(R / \gamma)^2$ updates. If no line separates the classes, no epoch can be free of
-# mistakes, which is why we also need a limit on their number.
+# mistakes, which is why we also need a limit on the number of epochs.
 #
 # ### `train_perceptron` ({points:train_perceptron} points)
+#
+# You may call `perceptron_step`, but it does not tell you whether it made an update. The margin
+# before the step does.
 
 
 # %%
@@ -258,7 +261,8 @@ figures.step_sizes(perceptron_step, logistic_step)
 # %% [markdown]
 # Now both rules train on the Chinstraps and Adelies, which no line separates. The logistic rule
 # runs with a gentle sigmoid, and then with a very steep one. After each epoch the figure measures
-# the share of the birds that lie on the wrong side. Which of the three runs settles down?
+# the share of the birds that lie on the wrong side. Which of the three runs settles down? (The
+# steep run does not copy the perceptron's exactly. They part at the first step, whose margin is 0.)
 
 # %%
 figures.inseparable(perceptron_step, logistic_step)

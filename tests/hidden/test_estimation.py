@@ -244,11 +244,11 @@ def test_several_observations(student, reference, rng):
 
 @pytest.mark.question("posterior_by_enumeration")
 def test_table_with_zeros(student, reference, rng):
-    """Handles a table with zeros, and evidence that is unlikely"""
+    """Handles a table with zeros, evidence that is unlikely, and an axis of length 1"""
     joint = table(rng, 3, 2, 3)
     joint[1, :, 2] = joint[0, 1, 2] = joint[:, :, 0] = 0
     joint[:, :, 2] /= 30
-    agree(student, reference, "posterior_by_enumeration", (joint / joint.sum(), 0, {2: 2}))
+    agree(student, reference, "posterior_by_enumeration", (joint[None] / joint.sum(), 1, {3: 2}))
 
 
 @pytest.mark.question("posterior_by_enumeration", unchanged=True)

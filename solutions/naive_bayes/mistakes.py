@@ -843,7 +843,7 @@ def candidate_not_used(X_train, y_train, X_val, y_val, n_classes, ks):
 @mistake("tune_smoothing")
 def always_largest_k(X_train, y_train, X_val, y_val, n_classes, ks):
     """You always return the largest candidate. Do you compare the accuracies, or the strengths
-    themselves?"""
+    themselves? Does your count of right answers start afresh for each one?"""
     return max(ks)
 
 

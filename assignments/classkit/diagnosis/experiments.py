@@ -66,7 +66,7 @@ def right_when(question: Question, attempts: list[Attempt], ask: Ask) -> str:
             results = [unpack(outcome.value) for outcome in ask(calls)]
             digests = (digest(result, isinstance(expected, tuple)) for result in results)
             if all(map(agrees, digests, wanted)) and not _trivial(question, calls, results):
-                return f"It is right when `{name}` = {number}, so look at how you use `{name}`."
+                return f"It is right when `{name}` = {number}. What does that value hide?"
     return ""
 
 

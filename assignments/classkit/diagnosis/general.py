@@ -17,7 +17,7 @@ from classkit.diagnosis.relations import (
 )
 from classkit.diagnosis.shapes import fitted, wrong_form
 from classkit.diagnosis.variations import IGNORED, digest, varied_argument
-from classkit.diagnosis.wording import listed
+from classkit.diagnosis.wording import listed, show
 from classkit.facts import Facts
 from classkit.public import Attempt, Question
 from classkit.report import Cause
@@ -59,9 +59,13 @@ def general_causes(question: Question, attempts: list[Attempt], facts: Facts) ->
 def _unstable(failed: list[Attempt]) -> Cause:
     if not failed[0].outcome.returned:
         return accident(failed[0].outcome)
-    if any(digest(each.got, isinstance(each.case.expected, tuple)) is None for each in failed):
+    parts = isinstance(failed[0].case.expected, tuple)
+    overflows = (
+        digest(each.got, parts) is None and digest(each.case.expected, parts) for each in failed
+    )
+    if any(overflows) or any("nan" in show(each.got) for each in failed):
         return Cause("overflow", UNSTABLE.format("it gives NaN or infinity"))
-    return Cause("unstable", UNSTABLE.format("it is inexact"))
+    return Cause("unstable", UNSTABLE.format("it is not"))
 
 
 def _wrong_parts(question: Question, attempts: list[Attempt]) -> list[Cause]:

@@ -33,7 +33,7 @@ def wrong_form(subject: str, pairs: list[tuple[Any, Floats]]) -> Cause | None:
     for name, holds, why in RESHAPINGS:
         if all(holds(got, expected) for got, expected in arrays):
             return Cause(name, f"{shapes} {why}")
-    return Cause("wrong_shape", f"{shapes} Check along which axis you sum, and what broadcasts.")
+    return Cause("wrong_shape", f"{shapes} Find the step at which the shapes part.")
 
 
 def _reduces_to(many: Floats, few: Floats) -> bool:

@@ -105,7 +105,11 @@ class Load:
 
     async def feedback(self, who: int, receipt: str) -> str:
         deadline = time.monotonic() + 300
-        while 'id="grading"' in (page := (await self.ask(who, receipt)).text):
+        page = (await self.ask(who, receipt)).text
+        while 'id="grading"' in page:
+            # As the page's script does: wait for news, and then reload.
+            if 'id="grading"' not in (await self.ask(who, f"{receipt}?wait=1")).text:
+                page = (await self.ask(who, receipt)).text
             if time.monotonic() > deadline:
                 raise SystemExit(f"{receipt} was never graded.")
         if "auto-graded points" not in page:

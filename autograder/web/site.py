@@ -21,6 +21,7 @@ from autograder.lms.lti.tool import Tool, new_key
 from autograder.workflows.classroom import Classroom
 from autograder.workflows.grade_return import deliver_next
 from autograder.workflows.grading_queue import GradingQueue
+from autograder.workflows.standing import check_rules
 
 POLL_SECONDS = 1
 # Publishing reads the whole class. It rests ten times as long as it ran, to leave room for pages.
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 
 class Site:
     def __init__(self, course: Course, book: Gradebook, pool: Pool, url: str) -> None:
+        check_rules(course)
         self.course, self.book, self.pool, self.url = course, book, pool, url
         key = book.folder / "lti-key.pem"
         key.touch(mode=0o600)
@@ -44,7 +46,8 @@ class Site:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Grade, publish and deliver meanwhile. The pool is closed afterwards."""
-        tasks: list[Callable[[], None]] = [self.queue.work] * self.pool.jobs
+        # Two for each worker, so that it has work while a result is being saved.
+        tasks: list[Callable[[], None]] = [self.queue.work] * (2 * self.pool.jobs)
         tasks += [lambda: self._repeat(self._publish), lambda: self._repeat(self._deliver)]
         threads = [threading.Thread(target=task, daemon=True) for task in tasks]
         with closing(self.tool):

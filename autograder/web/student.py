@@ -26,6 +26,8 @@ from autograder.workflows.uploads import MAX_UPLOAD_MB, accept, as_submission
 
 # How long a receipt waits for its feedback before it is shown without.
 PATIENCE_SECONDS = 2
+# Its script then asks with ?wait. Were that answered soon, a backlog's pages would starve grading.
+LONG_WAIT_SECONDS = 25
 routes = APIRouter()
 
 
@@ -104,9 +106,12 @@ def upload(
     return redirect(request, f"/assignments/{assignment.id}/attempts/{attempt_id}{again}")
 
 
-async def _moment_for_grading(site: ThisSite, _: Student, attempt_id: int) -> None:
+async def _moment_for_grading(
+    site: ThisSite, _: Student, attempt_id: int, wait: bool = False
+) -> None:
     if graded := site.queue.unfinished.get(attempt_id):
-        await asyncio.wait([asyncio.wrap_future(graded)], timeout=PATIENCE_SECONDS)
+        seconds = LONG_WAIT_SECONDS if wait else PATIENCE_SECONDS
+        await asyncio.wait([asyncio.wrap_future(graded)], timeout=seconds)
 
 
 @routes.get(

@@ -59,7 +59,7 @@ class GradingQueue:
             self._changed.notify_all()
 
     def work(self) -> None:
-        """Run this in a thread for each of the pool's workers."""
+        """Run this in as many threads as there should be submissions in the pool."""
         while job := self._take():
             try:
                 self._grade(job)

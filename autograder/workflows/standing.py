@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import Connection, select
 
 from autograder.course.layout import Assignment, Course
+from autograder.errors import CourseError
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.policy import days_late
@@ -16,6 +17,15 @@ from autograder.workflows.wording import count
 # Far above honest use. They bound what one account can cost, whatever course.yml allows.
 BURST_UPLOADS, BURST = 20, timedelta(minutes=10)
 MAX_UPLOADS = 300
+
+
+def check_rules(course: Course) -> None:
+    for name, settings in course.settings.assignments.items():
+        if settings.show_results == "after_deadline" and not settings.due:
+            raise CourseError(
+                f"{course.root / 'course.yml'}: {name} shows its results after the deadline, "
+                "but has none, so the server would never show them. Add `due`."
+            )
 
 
 def released(db: Connection) -> set[str]:

@@ -2,12 +2,13 @@ from contextlib import ExitStack
 
 import pytest
 
-from autograder.gradebook.database import Gradebook
+from autograder.gradebook.database import URL_VARIABLE, Gradebook
 from autograder.grading.pool import GraderPool
 from autograder.web import site
 from tests.lms.lti.stand_ins import Canvas, Moodle
 from tests.support import COURSE
 from tests.web.harness import SharedPool, course_with, running
+from tests.web.postgres import postgres_server
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +17,16 @@ def shared_pool():
         yield SharedPool(pool)
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as new_database:
+        yield new_database
+
+
 @pytest.fixture
-def book(tmp_path):
+def book(tmp_path, request, monkeypatch):
+    if getattr(request, "param", "sqlite") == "postgresql":
+        monkeypatch.setenv(URL_VARIABLE, request.getfixturevalue("postgres")())
     with Gradebook(tmp_path / "gradebook", create=True) as book:
         yield book
 

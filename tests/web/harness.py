@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
 import httpx
+import pytest
 from msgspec.structs import replace
 
 from autograder.course.layout import Course
@@ -27,6 +28,7 @@ ASSIGNMENT, CLASS = "/assignments/logistic", "/staff/assignments/logistic"
 RIGHT = as_bytes(solved())
 WRONG = as_bytes(solved(predict="def predict(*_): return None"))
 WRONG_SCORE = LOGISTIC.max_score - LOGISTIC.points["predict"]
+on_both_databases = pytest.mark.parametrize("book", ["sqlite", "postgresql"], indirect=True)
 tool_key = functools.cache(new_key)
 
 

@@ -14,9 +14,10 @@ from autograder.grading.result import Result
 from autograder.intake.submission import File, Origin, Submission
 from autograder.workflows.classroom import Classroom
 from tests.support import COURSE, LOGISTIC
-from tests.web.harness import hours_from_now
+from tests.web.harness import hours_from_now, on_both_databases
 
 
+@on_both_databases
 def test_one_students_grades_are_those_in_the_class_table(book):
     """With teams, slip days, marks, decisions, and a hand-in that is matched by name."""
     assignments = {

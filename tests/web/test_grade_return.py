@@ -13,6 +13,7 @@ from tests.web.harness import (
     WRONG_SCORE,
     eventually,
     hours_from_now,
+    on_both_databases,
     words,
 )
 
@@ -51,6 +52,7 @@ def test_a_score_is_provisional_until_it_is_marked(server, lms):
     assert "Provisional" not in lms.comments[1]
 
 
+@on_both_databases
 def test_only_an_upload_uses_a_canvas_attempt(server, canvas):
     staff, student = server.connect(canvas), launched(server, canvas)
     student.hand_in(WRONG)
@@ -146,6 +148,7 @@ def test_an_lms_whose_clock_is_ahead_is_tried_again(server, lms):
     assert lms.grades == {"u1": 90}
 
 
+@on_both_databases
 def test_a_refused_score_waits_for_staff(server, canvas):
     staff = server.connect(canvas)
     launched(server, canvas).hand_in()

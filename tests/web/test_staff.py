@@ -3,7 +3,16 @@ import csv
 from autograder.gradebook.roster import Listed, enrol
 from autograder.web import staff as staff_pages
 from tests.support import WRITTEN
-from tests.web.harness import ASSIGNMENT, CLASS, WRONG, WRONG_SCORE, field, secret, words
+from tests.web.harness import (
+    ASSIGNMENT,
+    CLASS,
+    WRONG,
+    WRONG_SCORE,
+    field,
+    on_both_databases,
+    secret,
+    words,
+)
 
 
 def test_links_come_from_the_roster_and_can_be_replaced(server):
@@ -89,6 +98,7 @@ def test_two_tas_decide_for_the_same_student(server):
     assert "Excused" in words(student.get("/"))
 
 
+@on_both_databases
 def test_a_regrade_request_gets_one_reply(server):
     student, first, second = server.student(), server.staff("first"), server.staff("second")
     student.hand_in(WRONG)

@@ -2,8 +2,11 @@ import io
 import zipfile
 from hashlib import sha256
 
+import pytest
+
 from autograder.course.settings import LatePolicy
 from autograder.demo.notebooks import as_bytes
+from autograder.errors import CourseError
 from autograder.workflows import standing
 from autograder.workflows.uploads import MAX_UPLOAD_MB
 from tests.support import solved
@@ -94,6 +97,11 @@ def test_the_deadline_and_the_results_follow_an_extension(serve):
 
     staff.decide("s1", kind="extension", until=f"{hours_from_now(-0.5):%Y-%m-%dT%H:%M}")
     assert "90 of 90" in words(student.get(receipt.url))
+
+
+def test_results_after_a_deadline_need_a_deadline(serve):
+    with pytest.raises(CourseError, match="Add `due`"):
+        serve(show_results="after_deadline")
 
 
 def test_a_late_policy_keeps_the_assignment_open(serve):

@@ -30,7 +30,7 @@ addEventListener("keydown", (event) => {
 
 // A reload would take a screen reader back to the top each time, so wait until there is news.
 async function awaitFeedback() {
-  const page = await fetch(location.href).then((reply) => reply.text(), () => null);
+  const page = await fetch("?wait=1").then((reply) => reply.text(), () => null);
   if (page === null || page.includes('id="grading"')) setTimeout(awaitFeedback, 1000);
   else location.reload();
 }

@@ -1,6 +1,8 @@
 """Open the gradebook, keep its format current, and give out transactions."""
 
 import os
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -60,7 +62,7 @@ class Gradebook:
     @contextmanager
     def _transaction(self, sqlite: str, postgres: str) -> Iterator[sql.Connection]:
         try:
-            with self.engine.begin() as db:
+            with _ctrl_c_deferred(), self.engine.begin() as db:
                 db.exec_driver_sql(sqlite if db.dialect.name == "sqlite" else postgres)
                 yield db
         except DatabaseError as error:
@@ -92,6 +94,24 @@ class Gradebook:
                 raise UserError(f"{self.name} is from a newer autograder. Upgrade this one.")
             elif found < schema.REVISION:
                 upgrade(db)
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A statement that is cut short keeps its lock, which blocks saving the finished results."""
+    usual = signal.default_int_handler
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not usual:
+        yield
+        return
+    pressed = []
+    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if pressed:
+        raise KeyboardInterrupt
 
 
 def upgrade(db: sql.Connection) -> None:

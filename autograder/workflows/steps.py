@@ -96,7 +96,7 @@ def grade_attempts(
         if finished:
             with book.writing() as db:
                 save_results(db, checks, finished)
-            finished.clear()
+                finished.clear()
 
     progress(0, len(due))
     saved_at = time.monotonic()

@@ -1,3 +1,4 @@
+import signal
 import sqlite3
 import stat
 
@@ -60,3 +61,14 @@ def test_a_writer_holds_the_lock_from_the_start_and_leaves_nothing_if_it_fails(t
             sqlite3.connect(tmp_path / "gradebook.db", timeout=0).execute("BEGIN IMMEDIATE")
         with book.reading() as db:
             assert db.execute(schema.people.select()).all() == []
+
+
+def test_ctrl_c_waits_for_the_end_of_a_transaction(tmp_path):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with Gradebook(tmp_path, create=True) as book:
+        with pytest.raises(KeyboardInterrupt), book.writing() as db:
+            signal.raise_signal(signal.SIGINT)
+            db.execute(schema.people.insert().values(name="Ann"))
+        with book.reading() as db:
+            assert db.execute(schema.people.select()).all() == [(1, "Ann")]
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler

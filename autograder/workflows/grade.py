@@ -63,6 +63,7 @@ def grade_batch(
             )
 
         if paths and not (out / assignment.id).exists():
+            out.mkdir(mode=0o700, parents=True, exist_ok=True)  # The probe looks for it.
             pool()  # A first run is sure to need workers. They warm up during the imports below.
 
         from autograder.gradebook.database import Gradebook

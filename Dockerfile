@@ -5,6 +5,7 @@ COPY . /private/source
 RUN apt-get update && apt-get install -y --no-install-recommends libseccomp2
 RUN python -m pip install --no-cache-dir -c /private/source/constraints.txt /private/source
 # Without Landlock, student code runs as `nobody`, and these modes are what keeps it out.
-RUN chmod 700 /private "$(python -I -c 'import autograder; print(*autograder.__path__)')/_course"
+RUN cd "$(python -c 'import site; print(site.getsitepackages()[0])')" \
+    && chmod 700 /private autograder/_course classkit/checks
 WORKDIR /private/work
 ENTRYPOINT ["autograder"]

@@ -54,6 +54,8 @@ def readable_paths(kit: Path, private: Iterable[Path]) -> set[Path]:
     hidden = {folder / "autograder" for folder in packages}
     hidden |= {folder.resolve() for folder in {*others, standard / "site-packages"}} - packages
     hidden |= {path.resolve() for path in private}
-    allowed = {part for root in roots for part in _avoiding(root.resolve(), hidden)}
-    public = [kit, Path(classkit.__file__).parent, Path(FONTS), *map(Path, DEVICES)]
-    return allowed | {path for path in public if path.exists()}
+    # The public checks hold every handout, released or not.
+    kits = {kit.resolve(), Path(classkit.__file__).parent.resolve()}
+    hidden |= {folder / "checks" for folder in kits}
+    everything = (*roots, *kits, Path(FONTS), *map(Path, DEVICES))
+    return {part for root in everything for part in _avoiding(root.resolve(), hidden)}

@@ -26,6 +26,7 @@ ATTEMPTS = {
     "read_hidden_checks": f"open({str(LOGISTIC.hidden_checks)!r}).read()",
     "read_seed": f"open({str(COURSE.root / 'course.yml')!r}).read()",
     "read_through_the_kit": f"open({str(COURSE.kit / '../../course.yml')!r}).read()",
+    "read_other_handouts": f"open({str(COURSE.kit / 'checks/sigmoid.json')!r}).read()",
     "import_engine": "import autograder.grading.result",
     "read_a_file": "open('{file}').read()",
     "list_a_folder": "os.listdir('{folder}')",

@@ -16,7 +16,10 @@ IN_ADDRESS = re.compile(r"/in/[\w-]+(?=/)")
 UPLOAD = re.compile(r"/assignments/\w+/attempts")
 # The LMS posts to these. What it posts is signed, or harmless.
 OPEN_TO_OTHER_SITES = ("/lti/login", "/lti/launch")
-POLICY = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:"
+POLICY = (
+    "default-src 'none'; base-uri 'none'; script-src 'self'; connect-src 'self'; "
+    "style-src 'self' 'unsafe-inline'; img-src data:"
+)
 
 
 def from_this_site(request: Request) -> bool:
@@ -57,7 +60,7 @@ class Guard:
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                policy, visitor = f"{POLICY}; base-uri 'none'", request.state.visitor
+                policy, visitor = POLICY, request.state.visitor
                 # An LMS session's cookie exists only under the LMS's page, so any frame will do.
                 if visitor and not visitor.launched:
                     policy += "; frame-ancestors 'none'"

@@ -70,11 +70,12 @@ class SharedPool(Pool):
     jobs = 1
 
     def __init__(self, pool):
-        self.pool, self.graded = pool, {}
+        self.pool, self.graded, self.pause = pool, {}, threading.Lock()
 
     def submit(self, assignment, submission):
-        if submission.files not in self.graded:
-            self.graded[submission.files] = self.pool.submit(assignment, submission).result()
+        with self.pause:
+            if submission.files not in self.graded:
+                self.graded[submission.files] = self.pool.submit(assignment, submission).result()
         done = Future()
         done.set_result(replace(self.graded[submission.files], student=submission.student))
         return done

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from autograder.course.written import written_question
+from autograder.web import student
 from tests.support import LOGISTIC, chromium
 from tests.web.harness import RIGHT, eventually
 from tests.web.independent_lms import IndependentLms
@@ -30,7 +31,8 @@ def browser(profile, no_cookies_for):
 
 
 @pytest.mark.parametrize("way", ["partitioned cookie", "platform storage", "new window"])
-def test_from_deep_link_to_the_score_in_the_lms(server, tmp_path, way):
+def test_from_deep_link_to_the_score_in_the_lms(server, tmp_path, monkeypatch, way):
+    monkeypatch.setattr(student, "PATIENCE_SECONDS", 0.01)
     staff = server.staff()
     strict = [] if way == "partitioned cookie" else ["localhost"]
     with (
@@ -56,7 +58,9 @@ def test_from_deep_link_to_the_score_in_the_lms(server, tmp_path, way):
         tool = tool_as("student")
         notebook = {"name": "logistic.ipynb", "mimeType": "application/json", "buffer": RIGHT}
         tool.get_by_label("Choose your notebook").set_input_files(notebook)
-        tool.get_by_role("button", name="Hand in").click()
+        with server.site.pool.pause:
+            tool.get_by_role("button", name="Hand in").click()
+            expect(tool.get_by_role("status")).to_contain_text("is being graded")
         expect(tool.locator(".score")).to_have_text("90 of 90 auto-graded points")
         assert ("/in/" in tool.url) == (way == "platform storage")
         [score] = eventually(lambda: lms.scores)

@@ -57,7 +57,7 @@ def test_a_killed_server_loses_nothing(book, small_course):
     with book.writing() as db:
         enrol(db, [Listed("Student One", {"id": "s1"})])
     arguments = "--out", book.folder, "--course", small_course
-    slow = as_bytes(solved("import time; time.sleep(1)"))
+    slow = as_bytes(solved("while True: pass"))
     with command(*arguments) as (process, client):
         with pytest.raises(UserError, match="Another server"), only_server(book):
             pass

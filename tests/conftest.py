@@ -3,6 +3,7 @@ import pytest
 from autograder.grading.grader import Grader
 from autograder.sandbox.host import Sandbox
 from tests.desk import desk  # noqa: F401
+from tests.postgres import postgres_server
 from tests.support import submission, with_limits
 
 
@@ -16,3 +17,9 @@ def grader():
 @pytest.fixture(scope="session")
 def grade(grader):
     return lambda work, name="logistic.ipynb": grader.grade("logistic", submission(work, name))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as new_database:
+        yield new_database

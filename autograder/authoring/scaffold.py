@@ -6,6 +6,7 @@ import secrets
 import shutil
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -43,9 +44,8 @@ def copy_course(folder: Path) -> None:
 
 def _with_entry(settings: str, name: str) -> str:
     """The text of course.yml with one more assignment. Its comments and layout stay."""
-    listed = next(
-        value for key, value in yaml.compose(settings).value if key.value == "assignments"
-    )
+    document: Any = yaml.compose(settings)
+    listed = next(value for key, value in document.value if key.value == "assignments")
     if listed.flow_style:
         start = listed.start_mark.index + 1
         return f"{settings[:start]}{name}: {{{', '.join(ENTRY)}}}, {settings[start:]}"

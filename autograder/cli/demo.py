@@ -1,5 +1,6 @@
 """`demo`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from autograder.cli.grade import summarise
 from autograder.cli.printing import progress_bar, say
 from autograder.errors import ConfinementError
+from autograder.workflows.pools import Workers
 
 
 def demo(
@@ -25,13 +27,12 @@ def demo(
     say(f"Wrote a generated class to {work}. Grading it as this command would:")
     say(f"  autograder grade {assignment.id} {work} --out {book}\n")
     with progress_bar() as progress:
+        grade = partial(grade_batch, course, assignment, [work], book, progress=progress)
         try:
-            batch = grade_batch(course, assignment, [work], book, progress=progress)
+            batch = grade(workers=Workers())
         except ConfinementError as refusal:
             say(str(refusal).partition("\n")[0])
             say("The demo runs only our own sample code, so it goes on unconfined.\n")
-            batch = grade_batch(
-                course, assignment, [work], book, progress=progress, unconfined=True
-            )
+            batch = grade(workers=Workers(unconfined=True))
     summarise(batch, assignment, book)
     say(f"\nOpen a page: {(book / assignment.id / 'feedback' / 's001.html').resolve().as_uri()}")

@@ -11,12 +11,14 @@ import typer
 from autograder.cli.options import (
     DEFAULT_OUT,
     AssignmentId,
+    ClusterOption,
     CourseOption,
     JobsOption,
     OutOption,
     UnconfinedOption,
 )
 from autograder.cli.printing import MAX_NAMES, progress_bar, say, say_cases
+from autograder.workflows.pools import Workers
 
 if TYPE_CHECKING:
     from autograder.course.layout import Assignment
@@ -40,9 +42,17 @@ def grade(
     jobs: JobsOption = None,
     course: CourseOption = None,
     unconfined: UnconfinedOption = False,
+    cluster: ClusterOption = "",
 ) -> None:
     """Grade a class's submissions. A second run grades only what changed."""
-    _run(assignment, paths, out, jobs, course, unconfined, apply=not sys.stdin.isatty())
+    _run(
+        assignment,
+        paths,
+        out,
+        course,
+        Workers(jobs, unconfined, cluster),
+        apply=not sys.stdin.isatty(),
+    )
 
 
 @commands.command()
@@ -53,18 +63,18 @@ def regrade(
     jobs: JobsOption = None,
     course: CourseOption = None,
     unconfined: UnconfinedOption = False,
+    cluster: ClusterOption = "",
 ) -> None:
     """Show whose score today's checks would move, before any does."""
-    _run(assignment, [], out, jobs, course, unconfined, apply)
+    _run(assignment, [], out, course, Workers(jobs, unconfined, cluster), apply)
 
 
 def _run(
     name: str,
     paths: Sequence[Path],
     out: Path,
-    jobs: int | None,
     folder: Path | None,
-    unconfined: bool,
+    workers: Workers,
     apply: bool,
 ) -> None:
     from autograder.course.layout import load_course
@@ -82,8 +92,7 @@ def _run(
             assignment,
             paths,
             out,
-            jobs=jobs,
-            unconfined=unconfined,
+            workers=workers,
             progress=progress,
             approve=approve,
         )

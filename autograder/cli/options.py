@@ -29,6 +29,10 @@ UnconfinedOption = Annotated[
     bool,
     typer.Option("--unconfined", help="Run students' code with no sandbox, as if it were yours."),
 ]
+ClusterOption = Annotated[
+    str,
+    typer.Option("--cluster", metavar="ADDRESS", help="Grade on this Dask scheduler's workers."),
+]
 ByOption = Annotated[
     str,
     typer.Option(

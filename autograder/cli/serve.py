@@ -7,12 +7,14 @@ import typer
 
 from autograder.cli.options import (
     DEFAULT_OUT,
+    ClusterOption,
     CourseOption,
     JobsOption,
     OutOption,
     UnconfinedOption,
 )
 from autograder.errors import UserError, needs_extra
+from autograder.workflows.pools import Workers
 
 LOOPBACK = "127.0.0.1"
 # Plain HTTP would show sign-in links and grades to the network.
@@ -29,6 +31,7 @@ def serve(
     jobs: JobsOption = None,
     course: CourseOption = None,
     unconfined: UnconfinedOption = False,
+    cluster: ClusterOption = "",
 ) -> None:
     """Take submissions in the browser or from an LMS, and grade them as they come."""
     url = url.lower().rstrip("/").removesuffix(":443")
@@ -41,7 +44,6 @@ def serve(
         from autograder.web import app
     from autograder.course.layout import load_course
     from autograder.gradebook.database import Gradebook
-    from autograder.grading.pool import GraderPool
 
     def announce(link: str) -> None:
         print(f"Staff sign-in, good for a day: {link}\nStop the server with Ctrl-C.", flush=True)
@@ -50,7 +52,7 @@ def serve(
     with (
         app.listen(host, port) as listener,
         Gradebook(out, create=True) as book,
-        GraderPool(loaded, jobs=jobs, private=[out], unconfined=unconfined) as pool,
+        Workers(jobs, unconfined, cluster).start(loaded, private=[out]) as pool,
     ):
         pool.warm(loaded.settings.assignments)
         address = url or f"http://{LOOPBACK}:{listener.getsockname()[1]}"

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import uuid
+from collections.abc import Iterable
 from concurrent.futures import CancelledError, Future
 from pathlib import Path
 from typing import Any
@@ -94,6 +95,11 @@ class ClusterPool(Pool):
         known = self._plugin.name, self._fingerprints[assignment]
         self._executor.submit(_grade, *known, assignment, submission).add_done_callback(finish)
         return result
+
+    def warm(self, assignments: Iterable[str]) -> None:
+        """Workers may come and go, so this only proves that one of them can grade."""
+        for assignment in assignments:
+            self.submit(assignment, Submission("", ())).result()
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)

@@ -56,6 +56,10 @@ class Pool:
     def submit(self, assignment: str, submission: Submission) -> Future[Result]:
         raise NotImplementedError
 
+    def warm(self, assignments: Iterable[str]) -> None:
+        """Start every worker and load these checks. Call it before the first `submit`."""
+        raise NotImplementedError
+
     def close(self) -> None:
         raise NotImplementedError
 
@@ -135,7 +139,6 @@ class GraderPool(Pool):
         return self._threads.submit(self._grade, assignment, submission)
 
     def warm(self, assignments: Iterable[str]) -> None:
-        """Start every worker and load these checks. Call it before the first `submit`."""
         while len(self._workers) < self.jobs:
             self._idle.put(self._start())
         names = list(assignments)

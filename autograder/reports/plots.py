@@ -97,7 +97,7 @@ def _regions(plot: Plot) -> Any:
     figure = _blank(2, plot.x_label, plot.y_label)
     classes = sorted({value for value in plot.right if value is not None})
     colours = ListedColormap([f"{colour}99" for colour in COLOURS[: len(classes)]])
-    colours.set_extremes(under="#bbbbbb", over="#bbbbbb")
+    colours = colours.with_extremes(under="#bbbbbb", over="#bbbbbb")
     for axes, values, title in zip(
         figure.axes, (plot.theirs, plot.right), ("yours", "right"), strict=True
     ):

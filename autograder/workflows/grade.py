@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
+from autograder.workflows.pools import Workers
 
 if TYPE_CHECKING:
     from autograder.gradebook.grades import Grade
     from autograder.gradebook.results import Move
-    from autograder.grading.pool import GraderPool
+    from autograder.grading.pool import Pool
 
 FAILED_REGRADE = "The grader failed on a regrade, so the earlier score stands. Run it again."
 
@@ -38,8 +39,7 @@ def grade_batch(
     paths: Sequence[Path],
     out: Path,
     *,
-    jobs: int | None = None,
-    unconfined: bool = False,
+    workers: Workers,
     progress: Callable[[int, int], None] = lambda done, total: None,
     approve: "Callable[[list[Move]], bool]" = lambda moves: True,
 ) -> Batch:
@@ -55,12 +55,8 @@ def grade_batch(
     with ExitStack() as stack:
 
         @cache
-        def pool() -> "GraderPool":
-            from autograder.grading.pool import GraderPool
-
-            return stack.enter_context(
-                GraderPool(course, jobs=jobs, private=[out, *paths], unconfined=unconfined)
-            )
+        def pool() -> "Pool":
+            return stack.enter_context(workers.start(course, private=[out, *paths]))
 
         if paths and not (out / assignment.id).exists():
             out.mkdir(mode=0o700, parents=True, exist_ok=True)  # The probe looks for it.

@@ -18,7 +18,7 @@ from autograder.intake.layouts import Context
 from autograder.intake.submission import Origin, Submission
 
 if TYPE_CHECKING:
-    from autograder.grading.pool import GraderPool
+    from autograder.grading.pool import Pool
 
 # A transaction for each row would cost more than the grading.
 CHUNK_SUBMISSIONS = 200
@@ -72,7 +72,7 @@ def grade_attempts(
     book: Gradebook,
     assignment: Assignment,
     checks: str,
-    pool: "Callable[[], GraderPool]",
+    pool: "Callable[[], Pool]",
     progress: Callable[[int, int], None],
     saved: Callable[[], None] = lambda: None,
 ) -> int:

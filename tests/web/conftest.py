@@ -8,19 +8,12 @@ from autograder.web import site
 from tests.lms.lti.stand_ins import Canvas, Moodle
 from tests.support import COURSE
 from tests.web.harness import SharedPool, course_with, running
-from tests.web.postgres import postgres_server
 
 
 @pytest.fixture(scope="session")
 def shared_pool():
     with GraderPool(COURSE, jobs=1) as pool:
         yield SharedPool(pool)
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with postgres_server() as new_database:
-        yield new_database
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from classkit.plain import clean
 from classkit.reading.statements import parse
 
-MAX_FILE_MB = 100
+MAX_FILE_MB = 64
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_CODE_LINES = 20_000
 MAX_CELLS = 5_000

@@ -1,6 +1,8 @@
 """Time this grader, nbgrader and otter side by side, and the floor beneath all three."""
 
 import argparse
+import contextlib
+import io
 import json
 import statistics
 import tempfile
@@ -53,7 +55,8 @@ def main() -> None:
             "nbgrader": time_nbgrader(assignment, sample, folder / "nbgrader"),
             "otter": time_otter(assignment, sample, folder / "otter"),
         }
-    seconds, least = statistics.median(runs), floor(assignment, answers)
+    with contextlib.redirect_stdout(io.StringIO()):
+        seconds, least = statistics.median(runs), floor(assignment, answers)
     rate = options.size / seconds
     times = ", ".join(f"{each:.2f} s" for each in runs)
     print(f"{options.size} notebooks, {WORKERS} workers; our runs: {times}")

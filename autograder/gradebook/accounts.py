@@ -12,7 +12,8 @@ WEB = "web"
 
 def person_of(db: Connection, account: str, kind: str = WEB) -> int | None:
     query = select(aliases.c.person_id).where(aliases.c.kind == kind, aliases.c.value == account)
-    return db.scalar(query)
+    person: int | None = db.scalar(query)
+    return person
 
 
 def accounts_of(db: Connection, person_ids: Sequence[int]) -> list[str]:

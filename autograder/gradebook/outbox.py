@@ -85,7 +85,7 @@ def retry_all(db: Connection) -> None:
     db.execute(stuck.values(state="waiting", tries=0, next_try=datetime.now(UTC)))
 
 
-def undelivered(db: Connection) -> Sequence[Row[Any]]:
+def undelivered(db: Connection) -> Sequence[Sequence[Any]]:
     theirs = (aliases.c.person_id == row.person_id) & (aliases.c.kind == WEB)
     account = select(func.min(aliases.c.value)).where(theirs).scalar_subquery().label("account")
     query = select(row.assignment, row.state, row.problem, people.c.name, account)

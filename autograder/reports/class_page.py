@@ -12,7 +12,7 @@ from autograder.course.layout import Assignment, Course
 from autograder.gradebook.grades import Grade
 from autograder.reports.pages import templates
 from autograder.reports.passages import without_docstring
-from autograder.reports.plots import RIGHT, _drawing, svg_address
+from autograder.reports.plots import RIGHT, drawing, svg_address
 from autograder.reports.similarity import Pair
 from autograder.reports.tally import MIN_FOR_DISCRIMINATION, Tally, summarise_questions
 
@@ -70,7 +70,7 @@ def _histogram(scores: list[float], out_of: float) -> tuple[str, str]:
     """The figure's address, and the same in words."""
     edges = np.linspace(0, out_of, BANDS + 1).round(6)
     counts, _ = np.histogram(np.clip(scores, 0, edges[-1]), edges)
-    with _drawing:
+    with drawing:
         figure = Figure(figsize=(5.2, 2.5), layout="constrained")
         axes = figure.subplots()
         bars = axes.bar(edges[:-1], counts, edges[1], align="edge", color=RIGHT, edgecolor="white")

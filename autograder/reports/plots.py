@@ -15,7 +15,7 @@ from classkit.report import Plot
 
 RIGHT, THEIRS = COLOURS[:2]
 # matplotlib's settings are global, and a server draws from several threads.
-_drawing = threading.Lock()
+drawing = threading.Lock()
 
 
 def svg_address(figure: Any) -> str:
@@ -35,7 +35,7 @@ def figure_markup(plot: Plot) -> str:
 @functools.lru_cache(maxsize=512)
 def _markup(encoded: bytes) -> str:
     plot = msgspec.msgpack.decode(encoded, type=Plot)
-    with _drawing:
+    with drawing:
         address = svg_address(_regions(plot) if plot.y else _curves(plot))
     key = (
         "yours on the left, the right one beside it"
@@ -96,24 +96,14 @@ def _regions(plot: Plot) -> Any:
 
     figure = _blank(2, plot.x_label, plot.y_label)
     classes = sorted({value for value in plot.right if value is not None})
-    colours = ListedColormap([f"{colour}99" for colour in COLOURS[: len(classes)]])
-    colours = colours.with_extremes(under="#bbbbbb", over="#bbbbbb")
-    for axes, values, title in zip(
-        figure.axes, (plot.theirs, plot.right), ("yours", "right"), strict=True
-    ):
-        for image in list(axes.images):
-            image.remove()
+    shades = ListedColormap([f"{colour}99" for colour in COLOURS[: len(classes)]])
+    colours = shades.with_extremes(under="#bbbbbb", over="#bbbbbb")
+    panels = zip(figure.axes, (plot.theirs, plot.right), ("yours", "right"), strict=True)
+    for axes, values, title in panels:
         grid = np.array(values, dtype=float).reshape(len(plot.y), len(plot.x))
+        if not axes.images:
+            axes.imshow(grid, origin="lower", aspect="auto", interpolation="none")
+            axes.set_title(title, y=1, fontsize=10)
         extent = (plot.x[0], plot.x[-1], plot.y[0], plot.y[-1])
-        span = {"vmin": classes[0], "vmax": classes[-1]}
-        axes.imshow(
-            grid,
-            colours,
-            origin="lower",
-            extent=extent,
-            aspect="auto",
-            interpolation="none",
-            **span,
-        )
-        axes.set_title(title, y=1, fontsize=10)
+        axes.images[0].set(data=grid, cmap=colours, clim=(classes[0], classes[-1]), extent=extent)
     return figure

@@ -47,7 +47,8 @@ class GradingQueue:
 
     def add(self, job: Job) -> None:
         with self._changed:
-            self.unfinished[job.attempt_id] = done = Future()
+            done: Future[None] = Future()
+            self.unfinished[job.attempt_id] = done
             # So that a page which stops waiting cannot cancel it.
             done.set_running_or_notify_cancel()
             self._waiting.append(job)

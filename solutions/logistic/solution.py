@@ -514,12 +514,11 @@ def nonconvex_witness(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     """
 
     ### BEGIN SOLUTION
-    def J(w: float) -> float:
-        return squared_error(x[:, None], y, np.array([w]), 0.0)
-
+    # Every midpoint of two integers is a multiple of 1/2, so these are all the values needed.
+    J = {w: squared_error(x[:, None], y, np.array([w]), 0.0) for w in np.arange(-20, 21) / 2}
     for w1 in range(-10, 11):
         for w2 in range(-10, w1):
-            if J((w1 + w2) / 2) - (J(w1) + J(w2)) / 2 >= 1e-3:
+            if J[(w1 + w2) / 2] - (J[w1] + J[w2]) / 2 >= 1e-3:
                 return float(w1), float(w2)
     raise ValueError("No two integers from -10 to 10 are a witness for these data.")
     ### END SOLUTION

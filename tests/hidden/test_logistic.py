@@ -326,35 +326,22 @@ def test_squared_error_leaves_inputs(student, reference, rng):
     compare("squared_error", student, reference, problem(rng, 5, 2))
 
 
-def find_witness(student, x, y):
-    witness(student.nonconvex_witness(x, y), None, x, y)
-
-
 def find_witnesses(student, rng, sizes, y):
-    """Judge separable data and their mirror image, which no fixed pair can both satisfy."""
+    """Judge one data set and its mirror image, which no fixed pair can both satisfy."""
     y = np.array(y)
     x = np.array(sizes) * (2 * y - 1) * rng.uniform(0.995, 1.005, len(y))
-    find_witness(student, x, y)
-    find_witness(student, -x, y)
+    for feature in (x, -x):
+        witness(student.nonconvex_witness(feature, y), None, feature, y)
 
 
-@question("nonconvex_witness", weight=5)
+@question("nonconvex_witness", weight=3)
 def test_witness(student, rng):
-    """Finds a witness, on whichever side of zero the curve bulges"""
-    find_witnesses(student, rng, [0.6, 1.1, 0.4, 0.8], [1, 0, 0, 0])
-    # The first and last examples go against the rest.
-    overlapping = np.array([-6, -0.7, 0.5, 0.9, -0.6, 0.8, -0.3]) * rng.uniform(0.95, 1.05, 7)
-    find_witness(student, overlapping, np.array([1, 0, 1, 1, 0, 1, 1]))
-
-
-@question("nonconvex_witness", weight=2)
-def test_witness_of_a_slight_bulge(student, rng):
-    """Finds a witness when only a few pairs of integers have a large enough gap"""
-    # Every witness among the integers includes -10 or 10, and the best gap is about 1.8e-3.
-    find_witnesses(student, rng, [0.119, 0.123, 0.121], [0, 1, 1])
+    """Finds a witness, on whichever side of zero the curve bulges, even if the classes overlap"""
+    find_witnesses(student, rng, [3.5, 6.0, -0.3, 2.5, 4.0], [1, 0, 1, 1, 0])
 
 
 @question("nonconvex_witness", unchanged=True)
-def test_witness_leaves_inputs(student, rng):
-    """Leaves its inputs unchanged"""
-    find_witnesses(student, rng, [3.5, 6.0], [1, 1])
+def test_witness_of_a_slight_bulge(student, rng):
+    """Finds a witness when only a few pairs have a large enough gap, and changes no input"""
+    # Every witness among the integers includes -10 or 10, and the best gap is about 1.8e-3.
+    find_witnesses(student, rng, [0.119, 0.123, 0.121], [0, 1, 1])

@@ -4,6 +4,7 @@ import base64
 import functools
 import importlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -90,18 +91,15 @@ class Question:
         return Attempt(case, outcome, got, "")
 
     @functools.cached_property
-    def known(self) -> list[tuple[dict[str, Any], list[Attempt]]]:
-        """Each known mistake, with what it does on each case."""
-        return [
-            (
-                mistake,
-                [
-                    self.attempt(case, Outcome(**({"value": case.result} | fields)))
-                    for case, fields in zip(self.cases, mistake["outcomes"], strict=True)
-                ],
-            )
-            for mistake in self.mistakes
-        ]
+    def mistaken(self) -> Callable[[int, int], Attempt]:
+        """What a known mistake does on a case, by their positions."""
+
+        @functools.cache
+        def attempt(mistake: int, case: int) -> Attempt:
+            fields = {"value": self.cases[case].result} | self.mistakes[mistake]["outcomes"][case]
+            return self.attempt(self.cases[case], Outcome(**fields))
+
+        return attempt
 
 
 @dataclass

@@ -11,6 +11,8 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPo
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
+
 from autograder.course.layout import Course
 from autograder.errors import UserError
 from autograder.grading.result import Result, ungraded
@@ -37,6 +39,14 @@ class Worker:
         if isinstance(reply := self._connection.recv(), UserError):
             raise reply
         return reply
+
+    def pin(self, core: int) -> None:
+        """A worker and its sandbox take turns, which is quickest when they share one core."""
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(self._process.pid)
+            process.cpu_affinity([core])
+            for child in process.children():
+                child.cpu_affinity([core])
 
     def dismiss(self) -> None:
         assert self._process.stdin
@@ -109,6 +119,9 @@ class GraderPool(Pool):
             if self._closed:
                 raise CancelledError
             self._workers.append(Worker(self._arguments))
+            if len(self._workers) == self.jobs == cores() and hasattr(os, "sched_getaffinity"):
+                for worker, core in zip(self._workers, os.sched_getaffinity(0), strict=True):
+                    worker.pin(core)
             return self._workers[-1]
 
     def _ask(self, assignment: str, submission: Submission | None) -> Any:

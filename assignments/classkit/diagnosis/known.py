@@ -48,8 +48,8 @@ def _agreeing(question: Question, attempts: list[Attempt], cases: Iterable[int])
         return []
     return [
         Cause(mistake["id"], mistake["hint"], known=True)
-        for mistake, known in question.known
-        if all(same_behaviour(attempts[i], known[i]) for i in compared)
+        for number, mistake in enumerate(question.mistakes)
+        if all(same_behaviour(attempts[i], question.mistaken(number, i)) for i in compared)
     ]
 
 

@@ -15,9 +15,10 @@ border-radius:6px;padding:.7em 1em;margin:.7em 0;max-width:48rem;line-height:1.4
 font-family:system-ui,sans-serif;overflow-wrap:anywhere}
 .ck.correct{border-left-color:#1a7f37}.ck.partial{border-left-color:#b35c00}
 .ck.missing{border-left-color:#6e7781}
-.ck.ck h3{display:flex;flex-wrap:wrap;gap:0 1em;justify-content:space-between;margin:0;
+.ck.ck h3{display:flex;flex-wrap:wrap;gap:0 1em;margin:0;
 font-size:1.05em;font-weight:600}
-.ck.ck h3 span{font-weight:400}.ck.ck p{margin:.5em 0}
+.ck.ck h3::before,.ck.ck h3 a{display:none}
+.ck.ck h3 span{font-weight:400;margin-left:auto}.ck.ck p{margin:.5em 0}
 .ck.ck code,.ck.ck pre{font-family:ui-monospace,Menlo,Consolas,monospace;font-size:.93em;
 background:none;color:inherit;padding:0}
 .ck.ck pre{margin:0;white-space:pre-wrap}
@@ -26,7 +27,7 @@ background:none;color:inherit;padding:0}
 .ck .passed b{color:#1a7f37}.ck .failed b{color:#b42318}
 .ck .hint{background:#fff4e0;border-radius:4px;padding:.5em .7em}
 .ck.ck dl{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.25em .9em;
-margin:.5em 0;padding:.6em .7em;background:#f3f5f7;border-radius:4px}
+width:auto;float:none;margin:.5em 0;padding:.6em .7em;background:#f3f5f7;border-radius:4px}
 .ck.ck dt,.ck.ck dd{margin:0;padding:0;float:none;width:auto}
 .ck.ck dt{font-weight:400;color:#4b535c}
 .ck .formula{overflow-x:auto;padding:.3em 0}.ck math{font-size:1.15em}
@@ -53,7 +54,7 @@ def _rows(example: Example) -> list[tuple[str, str]]:
 def as_html(report: Report, status: str, verdict: str, figure: str = "") -> str:
     """One question's card. `figure` is markup of our own; all else is escaped."""
     name = escape(report.question)
-    parts = [f"<h3><code>{name}</code><span>{escape(verdict)}</span></h3>"]
+    parts = [f'<h3 class="jp-toc-ignore"><code>{name}</code><span>{escape(verdict)}</span></h3>']
     if report.formula:
         shown = typeset(report.formula) or f"<code>{escape(report.formula)}</code>"
         parts.append(f'<p class="formula">Your formula: {shown}</p>')

@@ -26,8 +26,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(grade.grade)
+app.command()(grade.regrade)
 app.command()(demo.demo)
-app.add_typer(grade.commands)
 app.command()(report.report)
 app.command()(serve.serve)
 app.add_typer(roster.commands, name="roster")

@@ -31,10 +31,6 @@ Paths = Annotated[
 ]
 
 
-commands = typer.Typer()
-
-
-@commands.command()
 def grade(
     assignment: AssignmentId,
     paths: Paths,
@@ -55,7 +51,6 @@ def grade(
     )
 
 
-@commands.command()
 def regrade(
     assignment: AssignmentId,
     apply: Annotated[bool, typer.Option("--apply", help="Apply without asking.")] = False,

@@ -112,7 +112,8 @@ def update_relation(subject: str, name: str, pairs: list[Pair]) -> Cause | None:
     ]
     if not any(move.got.any() for move in moves):
         return Cause("not_updated", f"{subject} comes back as it went in: it is never updated.")
-    return relation(f"The change in {subject[0].lower()}{subject[1:]}", moves)
+    found = relation(f"The change in {subject[0].lower()}{subject[1:]}", moves)
+    return found if found and found.id in ("sign", "constant_factor") else None
 
 
 def loose_relation(subject: str, pairs: list[Pair]) -> Cause | None:

@@ -98,7 +98,7 @@ def _explain(
     variables = listed([f"`{name}`" for name in facts.variables[:4]])
     if unused and variables:
         hint = (
-            f"It never uses its parameter {listed(unused)}, and reads {variables} from elsewhere "
+            f"It never uses {listed(unused)}, and reads {variables} from elsewhere "
             "in the notebook. An answer must work from its parameters alone."
         )
         causes = [Cause("notebook_global", hint)]
@@ -108,7 +108,7 @@ def _explain(
             "parameters?"
         )
     if unused and not causes:
-        causes = [Cause(IGNORED, f"It never uses its parameter {listed(unused)}.")]
+        causes = [Cause(IGNORED, f"It never uses {listed(unused)}.")]
     completed = all(each.outcome.returned for each in attempts)
     if completed and not causes:
         look = wrong_term if question.is_derivation else keeps_state

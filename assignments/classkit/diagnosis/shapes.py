@@ -81,10 +81,10 @@ RESHAPINGS: list[tuple[str, Callable[[Floats, Floats], bool], str]] = [
         lambda got, expected: expected.ndim == 1 and got.shape == expected.shape * 2,
         "A row met a column and made a table of every pair, where one value each is wanted.",
     ),
-    ("one_too_many", _one_longer, "That is one too many: check where your loop starts and stops."),
+    ("one_too_many", _one_longer, "That is one too many: check what sets this size."),
     (
         "one_too_few",
         lambda got, expected: _one_longer(expected, got),
-        "That is one too few: check where your loop starts and stops.",
+        "That is one too few: check what sets this size.",
     ),
 ]

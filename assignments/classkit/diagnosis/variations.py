@@ -183,6 +183,9 @@ def varied_argument(
     question: Question, digests: list[float | None], wrong: list[bool]
 ) -> Cause | None:
     """The change of argument under which the reference gives these results."""
+    # Many changes make the reference give one result for every input.
+    if len(set(digests)) < LEAST_EVIDENCE:
+        return None
     fitting = []
     for key, stored in question.variations.items():
         evidence = 0

@@ -18,10 +18,11 @@ MAX_CHARACTERS = 30_000
 
 LONG_STRING = re.compile(r"""(?s:\"\"\".*?\"\"\"|'''.*?''')""")
 TOKEN = re.compile(
+    r"(?=\S)(?:"  # Only for speed: a space fails once, and not once for each kind of token.
     rf"(?P<prose>#.*|{LONG_STRING.pattern})"
     r"|(?P<setup>^(?:import |from |[%!]).*)"
     r"|(?P<name>(?<!\.)[^\W\d]\w*)"
-    r"""|"[^"\n]{0,500}"|'[^'\n]{0,500}'|\w+|\S""",
+    r"""|"[^"\n]{0,500}"|'[^'\n]{0,500}'|\w+|\S)""",
     re.MULTILINE,
 )
 WORD = re.compile(r"\w+")
@@ -35,47 +36,52 @@ class Passage(NamedTuple):
     text: str
 
 
-# A hash, the word that it stands for (none for code), and where it starts and ends in the text.
-Piece = tuple[int, str, int, int]
+class Pieces(NamedTuple):
+    """Of a passage's code, or of one stretch of prose in it."""
+
+    hashes: list[int]
+    # The word that each stands for. Code has none.
+    words: list[str]
+    tokens: list[re.Match[str]]
+
+    def span(self, index: int) -> tuple[int, int]:
+        size = PIECE_WORDS if self.words else PIECE_TOKENS
+        first = min(index, len(self.tokens) - size)
+        return self.tokens[first].start(), self.tokens[first + size - 1].end()
 
 
 def without_docstring(code: str) -> str:
     return re.sub(rf":\n[ \t]+{LONG_STRING.pattern}", ":", code, count=1)
 
 
-def pieces(passage: Passage) -> Iterator[Piece]:
+def cut(passage: Passage) -> list[Pieces]:
     if not passage.is_code:
-        yield from _prose_pieces(passage.text, 0, len(passage.text))
-        return
-    tokens, starts, ends = [], [], []
-    for found in TOKEN.finditer(passage.text):
-        kind, token = found.lastgroup, found[0]
-        if kind == "prose":
-            yield from _prose_pieces(passage.text, *found.span())
-        elif kind != "setup":
-            tokens.append("" if kind == "name" and token not in FIXED_NAMES else token)
-            starts.append(found.start())
-            ends.append(found.end())
-    runs = zip(*(tokens[shift:] for shift in range(PIECE_TOKENS)), strict=False)
-    for run, start, end in zip(runs, starts, ends[PIECE_TOKENS - 1 :], strict=False):
-        yield hash(run), "", start, end
+        return [_prose_pieces(passage.text, 0, len(passage.text))]
+    found = list(TOKEN.finditer(passage.text))
+    prose = [_prose_pieces(passage.text, *t.span()) for t in found if t.lastgroup == "prose"]
+    tokens = [t for t in found if t.lastgroup in (None, "name")]
+    shapes = ["" if t.lastgroup and t[0] not in FIXED_NAMES else t[0] for t in tokens]
+    return [*prose, Pieces([*map(hash, _runs(shapes, PIECE_TOKENS))], [], tokens)]
 
 
-def _prose_pieces(text: str, start: int, end: int) -> Iterator[Piece]:
-    """One for each word, in the company of its neighbours."""
+def _runs(tokens: list[str], size: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(tokens[shift:] for shift in range(size)), strict=False)
+
+
+def _prose_pieces(text: str, start: int, end: int) -> Pieces:
+    """One for each word, in the company of its neighbours. The last few share the last run."""
     found = list(WORD.finditer(text, start, end))
     words = [word[0].casefold() for word in found]
-    for index, word in enumerate(words if len(words) >= PIECE_WORDS else ()):
-        first = min(index, len(words) - PIECE_WORDS)
-        run = words[first : first + PIECE_WORDS]
-        yield hash((word, *run)), word, found[first].start(), found[first + PIECE_WORDS - 1].end()
+    runs = list(_runs(words, PIECE_WORDS))
+    runs += runs[-1:] * (PIECE_WORDS - 1)
+    return Pieces([*map(hash, zip(words, runs, strict=False))], words, found)
 
 
 def _hashes(texts: Iterable[str]) -> set[int]:
     """Students turn code into comments, and paste prose into code, so each is read as both."""
     passages = {Passage(is_code, text) for text in texts for is_code in (True, False)}
     passages |= {Passage(False, line) for _, text in passages for line in text.split("\n")}
-    return {piece[0] for passage in passages for piece in pieces(passage)}
+    return {piece for passage in passages for part in cut(passage) for piece in part.hashes}
 
 
 class CourseText:

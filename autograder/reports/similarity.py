@@ -5,6 +5,7 @@ Only rare pieces are indexed, so each work meets a bounded number of others for 
 
 import heapq
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 from scipy.sparse import csr_array
 
-from autograder.reports.passages import PIECE_TOKENS, WORD, CourseText, Passage, pieces
+from autograder.reports.passages import PIECE_TOKENS, WORD, CourseText, Passage, cut
 
 # The evidence in one shared piece: of code, of a comment, of the written answer, and of either
 # with a word that few use.
@@ -114,18 +115,11 @@ def _index(works: Sequence[Work], course: CourseText, plain: set[str]) -> list[K
     """Each work's weighted pieces."""
     keys, shapes, own_code = [], [], []
     for work in works:
-        weighted, cells = set(), set()
-        for passage in work.passages:
-            code, words = _split(passage)
-            weighted |= {_key(piece, CODE) for piece in _unexpected(code, course)}
-            usual = COMMENT if passage.is_code else WRITTEN
-            for piece in words:
-                if piece not in course.expected:
-                    weighted.add(_key(piece, usual if words[piece] in plain else ODD_WORD))
-            cells.add(frozenset(code))
-        keys.append(np.fromiter(weighted, np.int64))
-        shapes.append([hash(cell) for cell in cells if cell])
-        own_code.append(sum(len(cell - course.solution) for cell in cells))
+        weighed = [_weigh(course, plain, passage) for passage in work.passages]
+        cells = {shape: size for _, shape, size in weighed if shape}
+        keys.append(np.fromiter({key for own, _, _ in weighed for key in own}, np.int64))
+        shapes.append(list(cells))
+        own_code.append(sum(cells.values()))
     users = Counter(shape for own in shapes for shape in own)
     for number, own in enumerate(shapes):
         by_chance = math.comb(len(works), 2) * math.prod(users[s] / len(works) for s in own)
@@ -134,19 +128,32 @@ def _index(works: Sequence[Work], course: CourseText, plain: set[str]) -> list[K
     return keys
 
 
-def _split(passage: Passage) -> tuple[list[int], dict[int, str]]:
-    """The pieces of code in their order, and those of prose with their words."""
-    cut = list(pieces(passage))
-    return [p[0] for p in cut if not p[1]], {p[0]: p[1] for p in cut if p[1]}
+def _weigh(course: CourseText, plain: set[str], passage: Passage) -> tuple[list[int], int, int]:
+    """Its weighted pieces, a hash of its code or 0, and how much code the reference lacks."""
+    keys: list[int] = []
+    code: frozenset[int] = frozenset()
+    usual = COMMENT if passage.is_code else WRITTEN
+    for hashes, words, _ in cut(passage):
+        if words:
+            keys += [
+                _key(piece, usual if word in plain else ODD_WORD)
+                for piece, word in zip(hashes, words, strict=False)
+                if piece not in course.expected
+            ]
+        elif hashes:
+            keys += [_key(piece, CODE) for piece in _unexpected(hashes, course)]
+            code = frozenset(hashes)
+    return keys, hash(code) if code else 0, len(code - course.solution)
 
 
 def _unexpected(code: list[int], course: CourseText) -> Iterator[int]:
     """One changed token makes a dozen new pieces, so those near an expected one do not count."""
-    expected = bytes(piece in course.expected for piece in code)
     reach = PIECE_TOKENS // 2
-    for index, piece in enumerate(code):
-        if 1 not in expected[max(0, index - reach) : index + reach]:
-            yield piece
+    for gap in re.finditer(b"\0+", bytes(map(course.expected.__contains__, code))):
+        start, end = gap.span()
+        first = start + reach if start else 0
+        after = max(0, end - reach + 1) if end < len(code) else end
+        yield from code[first:after]
 
 
 def _key(piece: int, weight: int = 0) -> int:
@@ -196,13 +203,15 @@ def _products(holds: csr_array, weights: NDArray[Any]) -> Iterator[tuple[Keys, K
 
 
 def _hashes(passage: Passage) -> list[int]:
-    return [_key(piece[0]) for piece in pieces(passage)]
+    return [_key(piece) for part in cut(passage) for piece in part.hashes]
 
 
 def _marked(passage: Passage, shared: set[int]) -> Marked:
     marks = bytearray(len(passage.text))
-    for piece, _, start, end in pieces(passage):
-        if _key(piece) in shared:
-            marks[start:end] = b"\1" * (end - start)
+    for part in cut(passage):
+        for index, piece in enumerate(part.hashes):
+            if _key(piece) in shared:
+                start, end = part.span(index)
+                marks[start:end] = b"\1" * (end - start)
     runs = groupby(zip(marks, passage.text, strict=True), key=lambda each: each[0])
     return [(bool(mark), "".join(letter for _, letter in run)) for mark, run in runs]

@@ -9,7 +9,8 @@ from urllib.parse import quote
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import PackageLoader
-from markupsafe import Markup
+from latex2mathml.converter import convert
+from markupsafe import Markup, escape
 from starlette.exceptions import HTTPException
 
 from autograder.errors import UserError
@@ -18,6 +19,7 @@ from autograder.lms.lti.tool import LtiError, Unavailable
 from autograder.reports import pages
 from autograder.workflows.uploads import Closed, TooLarge, TooSoon
 from autograder.workflows.wording import count
+from classkit.render import prose
 
 STATUSES = {
     Conflict: 409,
@@ -37,6 +39,24 @@ HEADINGS = {
     502: "The LMS is not answering",
 }
 templates = pages.templates.overlay(loader=PackageLoader("autograder.web"))
+
+
+def _with_formulas(text: str) -> Markup:
+    """The course's own prose, with $LaTeX$ as MathML, which browsers draw without a script."""
+    parts = re.split(r"\$\$?([^$]+)\$\$?", text)
+    return Markup().join(
+        _formula(part) if place % 2 else Markup(prose(part)) for place, part in enumerate(parts)
+    )
+
+
+def _formula(latex: str) -> Markup:
+    try:
+        return Markup(convert(latex))
+    except Exception:  # Its errors have no common base. A typo must not stop the marking.
+        return escape(latex)
+
+
+templates.filters["formulas"] = _with_formulas
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:

@@ -4,10 +4,11 @@ import getpass
 import socket
 from collections.abc import Callable
 from datetime import timedelta
+from http import HTTPMethod
 from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -25,11 +26,22 @@ from autograder.web.site import Site, only_server
 PRINTED_LINK_LIFE = timedelta(days=1)
 
 
+def _no_such_page() -> None:
+    """Only staff get this far. Anyone else is refused, whether or not the page exists."""
+    raise HTTPException(404)
+
+
 def create_server(site: Site) -> uvicorn.Server:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = site
     for pages in sessions, student, lti, access, marking, staff:
         app.include_router(pages.routes)
+    app.add_api_route(
+        "/staff{rest:path}",
+        _no_such_page,
+        methods=[*HTTPMethod],
+        dependencies=[Depends(sessions.staff)],
+    )
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for refusal in HTTPException, UserError, RequestValidationError:
         app.add_exception_handler(refusal, error_page)

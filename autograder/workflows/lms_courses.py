@@ -80,25 +80,31 @@ def learn_addresses(db: Connection, course: Row[Any], launch: Launch, assignment
 
 def admit(db: Connection, course: Row[Any], member: Member) -> str:
     """A student's account, which is made at the first launch or class list that names them."""
-    same_user = select(lms_users.c.course_id, lms_users.c.account).join(lms_courses)
-    same_user = same_user.where(
-        lms_courses.c.platform_id == course.platform_id, lms_users.c.user_id == member.user_id
-    )
+    its_users = select(lms_users.c.course_id, lms_users.c.account).join(lms_courses)
+    its_users = its_users.where(lms_courses.c.platform_id == course.platform_id)
+    same_user = its_users.where(lms_users.c.user_id == member.user_id)
     accounts: dict[int, str] = dict(db.execute(same_user).all())
     if course.id in accounts:
         return accounts[course.id]
-    email, number = storable(member.email), storable(member.lis_person_sourcedid)
-    # Moodle confirms an address, but lets users edit their number. Canvas does the reverse.
-    proven = ("email", email) if course.product == "moodle" else ("id", number)
-    account = next(iter(accounts.values()), None) or open_account(
-        db,
-        storable(member.name),
-        proven if proven[1] else None,
-        email or f"lms{course.platform_id}-{member.user_id}",
-    )
+    account = next(iter(accounts.values()), None)
+    if account is None:
+        name, email = storable(member.name), storable(member.email)
+        suggested = email or f"lms{course.platform_id}-{member.user_id}"
+        account = open_account(db, name, _proven(course.product, member), suggested)
+        if db.execute(its_users.where(lms_users.c.account == account)).first():
+            # Two users of one LMS are two people, even if it gives them one address or number.
+            account = open_account(db, name, None, suggested)
     user = {"course_id": course.id, "user_id": member.user_id, "account": account}
     db.execute(lms_users.insert(), user)
     return account
+
+
+def _proven(product: str, member: Member) -> tuple[str, str] | None:
+    """Moodle confirms an address, but lets users edit their number. Canvas does the reverse."""
+    alias = ("email", member.email) if product == "moodle" else ("id", member.lis_person_sourcedid)
+    value = storable(alias[1])
+    # Where Canvas has no number to give, it may send the variable's name, $Person.sourcedId.
+    return (alias[0], value) if value and not value.startswith("$") else None
 
 
 def fetch_roster(book: Gradebook, services: Services, course: Row[Any]) -> int:

@@ -1,6 +1,8 @@
 import re
 import time
 
+import pytest
+
 from autograder.demo.notebooks import as_bytes
 from autograder.web import access, marking, staff
 from tests.lms.lti.stand_ins import LEARNER, SPEC, TEACHER
@@ -20,6 +22,19 @@ def test_every_staff_page_is_for_staff_alone(server):
         [method] = route.methods
         assert path.startswith("/staff")
         assert [who.request(method, path).status_code for who in (stranger, student)] == [401, 403]
+
+
+def test_only_staff_learn_which_staff_pages_exist(server):
+    visitors = server.client(), server.student(), server.staff()
+
+    for method, path in ("GET", "/staff/x/y"), ("HEAD", "/staff"), ("PUT", "/staff/links"):
+        assert [who.request(method, path).status_code for who in visitors] == [401, 403, 404]
+
+
+def test_the_public_keys_hold_nothing_private(server):
+    [key] = server.client().get("/lti/jwks").json()["keys"]
+
+    assert key.keys() == {"kty", "kid", "alg", "use", "n", "e"}
 
 
 def test_a_student_cannot_see_anothers_work(server):
@@ -75,7 +90,7 @@ def test_markup_stays_text(server):
     ta.mark(comment=MARKUP)
     pages += [
         ta.decide("s1", kind="override", question="total", points="1", reason=MARKUP),
-        ta.post("/staff/links/student", data={"student": MARKUP + "?"}),
+        ta.post("/staff/links/student", data={"student": MARKUP + " Jr"}),
         student.get(receipt.url),
         student.post("/lti/launch", data={"error": MARKUP}),
         *(ta.get(CLASS + page) for page in ("", "/attempts/1?student=s1")),
@@ -161,6 +176,18 @@ def test_a_changed_name_or_number_opens_nobody_elses_work(server, moodle):
 
     assert "Not handed in" in words(browser.launch(moodle, "u1"))
     assert browser.get(receipt).status_code == 404
+
+
+@pytest.mark.parametrize("number", ["$Person.sourcedId", "given-twice"])
+def test_two_lms_users_never_share_an_account(server, canvas, number):
+    server.connect(canvas)
+    one, two, claim = server.client(), server.client(), {"person_sourcedid": number}
+    one.launch(canvas, "u1", lis=claim)
+    receipt = one.hand_in().url
+
+    assert "Not handed in" in words(two.launch(canvas, "u2", lis=claim))
+    assert two.get(receipt).status_code == 404
+    assert "$" not in words(server.staff().get(CLASS))
 
 
 def test_only_staff_start_a_registration(server, lms):

@@ -4,12 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import Connection
-
 from autograder.course.layout import Assignment
-from autograder.gradebook.attempts import Attempt, read_attempts
-from autograder.gradebook.decisions import Decision, read_decisions
-from autograder.gradebook.roster import Person, Roster, name_key
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.decisions import Decision
+from autograder.gradebook.records import Records
+from autograder.gradebook.roster import Person, name_key
 
 
 @dataclass(eq=False)
@@ -21,11 +20,17 @@ class Dossier:
     # The ids that mean this student alone, oldest first.
     ids: list[str] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
+    # In group work, every member's, this one included.
+    team: "list[Dossier]" = field(default_factory=list, repr=False)
 
     def in_force(self, kind: str) -> dict[str, Decision]:
         """The newest decision of a kind for each question, unless it was withdrawn."""
         newest = {made.question: made for made in self.decisions if made.kind == kind}
         return {question: made for question, made in newest.items() if not made.withdrawn}
+
+    def due(self, assignment: Assignment) -> datetime | None:
+        extension = self.in_force("extension").get("")
+        return extension.moment if extension else assignment.settings.due
 
     def time_of(self, attempt: Attempt) -> datetime | None:
         """A time given later, by a TA or a worksheet, fits an attempt that was in by then."""
@@ -40,26 +45,28 @@ class Dossier:
         return None
 
 
-def read_dossiers(db: Connection, assignment: Assignment, roster: Roster) -> list[Dossier]:
-    attempts = read_attempts(db, assignment.id)
-    owners = roster.owners(attempts)
-    listed = {person.id: Dossier(person) for person in roster.people.values()}
-    by_id: dict[str, list[Dossier]] = defaultdict(list)
+def gather(assignment: Assignment, records: Records) -> list[Dossier]:
+    listed = {person.id: Dossier(person) for person in records.people.values()}
+    teams: dict[str, list[Dossier]] = defaultdict(list)
+    for person in records.people.values():
+        if assignment.settings.groups and person.group:
+            listed[person.id].team = teams[name_key(person.group)]
+            listed[person.id].team.append(listed[person.id])
+    by_id: dict[str, list[Dossier]] = {}
     sharing: dict[str, list[Dossier]] = {}
     unmatched = []
-    for student in dict.fromkeys(attempt.student for attempt in attempts):
-        found = owners.get(student, [])
+    for student in dict.fromkeys(attempt.student for attempt in records.attempts):
+        found = records.owners.get(student, [])
         if not found:
             unmatched.append(Dossier(None))
-        by_id[student] = sharing[student] = [listed[p.id] for p in found] or unmatched[-1:]
+        by_id[student] = [listed[id] for id in found if id in listed] or unmatched[-1:]
         if len(found) <= 1:
             by_id[student][0].ids.append(student)
-        if assignment.settings.groups and found and found[0].group:
-            sharing[student] = [listed[p.id] for p in roster.by_group[name_key(found[0].group)]]
-    for attempt in attempts:
+        sharing[student] = by_id[student][0].team or by_id[student]
+    for attempt in records.attempts:
         for dossier in sharing[attempt.student]:
             dossier.attempts.append(attempt)
-    for made in read_decisions(db, assignment.id):
+    for made in records.decisions:
         # When the work came in is a fact about the team's hand-in. The rest is personal.
         concerned = (sharing if made.kind == "time" else by_id).get(made.student or "", [])
         for dossier in [listed[made.person_id]] if made.person_id else concerned:

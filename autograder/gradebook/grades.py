@@ -9,9 +9,10 @@ from sqlalchemy import Connection
 from autograder.course.layout import Assignment, Course
 from autograder.course.settings import Settings
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import TOTAL, WRITTEN, Mark, marked_attempts, read_marks
-from autograder.gradebook.dossiers import Dossier, read_dossiers
+from autograder.gradebook.decisions import TOTAL, WRITTEN, Mark
+from autograder.gradebook.dossiers import Dossier, gather
 from autograder.gradebook.policy import days_late, penalty
+from autograder.gradebook.records import OneStudent, class_records, team_records
 from autograder.gradebook.roster import Roster
 
 
@@ -50,6 +51,9 @@ class Grade:
             return self.total_override
         return round(max(0, self.automatic + written - self.penalty), 6)
 
+    def has_other_checks(self, fingerprint: str) -> bool:
+        return bool(self.attempt and self.attempt.fingerprint not in (None, fingerprint))
+
     def basis(self, question: str) -> str:
         """Changes when the work under an override of `question` does."""
         if self.attempt is None:
@@ -59,7 +63,9 @@ class Grade:
         return (self.attempt.codes or {}).get(question, self.attempt.digest)
 
 
-def read_grades(db: Connection, course: Course, assignment: Assignment) -> list[Grade]:
+def read_grades(
+    db: Connection, course: Course, assignment: Assignment, only: OneStudent | None = None
+) -> list[Grade]:
     """A grade for everyone who is on the roster or has handed in, sorted by id."""
     settings = course.settings
     spent: Counter[int | str] = Counter()
@@ -67,28 +73,38 @@ def read_grades(db: Connection, course: Course, assignment: Assignment) -> list[
         dues = {a.id: settings.local(due) for a in course.assignments() if (due := a.settings.due)}
         order = sorted(dues, key=dues.__getitem__)
         for earlier in order[: order.index(assignment.id)]:
-            _grade_class(db, settings, course.assignment(earlier), spent)
-    return sorted(_grade_class(db, settings, assignment, spent), key=lambda grade: grade.student)
+            _grade_class(db, settings, course.assignment(earlier), spent, only)
+    grades = _grade_class(db, settings, assignment, spent, only)
+    return sorted(grades, key=lambda grade: grade.student)
 
 
 def _grade_class(
-    db: Connection, settings: Settings, assignment: Assignment, spent: Counter[int | str]
+    db: Connection,
+    settings: Settings,
+    assignment: Assignment,
+    spent: Counter[int | str],
+    only: OneStudent | None,
 ) -> list[Grade]:
-    roster = Roster(db, assignment.id)
-    marks, marked = read_marks(db, assignment.id), marked_attempts(db, assignment.id)
+    if only:
+        roster, records = None, team_records(db, assignment, only)
+    else:
+        roster = Roster(db, assignment.id)
+        records = class_records(db, assignment.id, roster)
     grades = []
-    for dossier in read_dossiers(db, assignment, roster):
+    for dossier in gather(assignment, records):
         person = dossier.person
         who = person.id if person else dossier.ids[0]
+        if only and who != only.person_id:
+            continue
         name = person.name if person else next((a.name for a in dossier.attempts if a.name), "")
         grade = Grade(dossier.ids[0] if dossier.ids or not person else person.label, name, dossier)
         if dossier.attempts:
             _choose_attempt(grade, settings, assignment, settings.late.slip_days - spent[who])
-            _count_written(grade, assignment, marks, marked)
+            _count_written(grade, assignment, records.marks, records.marked)
         _apply_overrides(grade, assignment)
         if dossier.in_force("excuse"):
             grade.status, grade.slip_days, grade.attention, grade.holds = "excused", 0, [], []
-        elif roster.people and not person:
+        elif roster and roster.people and not person:
             grade.holds.append(_unmatched(grade, roster))
         spent[who] += grade.slip_days
         grades.append(grade)
@@ -98,8 +114,7 @@ def _grade_class(
 
 def _choose_attempt(grade: Grade, settings: Settings, assignment: Assignment, slip: int) -> None:
     dossier, late = grade.dossier, settings.late
-    extension = dossier.in_force("extension").get("")
-    due = extension.moment if extension else assignment.settings.due
+    due = dossier.due(assignment)
 
     def lateness(attempt: Attempt) -> int:
         time = dossier.time_of(attempt)

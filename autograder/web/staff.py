@@ -14,6 +14,7 @@ from autograder.gradebook import outbox, regrade_requests
 from autograder.gradebook.attempts import digest
 from autograder.gradebook.decisions import Conflict
 from autograder.gradebook.grades import Grade
+from autograder.grading.fingerprint import fingerprint
 from autograder.web.attempts import attempt_page, file_of
 from autograder.web.marking import as_points
 from autograder.web.rendering import download, page, redirect
@@ -79,6 +80,9 @@ def class_table(
     with site.book.reading() as db:
         shown = assignment.id in released(db)
     values = {"assignment": assignment, "grades": grades, "released": shown}
+    checks = fingerprint(site.course, assignment)
+    values["restart"] = checks != site.queue.checks[assignment.id]
+    values["older"] = sum(grade.has_other_checks(checks) for grade in grades)
     return page(request, "class.html", **values, **_paged(rows, number))
 
 

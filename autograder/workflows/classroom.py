@@ -1,6 +1,7 @@
 """The class's grades, for a process that runs for weeks while commands change the gradebook."""
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
@@ -12,9 +13,11 @@ from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook import outbox, schema
 from autograder.gradebook.accounts import WEB, person_of
+from autograder.gradebook.attempts import read_attempts
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.excerpt import read_own_grades
 from autograder.gradebook.grades import Grade, read_grades
+from autograder.gradebook.records import OneStudent, Owners, imported_owners
+from autograder.gradebook.roster import Roster
 from autograder.workflows.class_report import class_report
 from autograder.workflows.decide import find_grade
 from autograder.workflows.grade_return import parcels_for
@@ -34,13 +37,36 @@ def _all_grades(book: Gradebook, course: Course, assignment: Assignment) -> list
         return read_grades(db, course, assignment)
 
 
-def _other_ids(grades: list[Grade]) -> dict[int, set[str]]:
-    ids = defaultdict(set)
-    for grade in grades:
-        for attempt in grade.dossier.attempts:
-            if grade.dossier.person and attempt.source != WEB:
-                ids[grade.dossier.person.id].add(attempt.student)
-    return ids
+def _roster_stamp(db: Connection) -> Stamp:
+    linked = db.execute(select(func.count(), func.sum(schema.aliases.c.person_id))).one()
+    return *linked, db.scalar(select(func.count()).select_from(schema.memberships))
+
+
+class Imports:
+    """Whose each hand-in is that came by a command, kept until those or the roster change."""
+
+    def __init__(self) -> None:
+        # The last attempt that was looked at, and each assignment's newest import up to there.
+        self._seen: tuple[int, dict[str, int]] = 0, {}
+        self._known: dict[str, tuple[Stamp, Owners]] = {}
+
+    def owners(self, db: Connection, assignment: str) -> Owners:
+        if not (newest := self._newest(db).get(assignment)):
+            return {}
+        stamp = newest, _roster_stamp(db), time.monotonic() // RECHECK.total_seconds()
+        was, owners = self._known.get(assignment, ((), {}))
+        if was != stamp:
+            owners = imported_owners(Roster(db, assignment), read_attempts(db, assignment))
+            self._known[assignment] = stamp, owners
+        return owners
+
+    def _newest(self, db: Connection) -> dict[str, int]:
+        (last, newest), attempts = self._seen, schema.attempts.c
+        since = select(attempts.id, attempts.assignment, attempts.source).where(attempts.id > last)
+        if rows := db.execute(since.order_by(attempts.id)).all():
+            newest = newest | {row.assignment: row.id for row in rows if row.source != WEB}
+            self._seen = rows[-1].id, newest
+        return newest
 
 
 class Classroom:
@@ -49,8 +75,7 @@ class Classroom:
         self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
         self._views: dict[tuple[object, str], tuple[Stamp, object]] = {}
         self._published: dict[str, tuple[Stamp, datetime]] = {}
-        # By assignment and person. Only the whole roster can say whose these hand-ins are.
-        self._other_ids: dict[str, dict[int, set[str]]] = {}
+        self._imports = Imports()
 
     def standings(
         self,
@@ -62,9 +87,9 @@ class Classroom:
         """One student's."""
         if (person_id := person_of(db, account)) is None:
             raise UserError("You are not on the roster. Ask the staff for a new link.")
-        ids = {id for known in list(self._other_ids.values()) for id in known.get(person_id, ())}
-        grades = read_own_grades(db, self.course, assignments, person_id, ids)
-        return standings(db, self.course, list(zip(assignments, grades, strict=True)), now)
+        only = OneStudent(person_id, self._imports.owners)
+        grades = [(each, read_grades(db, self.course, each, only)[0]) for each in assignments]
+        return standings(db, self.course, grades, now)
 
     def grade(self, assignment: Assignment, student: str) -> Grade:
         with self.book.reading() as db:
@@ -119,7 +144,6 @@ class Classroom:
         """Returns the time at which it is due again, even with no change on record."""
         grades = write_views(self.book, self.course, assignment)
         self._views[_all_grades, assignment.id] = stamp, grades
-        self._other_ids[assignment.id] = _other_ids(grades)
         with self.book.reading() as db:
             everyone = standings(db, self.course, [(assignment, grade) for grade in grades])
             parcels = parcels_for(db, assignment.id, everyone)
@@ -141,7 +165,5 @@ class Classroom:
             select(func.max(attempts.id), func.sum(attempts.result_id)).where(
                 attempts.assignment.in_(names)
             ),
-            select(func.count(), func.sum(schema.aliases.c.person_id)),
-            select(func.count()).select_from(schema.memberships),
         ]
-        return tuple(value for part in parts for value in db.execute(part).one())
+        return *(value for part in parts for value in db.execute(part).one()), _roster_stamp(db)

@@ -28,7 +28,7 @@ class Job(NamedTuple):
 class GradingQueue:
     def __init__(self, book: Gradebook, course: Course, pool: Pool) -> None:
         self._book, self._pool = book, pool
-        self._checks = {each.id: fingerprint(course, each) for each in course.assignments()}
+        self.checks = {each.id: fingerprint(course, each) for each in course.assignments()}
         self._changed = threading.Condition()
         self._waiting: list[Job] = []
         self._being_graded: set[str] = set()
@@ -39,7 +39,7 @@ class GradingQueue:
             select(attempts.c.id, attempts.c.assignment, attempts.c.student)
             .outerjoin(results, results.c.id == attempts.c.result_id)
             .where(attempts.c.result_id.is_(None) | (results.c.status == "grader_error"))
-            .where(attempts.c.assignment.in_(self._checks))
+            .where(attempts.c.assignment.in_(self.checks))
         )
         with book.reading() as db:
             for row in db.execute(pending.order_by(attempts.c.id)):
@@ -94,5 +94,5 @@ class GradingQueue:
         if self._stopped and result.status == "grader_error":
             return
         with self._book.writing() as db:
-            save_results(db, self._checks[job.assignment], [(job.attempt_id, result)])
+            save_results(db, self.checks[job.assignment], [(job.attempt_id, result)])
         self.unfinished.pop(job.attempt_id).set_result(None)

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 from autograder.course.layout import Assignment, Course
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.dossiers import Dossier
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.policy import days_late
 from autograder.gradebook.schema import releases
@@ -48,13 +49,16 @@ class Standing:
 
     @property
     def due(self) -> datetime | None:
-        extension = self.grade.dossier.in_force("extension").get("")
-        due = extension.moment if extension else self.assignment.settings.due
+        due = self.grade.dossier.due(self.assignment)
         return due and self.course.settings.local(due)
 
     @property
     def late(self) -> bool:
-        return bool(self.due and days_late(self.course.settings, self.due, self.now))
+        return self._is_over_for(self.grade.dossier)
+
+    def _is_over_for(self, dossier: Dossier) -> bool:
+        due = dossier.due(self.assignment)
+        return bool(due and days_late(self.course.settings, due, self.now))
 
     @property
     def closed(self) -> bool:
@@ -66,7 +70,8 @@ class Standing:
         """Whether the student, and so the LMS, may see results."""
         rule = self.assignment.settings.show_results
         if rule == "after_deadline":
-            return self.late
+            # Or a teammate could pass the results to one who is still working.
+            return self.late and all(map(self._is_over_for, self.grade.dossier.team))
         return rule == "immediately" or self.released
 
     @property

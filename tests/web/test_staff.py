@@ -1,8 +1,12 @@
 import csv
 
+from msgspec.structs import replace
+
+from autograder.gradebook.results import apply_results, load_result, proposed, save_results
 from autograder.gradebook.roster import Listed, enrol
 from autograder.web import staff as staff_pages
-from tests.support import WRITTEN
+from autograder.workflows.marking import give_mark, read_answers
+from tests.support import COURSE, LOGISTIC, WRITTEN
 from tests.web.harness import (
     ASSIGNMENT,
     CLASS,
@@ -114,3 +118,39 @@ def test_a_regrade_request_gets_one_reply(server):
 
     assert second.post("/staff/requests/1", data={"reply": "Agreed."}).status_code == 409
     assert "It returns None." in words(student.get(ASSIGNMENT))
+
+
+def test_a_regrade_and_a_mark_from_the_command_line_show_at_once(server):
+    student, staff, book = server.student(), server.staff(), server.book
+    student.hand_in(WRONG)
+    assert "1 of 1 answer left" in words(staff.get(f"{CLASS}/marking"))
+    assert "other checks" not in words(staff.get(CLASS))
+
+    with book.writing() as db:
+        save_results(db, "newer", [(1, replace(load_result(db, 1), score=85))])
+        apply_results(db, proposed(db, "logistic", "newer")[0])
+    [answer] = read_answers(book, COURSE, LOGISTIC)
+    give_mark(book, LOGISTIC, answer.key, points=6, author="ta", replaces=None)
+
+    assert "91 of 100" in words(student.get("/"))
+    assert "Nothing is left" in words(staff.get(f"{CLASS}/marking"))
+    assert (
+        "85 6" in (table := words(staff.get(CLASS))) and "1 grade came from other checks" in table
+    )
+
+
+def test_staff_are_told_when_the_checks_change_under_the_server(server, monkeypatch):
+    staff = server.staff()
+    assert "Restart" not in words(staff.get(CLASS))
+
+    monkeypatch.setattr(staff_pages, "fingerprint", lambda *_: "edited")
+
+    assert "Restart" in words(staff.get(CLASS))
+
+
+def test_the_model_answer_shows_its_formulas(server):
+    server.student().hand_in()
+
+    page = server.staff().get(f"{CLASS}/marking")
+
+    assert "<mn>0.001</mn>" in page.text and "$" not in words(page)

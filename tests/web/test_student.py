@@ -1,5 +1,6 @@
 import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 
 import pytest
@@ -142,3 +143,24 @@ def test_a_team_shares_its_attempts(serve):
     assert "90 of 90" in words(two.get(receipt.url))
     assert two.upload(WRONG).status_code == 403
     assert outsider.get(receipt.url).status_code == 404
+
+
+def test_a_team_sees_no_result_while_a_member_has_an_extension(serve):
+    server = serve(groups=True, due=hours_from_now(-1), show_results="after_deadline")
+    one, two = server.student("s1", group="Team A"), server.student("s2", group="Team A")
+    server.staff().decide("s1", kind="extension", until=hours_from_now(1).isoformat())
+
+    receipt = one.hand_in().url
+    assert "of 90" not in words(two.get(receipt))
+
+    server.staff().decide("s1", kind="extension", withdraw="")
+    assert "90 of 90" in words(two.get(receipt))
+
+
+def test_uploads_at_once_cannot_share_the_last_attempt(serve):
+    student = serve(attempts=1).student()
+
+    with ThreadPoolExecutor() as threads:
+        replies = threads.map(student.upload, [RIGHT + b" " * n for n in range(4)])
+
+    assert sorted(reply.status_code for reply in replies) == [200, 403, 403, 403]

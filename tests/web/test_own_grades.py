@@ -13,8 +13,9 @@ from autograder.gradebook.schema import attempts, results
 from autograder.grading.result import Result
 from autograder.intake.submission import File, Origin, Submission
 from autograder.workflows.classroom import Classroom
+from autograder.workflows.roster import confirm_link
 from tests.support import COURSE, LOGISTIC
-from tests.web.harness import hours_from_now, on_both_databases
+from tests.web.harness import ASSIGNMENT, CLASS, WRONG, hours_from_now, on_both_databases, words
 
 
 @on_both_databases
@@ -44,7 +45,6 @@ def test_one_students_grades_are_those_in_the_class_table(book):
         excuse = Decision(assignment="logistic", kind="excuse", person_id=5, author="ta")
         save_decisions(db, [excuse])
     classroom = Classroom(book, course)
-    classroom.publish()
     logistic = course.assignment("logistic")
 
     with book.reading() as db:
@@ -53,3 +53,29 @@ def test_one_students_grades_are_those_in_the_class_table(book):
 
     assert [g.total() for g in own] == [g.total() for g in whole] == [76, 86, 86, 86, None]
     assert [(g.status, g.attempt) for g in own] == [(g.status, g.attempt) for g in whole]
+
+
+def take_in(server, student):
+    """As `autograder grade` does, while the server runs."""
+    with server.book.writing() as db:
+        record(db, "logistic", [(Submission(student, (File("a.ipynb", WRONG),)), Origin())])
+
+
+def test_a_file_that_is_linked_to_someone_else_goes_to_them_at_once(server):
+    one, two = server.student("s1"), server.student("s2")
+    take_in(server, "s1")
+
+    def who_can_read():
+        return [who.get(f"{ASSIGNMENT}/attempts/1/0").is_success for who in (one, two)]
+
+    assert who_can_read() == [True, False]
+    confirm_link(server.book, LOGISTIC, "s1", "s2")
+    assert who_can_read() == [False, True]
+
+
+def test_an_upload_leaves_a_file_that_was_matched_by_name_with_its_student(server):
+    student = server.student("s1", "Ann Example")
+    take_in(server, "Ann Example")
+
+    assert "Receipt for attempt 2" in words(student.hand_in())
+    assert "1 student · 1 handed in" in words(server.staff().get(CLASS))

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from datetime import datetime
@@ -14,8 +14,9 @@ from autograder.intake.layouts import Claim, Context
 from autograder.intake.submission import Origin, Submission
 
 CODE = (".ipynb", ".py", ".zip")
-STAFF_FILE = re.compile(r"readme(\..*)?|.*\.(csv|tsv|xlsx?|ya?ml|db|log)", re.IGNORECASE)
+STAFF_FILE = re.compile(r"\.[^.].*|readme(\..*)?|.*\.(csv|tsv|xlsx?|ya?ml|db|log)", re.IGNORECASE)
 SUFFIXES = re.compile(r"(?<=.)(\.(ipynb|py))?\.\w+$", re.IGNORECASE)
+COMPANION = re.compile(r"(untitled|scratch|test|util|helper|plot)s?\d*\.\w+", re.IGNORECASE)
 
 # The source, the place and the claim.
 Found = tuple[str, str, Claim]
@@ -40,8 +41,8 @@ def collect(
 
 
 def _submission(found: list[Found]) -> tuple[Submission, Origin]:
-    # Canvas returns feedback under the name of one file: prefer the notebook.
-    found.sort(key=lambda item: (not item[2].entry.name.endswith(".ipynb"), item[2].entry.parts))
+    # Canvas returns feedback under the name of one file: prefer the notebook, then other code.
+    found.sort(key=lambda item: (_rank(item[2].entry), item[2].entry.parts))
     source, place, first = found[0]
     claims = [claim for _, _, claim in found]
     files, refused = unpack(claim.entry for claim in claims if claim.is_work)
@@ -56,26 +57,49 @@ def _submission(found: list[Found]) -> tuple[Submission, Origin]:
     )
 
 
+def _rank(entry: Entry) -> list[bool]:
+    return [not entry.name.lower().endswith(suffix) for suffix in CODE]
+
+
 def _listings(
     paths: Sequence[Path], context: Context, skip: Path, archives: ExitStack
 ) -> Iterator[tuple[str, list[Entry]]]:
     """Each download's entries, under its own name. Loose files count as their folder's."""
-    loose: dict[Path, list[Entry]] = defaultdict(list)
+    folders: dict[Path, list[Entry]] = defaultdict(list)
     for path in dict.fromkeys(paths):
         real = path.resolve()
         if path.is_dir():
             entries = list(folder_entries(str(real), skip, (clean(real.name),)))
-            if len(entries) == 1:
-                # The folder that an LMS's zip was downloaded to.
-                inner = _class_zip(real.joinpath(*entries[0].parts[1:]), context, archives)
-                entries = inner if _recognise(inner, context) else entries
-            yield clean(str(real)), entries
+            if downloads := _downloads_in(real, entries, context, archives):
+                yield from ((clean(str(real)), download) for download in downloads)
+            else:
+                folders[real] += entries
         elif entries := _class_zip(path, context, archives):
             yield clean(str(real)), entries
         else:
-            loose[path.parent.resolve()].append(_under("", file_entry(path)))
-    for folder, entries in loose.items():
-        yield clean(str(folder)), entries
+            parent = path.parent.resolve()
+            folders[parent].append(_under(clean(parent.name), file_entry(path)))
+    # `class/*` names the students' own folders, and `class/*/hw.ipynb` the files in them.
+    classes = Counter(f.parent for f, entries in folders.items() if _is_handout(entries, context))
+    for folder, entries in folders.items():
+        is_lms = layouts.MOODLE.match(folder.name) or layouts.BRIGHTSPACE.fullmatch(folder.name)
+        if is_lms or classes[folder.parent] > 1:
+            yield clean(str(folder.parent)), [_under("", entry) for entry in entries]
+        else:
+            yield clean(str(folder)), entries
+
+
+def _downloads_in(
+    folder: Path, entries: list[Entry], context: Context, archives: ExitStack
+) -> list[list[Entry]]:
+    """The entries of each zip, if this is the folder that an LMS's files were downloaded to."""
+    downloads = []
+    for entry in entries:
+        if not STAFF_FILE.fullmatch(entry.parts[-1]):
+            downloads.append(_class_zip(folder.joinpath(*entry.parts[1:]), context, archives))
+            if not _recognise(downloads[-1], context):
+                return []
+    return downloads
 
 
 def _class_zip(path: Path, context: Context, archives: ExitStack) -> list[Entry]:
@@ -90,12 +114,21 @@ def _class_zip(path: Path, context: Context, archives: ExitStack) -> list[Entry]
         entries = [_under(clean(path.stem), entry) for entry in zip_entries(archive)]
         if not _recognise(entries, context):
             *_, (_, top) = _levels(entries)
-            ids = {_plain_id(entry) for entry in top if entry.name.lower().endswith(CODE)}
-            if len(ids - {context.assignment}) < 2:
-                return []
             entries = [_under("", entry) for entry in top]
+            ids = {_plain_id(entry) for entry in top if entry.name.lower().endswith(CODE)}
+            is_otter = "__zip_filename__" in archive.namelist()
+            if is_otter or _is_handout(entries, context) or len(ids - {context.assignment}) < 2:
+                return []
         archives.push(opened.pop_all())
         return entries
+
+
+def _is_handout(entries: list[Entry], context: Context) -> bool:
+    """Whether a folder holds the file that was handed out, and no one else's."""
+    code = [entry.inside(1) for entry in entries if entry.name.lower().endswith(CODE)]
+    own = re.compile(rf"{context.assignment}( \(\d+\)|-Copy\d+)?\.(ipynb|py)", re.IGNORECASE)
+    others = [entry.name for entry in code if not own.fullmatch(entry.name)]
+    return len(others) < len(code) and all(map(COMPANION.fullmatch, others))
 
 
 def _under(folder: str, entry: Entry) -> Entry:
@@ -117,9 +150,12 @@ def _recognise(
 ) -> tuple[str, list[Claim], list[Entry]] | None:
     """The system whose download this is, its claims, and the entries that it does not know."""
     for wrapper, level in _levels(entries):
+        if tree := _submitted_folder(level, context):
+            return _recognise(tree, context)
         stamped = any(entry.parts[2:] == ("timestamp.txt",) for entry in level)
         nested = all(len(entry.parts) != 2 or not entry.parts[1] for entry in level)
-        is_nbgrader = stamped or (wrapper == "submitted" and nested)
+        named = any(entry.parts[1:2] == (context.assignment,) for entry in level)
+        is_nbgrader = stamped or (wrapper == "submitted" and nested and named)
         tops = {entry.parts[0] for entry in level if not STAFF_FILE.fullmatch(entry.name)}
         for layout in (layouts.nbgrader,) if is_nbgrader else layouts.LAYOUTS:
             claims = list(layout(level, context))
@@ -128,6 +164,12 @@ def _recognise(
             if any(claim.student for claim in claims) and 2 * len(claimed) > len(tops):
                 return layout.__name__, claims, [e for e in level if e.parts[0] not in claimed]
     return None
+
+
+def _submitted_folder(entries: list[Entry], context: Context) -> list[Entry]:
+    """The hand-ins of an nbgrader course, without its `source` and `release` folders."""
+    tree = [entry for entry in entries if entry.parts[0] == "submitted"]
+    return tree if any(entry.parts[2:3] == (context.assignment,) for entry in tree) else []
 
 
 def _claims(
@@ -146,6 +188,9 @@ def _plain(entries: list[Entry], note: Callable[[str], None]) -> Iterator[Claim]
     code = [entry for entry in entries if entry.name.lower().endswith(CODE)]
     folders_with_code = {entry.parts[0] for entry in code if len(entry.parts) > 1}
     mostly_files = sum(len(entry.parts) == 1 for entry in code) > len(folders_with_code)
+    if len(folders_with_code) == 1 and not mostly_files and len(code) > 2:
+        (only,) = folders_with_code
+        note(f"{only} was read as one student's folder. If it holds the class, name it instead.")
     ignored = set()
     for entry in entries:
         top, problem = entry.parts[0], ""

@@ -7,6 +7,7 @@ import stat
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -76,7 +77,8 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
         name = info.filename[:MAX_NAME_LENGTH]
         if not info.flag_bits & UTF8_NAME_FLAG:
             # macOS and Info-ZIP write UTF-8 names without saying so.
-            name = name.encode("cp437", "replace").decode(errors="surrogateescape")
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
         path = clean(name.replace("\\", "/")).split("/")
         parts = (*(part for part in path[:-1] if part not in ("", ".", "..")), path[-1])
         if any(CLUTTER.fullmatch(part) for part in parts) or parts == ("",):

@@ -5,6 +5,7 @@ A layout gets the entries at the top of a download, and returns a claim for each
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,46 +43,60 @@ class Claim:
 
 Layout = Callable[[Sequence[Entry], Context], Iterator[Claim]]
 
-CANVAS = re.compile(r"([^\s.]*?)(_LATE)?_([1-9]\d*)_(?:[1-9]\d\d+_.|(?:text|link)\.html$)")
+CANVAS_IDS = re.compile(
+    r"(?P<late>_LATE)?_(?P<user>[1-9]\d*)_(?:(?P<file>[1-9]\d\d+)_.|(?:text|link)\.html$)"
+)
 CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:\d+_.|(?:text|link)\.html$)")
-MOODLE = re.compile(r"([^_]*)_(\d*)_?assignsubmission_[a-z]+(?:_|$)")
+MOODLE = re.compile(r"(.*?)_(\d*)_?assignsubmission_[a-z]+(?:_|$)")
 BLACKBOARD = re.compile(r"(.+?_.+?)_[^\W\d_]+_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(\.txt$|_.)")
 BLACKBOARD_NAME = re.compile(r"[^:]*: *(.*) \((.+)\)\s*")
-BRIGHTSPACE = re.compile(r"(\d+)-\d+ ?- (.+?) ?- ([^-]*\d{4}[^-]*|\d{4}-\d\d-\d\d[^-]*)(?: - .+)?")
+BRIGHTSPACE = re.compile(
+    r"(\d+)-\d+ ?- (.+?) ?- ([^-]*\d{4}[^-]*|\d{4}-\d\d-\d\d[^-]*)(?: - (.+))?"
+)
 
 
 def canvas(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
-    readings = []
+    claims, named = [], []
     for entry in entries:
         if found := CANVAS_ANONYMOUS.match(entry.parts[0]):
-            yield Claim(entry, found[2], late=bool(found[1]))
-        elif found := CANVAS.match(entry.parts[0]):
-            readings.append((entry, found))
-    # Names such as alice_2026_10_final.ipynb give many people one "id".
-    if 2 * len({found[3] for _, found in readings}) <= len({found[1] for _, found in readings}):
-        return
-    choices = [(entry, _canvas_ids(entry.parts[0], found)) for entry, found in readings]
-    widths = {len(ids[0]) for _, ids in choices if len(ids) == 1}
-    for entry, ids in choices:
-        known = [id for id in ids if id in context.canvas_ids]
-        likely = known or [id for id in ids if len(id) in widths] or ids
-        problem = f"The name {entry.parts[0]} may give the user id {' or '.join(likely)}."
-        name = entry.parts[0].partition(f"_{likely[0]}_")[0]
-        yield Claim(
-            entry,
-            likely[0],
-            name.removesuffix("_LATE"),
-            late=name.endswith("_LATE"),
-            problem=problem if len(likely) > 1 else "",
+            claims.append(Claim(entry, found[2], late=bool(found[1])))
+        elif readings := _canvas_readings(entry.parts[0]):
+            named.append((entry, readings))
+    certain = [readings[0] for _, readings in named if len(readings) == 1]
+    user_widths = {len(found["user"]) for found in certain}
+    file_widths = {0, *(len(found["file"] or "") for found in certain)}
+
+    def fit(found: re.Match[str]) -> tuple[bool, int]:
+        user, file = found["user"], found["file"] or ""
+        return user in context.canvas_ids, (len(user) in user_widths) + (len(file) in file_widths)
+
+    for entry, readings in named:
+        best = max(map(fit, readings))
+        likely = [found for found in readings if fit(found) == best]
+        # A number below 100 is more often a group's than a user's.
+        found = min(likely, key=lambda found: len(found["user"]) < 3)
+        doubt = (
+            f"The name {found.string} may give the user id "
+            f"{' or '.join(each['user'] for each in likely)}. Check that {found['user']} is right."
         )
+        name, late = found.string[: found.start()], bool(found["late"])
+        problem = doubt if len(likely) > 1 else ""
+        claims.append(Claim(entry, found["user"], name, late=late, problem=problem))
+    # Names such as alice_2026_10_final.ipynb give many people one "id". And Canvas has no folders.
+    ids, names = {claim.student for claim in claims}, {claim.name for claim in claims}
+    if 2 * len(ids) > len(names) and any(len(claim.entry.parts) == 1 for claim in claims):
+        yield from claims
 
 
-def _canvas_ids(name: str, found: re.Match[str]) -> list[str]:
+def _canvas_readings(name: str) -> list[re.Match[str]]:
     """The group team_7, or the file 7_final.ipynb, puts a third number beside Canvas's two."""
-    if found[2]:
-        return [found[3]]
-    run = re.findall(r"\d+(?=_)", re.split(r"(?<=_)(?!\d+_)", name[found.start(3) :])[0])
-    return run[:-1] or [found[3]]
+    found = CANVAS_IDS.search(name)
+    if not found or re.search(r"[\s.]", name[: found.start()]):
+        return []
+    readings = [found]
+    while not found["late"] and (found := CANVAS_IDS.match(name, found.end("user"))):
+        readings.append(found)
+    return readings
 
 
 def moodle(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
@@ -127,17 +142,29 @@ def gradescope(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
     try:
         # The base loader keeps every value as text, so an id keeps its leading zeros.
         records = yaml.load(metadata.read(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        names = Counter(
+            _field(person, ":name")
+            for record in records.values()
+            for person in record.get(":submitters", ())
+        )
         for entry in entries:
             record = records.get(entry.parts[0], {})
-            time = read_time(record.get(":created_at", ""), context.zone)
+            time = read_time(_field(record, ":created_at"), context.zone)
             for person in record.get(":submitters", ()):
-                student = person.get(":sid") or person.get(":email") or entry.parts[0]
-                yield Claim(entry, student.strip(), person.get(":name", "").strip(), time)
+                name = _field(person, ":name")
+                unique_name = name if name and names[name] == 1 else f"{entry.parts[0]} {name}"
+                student = _field(person, ":sid") or _field(person, ":email") or unique_name.strip()
+                yield Claim(entry, student, name, time)
     except (yaml.YAMLError, Refused, AttributeError, TypeError):
         raise UserError(
             "submission_metadata.yml is damaged, so nobody's work can be told apart. "
             "Export the submissions from Gradescope again."
         ) from None
+
+
+def _field(record: dict[str, object], key: str) -> str:
+    value = record.get(key)
+    return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
 
 
 def nbgrader(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:

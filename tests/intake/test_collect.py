@@ -23,7 +23,7 @@ METADATA = """\
 submission_1:
   :submitters:
   - {":name": Zoë Exämple, ":sid": 007, ":email": z@example.edu}
-  - {":name": Student One, ":sid": , ":email": one@example.edu}
+  - {":name": Student One, ":sid": null, ":email": one@example.edu}
   :created_at: 2026-03-02 12:15:00.000000000 -08:00
 """
 # Each download, and the (id, time, contents) of the submissions in it.
@@ -34,12 +34,13 @@ DOWNLOADS = {
             "onestudent_4101_90009_helper.py": "h",
             "exämplezoë_LATE_4102_90002_hw.ipynb": "b",
             "team_7_4103_90003_hw.ipynb": "c",
+            "team_7_4105_link.html": "f",
             "王小明_4104_text.html": "d",
             "LATE_anon_aB3xZ_90004_hw.ipynb": "e",
         },
         [
             *[("4101", None, "ah"), ("4102", None, "b"), ("4103", None, "c")],
-            *[("4104", None, "d"), ("aB3xZ", None, "e")],
+            *[("4104", None, "d"), ("4105", None, "f"), ("aB3xZ", None, "e")],
         ],
     ),
     "moodle": (
@@ -119,7 +120,9 @@ def test_a_download_is_recognised_in_any_form(tmp_path, source, form):
         "zip": [archive],
         "folder": [folder],
         "wrapped": [write_zip(tmp_path / "w.zip", {f"w/{n}": data for n, data in files.items()})],
-        "zip in a folder": [write_tree(tmp_path / "f", {"d.zip": archive.read_bytes()})],
+        "zip in a folder": [
+            write_tree(tmp_path / "f", {"d.zip": archive.read_bytes(), "g.csv": ""})
+        ],
         "both": [archive, folder, archive],
     }[form]
     found = read(*paths)
@@ -135,8 +138,37 @@ def test_canvas_marks_late_files(tmp_path):
 
 def test_a_canvas_name_with_two_readings_is_settled_by_the_roster_or_listed(tmp_path):
     write_tree(tmp_path, {"team_7_4101_90003_hw.ipynb": "a"})
-    assert "7 or 4101" in read(tmp_path)[0][0].problems[0]
-    assert by_student(tmp_path, canvas_ids={"4101"}) == {"4101": "a"}
+    ((submission, _),) = read(tmp_path)
+    assert submission.student == "4101"
+    assert "7 or 4101" in submission.problems[0]
+    assert by_student(tmp_path, canvas_ids={"7"}) == {"7": "a"}
+
+
+def test_gradescope_submitters_with_only_names_are_kept_apart(tmp_path):
+    metadata = (
+        's1: {":submitters": [":name": Ann, ":name": Li]}\ns2: {":submitters": [":name": Li]}'
+    )
+    write_tree(tmp_path, {"submission_metadata.yml": metadata, "s1/hw.py": "a", "s2/hw.py": "b"})
+    assert by_student(tmp_path) == {"Ann": "a", "s1 Li": "a", "s2 Li": "b"}
+
+
+def test_a_whole_nbgrader_course_is_its_submitted_folder(tmp_path):
+    write_tree(tmp_path, DOWNLOADS["nbgrader"][0] | {"source/hw/hw.ipynb": "x"})
+    assert by_student(tmp_path) == {"ann": "a", "bob": "b"}
+
+
+@pytest.mark.parametrize("pattern", ["*", "*/*"])
+def test_a_shell_pattern_that_names_each_students_folder(tmp_path, pattern):
+    files = {"ann/hw.ipynb": "a", "bob/hw (1).ipynb": "b", "cy/mine.py": "c"}
+    write_tree(tmp_path, files | {"Dee_31_assignsubmission_file/hw.ipynb": "d"})
+    assert by_student(*tmp_path.glob(pattern)) == {"ann": "a", "bob": "b", "cy": "c", "31": "d"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_zip_names_that_do_not_say_their_encoding(tmp_path, encoding):
+    name = "zoë".encode(encoding)
+    data = zipped({"Q" * len(name) + ".py": "a", "bob.py": "b"}).replace(b"Q" * len(name), name)
+    assert by_student(write_tree(tmp_path, {"c.zip": data}) / "c.zip") == {"zoë": "a", "bob": "b"}
 
 
 @pytest.mark.parametrize(
@@ -157,10 +189,11 @@ def test_all_of_one_id_is_one_submission(tmp_path):
 def test_a_flat_folder_with_other_things_in_it(tmp_path):
     files = {"ann.ipynb": "a", "bob.py": "", "cy.pdf": "c", "dee/hw.ipynb": "d", "data/x.csv": ""}
     clutter = {".DS_Store": "", ".ipynb_checkpoints/ann-checkpoint.ipynb": "", "roster.csv": ""}
+    clutter[".~ann.ipynb"] = ""
     write_tree(tmp_path, files | clutter | {"gradebook/hw/feedback/ann.html": ""})
     notes = []
     assert by_student(tmp_path, notes=notes) == {"ann": "a", "bob": "", "cy": "c", "dee": "d"}
-    assert [note.split()[0] for note in notes] == ["data", "roster.csv"]
+    assert [note.split()[0] for note in notes] == [".~ann.ipynb", "data", "roster.csv"]
 
 
 def test_an_empty_folder_and_a_damaged_zip_are_still_submissions(tmp_path):
@@ -170,9 +203,16 @@ def test_an_empty_folder_and_a_damaged_zip_are_still_submissions(tmp_path):
 
 
 def test_a_zip_is_one_student_or_a_class(tmp_path):
-    otter = {"hw.ipynb": "a", "__zip_filename__": "x", ".OTTER_LOG": "x", "hw.otter": "x"}
+    otter = {
+        "hw1.ipynb": "a",
+        "lib.py": "",
+        "__zip_filename__": "x",
+        ".OTTER_LOG": "x",
+        "hw.otter": "x",
+    }
     release = {"w/hw.ipynb": "a", "w/util.py": "b", "w/classkit/x.py": "x", "__MACOSX/w/._hw": "x"}
     assert by_student(write_zip(tmp_path / "ann.zip", otter)) == {"ann": "a"}
+    release |= {"w/hw (1).ipynb": "", "w/Untitled.ipynb": ""}
     assert by_student(write_zip(tmp_path / "bob.zip", release)) == {"bob": "ab"}
     whole = {"class/ann.zip": zipped(otter), "class/bob/hw.ipynb": "b"}
     assert by_student(write_zip(tmp_path / "class.zip", whole)) == {"ann": "a", "bob": "b"}

@@ -11,11 +11,13 @@ from sqlalchemy import Connection, select
 from autograder.errors import UserError
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.schema import aliases, memberships, people
+from autograder.intake.layouts import BLACKBOARD
 
 # Ids that are the same in every system. Letter case means nothing in them.
 SHARED_KINDS = ("id", "login", "email")
 # These number their users themselves, so their 7001 is not the student whose number is 7001.
 NUMBERING_SOURCES = ("canvas", "moodle", "brightspace")
+NOT_IN_FILE_NAMES = re.compile(r"""[&<>"'`\u2019|:\\/*?]""")
 
 
 @dataclass(eq=False)
@@ -53,8 +55,9 @@ def alias_kind(source: str, assignment: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """`Exämple, Zoë` and `zoë exämple` are one name."""
-    last, _, first = unicodedata.normalize("NFKC", name).casefold().partition(",")
+    """`Exämple, Zoë` and `zoë exämple` are one name, as are `O'Neil` and `ONeil`."""
+    plain = NOT_IN_FILE_NAMES.sub("", unicodedata.normalize("NFKC", name))
+    last, _, first = plain.casefold().partition(",")
     return " ".join(f"{first} {last}".replace("_", " ").split())
 
 
@@ -115,6 +118,8 @@ class Roster:
         kind = alias_kind(source, self.assignment)
         name = name_key(hand_in.name or student)
         linked = self.by_alias.get((kind, student))
+        if source == "blackboard":
+            linked = linked or self._by_attempt_name(hand_in)
         team = self.by_group.get(name, [])
         named = (self.by_canvas_name if source == "canvas" else self.by_name).get(name, set())
         if source == "moodle" and linked and (team or (named and linked not in named)):
@@ -122,6 +127,8 @@ class Roster:
             return team
         if linked:
             return [linked]
+        if source == "brightspace" and not named:
+            named = self._by_username(hand_in.name)
         same_id = self.by_value.get(student.casefold(), set())
         if source in NUMBERING_SOURCES:
             # Someone who has another id in this LMS is someone else.
@@ -131,6 +138,19 @@ class Roster:
             same_id = {p for p in same_id if any(student == value for _, value in p.aliases)}
         found = same_id or (named if name_is_unique else set())
         return list(found) if len(found) == 1 else team
+
+    def _by_attempt_name(self, hand_in: Attempt) -> Person | None:
+        """With no receipt, only the roster can tell where Blackboard's TITLE_USERNAME divides."""
+        found = None if hand_in.name else BLACKBOARD.match(hand_in.entry)
+        words = found[1].split("_") if found else []
+        usernames = [*("_".join(words[n:]) for n in range(1, len(words))), hand_in.student]
+        return next(filter(None, (self.by_alias.get(("login", u)) for u in usernames)), None)
+
+    def _by_username(self, text: str) -> set[Person]:
+        """Brightspace may put the username before the name."""
+        username, _, name = text.partition(" ")
+        found = self.by_value.get(username.casefold(), ())
+        return {p for p in found if name_key(p.name) in ("", name_key(name.lstrip("- ")))}
 
 
 def enrol(db: Connection, rows: Sequence[Listed], assignment: str = "") -> list[int]:

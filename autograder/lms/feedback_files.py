@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.roster import Listed
+from autograder.intake.layouts import BRIGHTSPACE
 
 PAGE = "feedback.html"
 
@@ -29,7 +30,9 @@ def feedback_name(lms: str, student: Listed, attempts: list[Attempt]) -> str | N
         return None
     entry = max(own, key=lambda attempt: attempt.submitted_at or attempt.received_at).entry
     if lms == "brightspace":
-        return f"{entry}/{PAGE}"
+        found = BRIGHTSPACE.fullmatch(entry)
+        file = found and found[4]  # Only a download without folders has one.
+        return entry.removesuffix(file) + PAGE if file else f"{entry}/{PAGE}"
     # Canvas takes the first two numbers as user and file, so a group's name must show none.
     start, marker, rest = entry.partition(f"_{own[-1].student}_")
     return re.sub(r"_(?=\d)", "", start) + marker + rest

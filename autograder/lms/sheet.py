@@ -28,6 +28,7 @@ HEADINGS = {
     "maximum": "Maximum grade|Bestwertung|Note maximale|Calificación máxima",
     "submitted": "Last modified (submission)|Zuletzt geändert (Abgabe)"
     "|Dernière modification (travail remis)|Última modificación (entrega)",
+    "graded": "Last modified (grade)|Zuletzt geändert (Bewertung)",
     "comment": "Feedback comments|Feedback als Kommentar|Feedback par commentaires"
     "|Comentarios de retroalimentación",
 }
@@ -36,7 +37,9 @@ KEYS = {role: [*map(heading_key, names.split("|"))] for role, names in HEADINGS.
 GRADE_HEADINGS = {
     "canvas": re.compile(r"(?P<title>.*) \(\d+\)", re.DOTALL),
     "blackboard": re.compile(r"(?P<title>[^[]*)(\[[^\d\]]*(?P<points>[\d.,]*)[^]]*])?.*\|\d+"),
-    "brightspace": re.compile(r"(?P<title>.*) Points Grade( <.*?MaxPoints:(?P<points>[\d.,]+).*)?"),
+    "brightspace": re.compile(
+        r"(?i)(?P<title>.*) Points Grade( <.*?MaxPoints:(?P<points>[\d.,]+).*)?"
+    ),
 }
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
 
@@ -65,7 +68,7 @@ class Sheet:
     def _recognise(self) -> str:
         """An LMS's name, or "plain"."""
         roles = self.columns.keys()
-        if roles >= {"bare id", "grade"} and roles & {"maximum", "submitted"}:
+        if roles >= {"bare id", "grade"} and roles & {"maximum", "submitted", "graded"}:
             return "moodle"
         is_canvas = roles & {"student", "last"} and (self.graded_columns("canvas") or "id" in roles)
         if roles >= {"bare id", "section"} and is_canvas:
@@ -108,7 +111,7 @@ class Sheet:
         if twice := [value for (_, value), times in seen.items() if times > 1]:
             raise UserError(f"{self.path}: {twice[0]} is on more than one row. Keep one of them.")
         if not listed:
-            raise UserError(f"{self.path} lists no students.")
+            raise UserError(f"{self.path} lists no students. Save it with a row for each.")
         return listed
 
     def _ids(self, number: int, row: list[str], assignment: str) -> dict[str, str]:
@@ -121,8 +124,9 @@ class Sheet:
                     f"{self.path}, row {number}: a spreadsheet has rounded an id to {value}. "
                     "Use the file as it was downloaded."
                 )
+            value = re.sub(r"^(\d+)\.0$", r"\1", value)  # As pandas saves a column with gaps.
             if kind == "moodle":
                 value = re.sub(r"\D", "", value)
-            if value:
+            if value.upper() not in ("", "-", "N/A"):
                 ids[alias_kind(kind, assignment)] = value
         return ids

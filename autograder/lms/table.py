@@ -14,6 +14,7 @@ from autograder.errors import UserError
 MAX_MB = 100
 MAX_TITLE_ROWS = 20
 BOM = "\ufeff"
+# The first that fits is right: Windows-1252 can read almost any bytes.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -48,9 +49,10 @@ class Table:
 def read_table(path: Path, headings: Collection[str]) -> Table:
     """The header is the row near the top that holds most of `headings`, which are keys."""
     if not path.is_file() or path.stat().st_size > MAX_MB << 20:
-        raise UserError(f"{path} is not a file of up to {MAX_MB} MB. Name the LMS's CSV file.")
+        raise UserError(f"{path} is missing, or over {MAX_MB} MB. Name the LMS's CSV file.")
     data = path.read_bytes()
-    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=1)
+    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if decoded is None or data.startswith((b"PK\3\4", b"\xd0\xcf")):
         raise UserError(f"{path} is a workbook or an archive, not CSV text. Save it as CSV UTF-8.")
     text = str(decoded).removeprefix(BOM).replace("\0", "")

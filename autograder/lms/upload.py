@@ -38,7 +38,9 @@ class GradeColumn:
             self.index = self._choose(
                 {n: c["title"] for n, c in columns.items()}, assignment, wanted
             )
-            possible = (row[self.index] for row in rows if heading_key(row[0]) == "pointspossible")
+            possible = (
+                row[self.index] for row in rows if "pointspossible" in map(heading_key, row)
+            )
             maximum = columns[self.index].groupdict().get("points") or next(possible, "")
         self.heading = sheet.table.header[self.index]
         self.maximum = self._points(maximum.strip())
@@ -79,9 +81,11 @@ class GradeColumn:
         keys = [heading_key(name) for name in names]
         exact = [n for n, title in titles.items() if heading_key(title) in keys]
         partly = [n for n in titles if any(key in heading_key(header[n]) for key in keys)]
-        # An empty column has nothing to lose, so a file's only one needs no matching name.
+        # A file's only column needs no matching name, unless most students have a grade in it.
         only = list(titles) if len(titles) == 1 and not wanted else []
-        chosen = exact or (partly if wanted else [n for n in partly or only if self._is_empty(n)])
+        rows = [self.sheet.table.rows[number] for number in self.sheet.students(assignment.id)]
+        graded = {n: sum(bool(NUMBER.fullmatch(row[n].strip())) for row in rows) for n in titles}
+        chosen = exact or [n for n in partly or only if wanted or 2 * graded[n] <= len(rows)]
         if len(chosen) != 1:
             raise UserError(
                 f"{self.sheet.path}: which column is {assignment.id}'s? Name it with --column:\n"
@@ -90,10 +94,8 @@ class GradeColumn:
             )
         return chosen[0]
 
-    def _is_empty(self, index: int) -> bool:
-        rows = self.sheet.table.rows.values()
-        students = (row for row in rows if heading_key(row[0]) != "pointspossible")
-        return not any(NUMBER.fullmatch(row[index].strip()) for row in students)
+    def is_excused(self, number: int) -> bool:
+        return self.sheet.table.rows[number][self.index].strip().upper() == EXCUSED
 
     def replaces(self, number: int, entry: Entry) -> bool:
         """Whether the row has another grade already."""

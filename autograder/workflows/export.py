@@ -44,7 +44,8 @@ def why_withheld(grade: Grade, automatic_only: bool = False) -> str | None:
         "excused": "Excused. Mark that in the LMS.",
         "missing": "Nothing handed in.",
         "graded": "The written answer is not marked. Mark it, or add --automatic-only.",
-    }.get(grade.status, f"No score: {grade.status.replace('_', ' ')}.")
+        "unreadable": "No score: unreadable. Grade a corrected file, or use `autograder override`.",
+    }.get(grade.status, f"No score: {grade.status.replace('_', ' ')}. Run `grade` again.")
 
 
 def export_grades(
@@ -74,6 +75,8 @@ def export_grades(
     for grade in write_views(book, course, assignment):
         row = rows.get(grade.dossier.person.id) if grade.dossier.person else None
         why = why_withheld(grade, automatic_only)
+        if row and grade.status != "excused" and target.is_excused(row):
+            why = f"Excused in {download.name}. To send a grade, clear the EX there."
         if row and (not why or (grade.status == "excused" and lms == "canvas")):
             ready[row] = grade
             export.notes += [(grade.student, line) for line in grade.attention]

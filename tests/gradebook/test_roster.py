@@ -53,6 +53,11 @@ def test_a_faulty_roster_is_named_and_changes_nothing(desk, text, message):
     assert desk.run("roster", "show") == before
 
 
+def test_utf8_is_never_taken_for_another_encoding(desk):
+    desk.roster(f"id,name\n7.0,{'囤瑚摈抵' * 3}\n8,Zoë Two\n")
+    assert f"{'囤瑚摈抵' * 3}  id=7" in desk.run("roster", "show").splitlines()
+
+
 def test_a_second_file_adds_ids_to_the_same_people(desk):
     desk.roster(CLEAN)
     assert "has 3" in desk.roster('username,name\nzex,"Exämple, Zoë"\nnew,Some One\n')

@@ -107,11 +107,24 @@ def test_unmarked_work_is_left_out_unless_the_ta_asks(desk):
 
 def test_a_column_in_doubt_is_never_filled(desk):
     desk.grade(CANVAS_WORK)
-    sheet = desk.file("sheet.csv", CANVAS.replace("HW (771)", "HW 2 (771)"))
-    assert "--column:\n  Quiz (770)\n  HW 2 (771)" in desk.refusal("export", "canvas", "hw", sheet)
+    sheet = desk.file("sheet.csv", CANVAS.replace("HW (771)", "Set 2 (771)"))
+    assert "--column:\n  Quiz (770)\n  Set 2 (771)" in desk.refusal("export", "canvas", "hw", sheet)
     assert "looks like Canvas's" in desk.refusal("export", "moodle", "hw", sheet)
     desk.run("export", "canvas", "hw", sheet, "--column", "771")
     assert uploaded(desk, "canvas")[3][5:7] == ["4.50", "61"]
+
+
+def test_the_only_column_is_filled_unless_it_is_another_assignments(desk):
+    text = "Student,ID,Section,Set 2 (771)\nZoë,4102,ML,{}\nOff,4103,ML,55\n"
+    export(desk, "canvas", CANVAS_WORK, text.format(""))
+    assert uploaded(desk, "canvas")[1:] == [["Zoë", "4102", "ML", "61"]]
+    assert "--column" in desk.refusal("export", "canvas", "hw", desk.file("s.csv", text.format(9)))
+
+
+def test_work_that_is_excused_in_canvas_stays_excused(desk):
+    said = export(desk, "canvas", CANVAS_WORK, CANVAS.replace("4.50,,", "4.50,EX,"))
+    assert "4102: Excused in sheet.csv" in said
+    assert [row[1] for row in uploaded(desk, "canvas")[3:]] == ["4101"]
 
 
 def test_moodle_takes_times_from_the_worksheet(desk):
@@ -137,6 +150,12 @@ def test_a_moodle_teams_number_is_not_a_participants(desk):
     export(desk, "moodle", {"Blue_31_assignsubmission_file/hw.ipynb": ONE}, MOODLE)
     assert [row[0] for row in uploaded(desk, "moodle")[1:]] == ["Participant 32", "Participant 33"]
     assert sorted(name.split("_")[1] for name in feedback(desk, "moodle")) == ["32", "33"]
+
+
+def test_a_moodle_team_whose_name_no_folder_can_hold(desk):
+    sheet = MOODLE.replace("Blue", "Ann's_Team")
+    export(desk, "moodle", {"Anns Team_31_assignsubmission_file/hw.ipynb": ONE}, sheet)
+    assert [row[0] for row in uploaded(desk, "moodle")[1:]] == ["Participant 32", "Participant 33"]
 
 
 def test_anonymous_moodle_in_german_and_then_with_names(desk):
@@ -174,6 +193,26 @@ def test_blackboard(desk):
     ]
     assert "A hint for 22." in one[6]
     assert "A hint for 11." in zoe[6]
+
+
+def test_blackboard_usernames_without_receipts(desk):
+    files = {f"HW 1_s_{n}_attempt_2026-03-02-21-15-07_hw.py": work(first=n) for n in (1, 2)}
+    text = "Username,Student ID,HW [Total Pts: 100] |12\n1,N/A,\ns_1,N/A,\ns_2,2,\n"
+    export(desk, "blackboard", files, text)
+    assert uploaded(desk, "blackboard")[1:] == [["s_1", "N/A", "51"], ["s_2", "2", "52"]]
+
+
+def test_a_worksheet_with_only_the_columns_that_moodle_needs(desk):
+    export(desk, "moodle", MOODLE_WORK, "Identifier,Grade,Last modified (grade)\nParticipant 31,,-")
+    assert uploaded(desk, "moodle")[1:] == [["Participant 31", "61", "-"]]
+
+
+def test_brightspace_with_usernames_and_no_folders(desk):
+    start = "7002-33 - zex Zoë Exämple - Mar 2, 2026 915 PM - "
+    text = "OrgDefinedId,Username,HW Points Grade,End-of-Line Indicator\n#1,#one,,#\n#2,#zex,,#\n"
+    export(desk, "brightspace", {start + "hw.ipynb": ZOE}, text)
+    assert uploaded(desk, "brightspace")[1:] == [["#2", "#zex", "61", "#"]]
+    assert list(feedback(desk, "brightspace")) == [start + "feedback.html"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

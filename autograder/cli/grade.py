@@ -81,16 +81,14 @@ def _run(
 
     course = load_course(folder)
     assignment = course.assignment(name)
-    with progress_bar() as progress:
-        batch = grade_batch(
-            course,
-            assignment,
-            paths,
-            out,
-            workers=workers,
-            progress=progress,
-            approve=approve,
-        )
+    try:
+        with progress_bar() as progress:
+            batch = grade_batch(
+                course, assignment, paths, out, workers=workers, progress=progress, approve=approve
+            )
+    except KeyboardInterrupt:
+        say("\nStopped. What was graded is saved: run the command again to finish.")
+        raise
     if not batch.applied:
         say(f"\nNo score has moved yet. To apply: autograder regrade {name} --apply")
     elif batch.moves:

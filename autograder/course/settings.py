@@ -85,7 +85,7 @@ class Settings(Section, frozen=True):
 def parse_moment(text: str) -> datetime:
     """A time as staff type it. A day alone means the end of that day."""
     try:
-        moment = datetime.fromisoformat(text.strip())
+        moment = datetime.fromisoformat(text.strip().replace("/", "-"))
     except ValueError:
         moment = datetime.min
     if not 1970 < moment.year < 3000:

@@ -18,7 +18,7 @@ def check_file(path: Path) -> bool:
     cells = read_cells(path.name, path.read_bytes())
     public = assignment_of({name for step in steps_of(cells) for name in step.statement.binds})
     program = plan(cells, public.questions, public.handout)
-    workspace = Workspace(public.functions, public.derivations, public.banned)
+    workspace = Workspace(program.names(public.functions, public.derivations, public.banned))
     for step in program.steps:
         statement = step.statement
         with hushed() as expired:
@@ -26,17 +26,20 @@ def check_file(path: Path) -> bool:
         outcome.limit = "time" if expired.is_set() else outcome.limit
         if not outcome.returned:
             program.notes.append(skipped_note(step, outcome))
-    found = [name for name in public.questions if name in workspace.finish()]
+    found = [*workspace.finish()]
     print(f"{path.name}: {public.title} ({public.assignment})")
     print(f"Answers found: {', '.join(found) or 'none'}")
     if missing := [name for name in public.questions if name not in found]:
         print(f"Not found: {', '.join(missing)}. If you wrote these, save the notebook first.")
     if public.has_written:
         written = written_answer(cells, public.handout)
-        lost = "its heading is gone. Put your text under a heading that reads: Written answer"
+        lost = "not found. Put your text in a text cell, under the heading: Written answer"
         print(f"Written answer: {lost if written is None else 'found' if written else 'blank'}")
     print(*program.notes, "", sep="\n")
-    verdicts = [judge(public, name, workspace.scope) for name in public.questions]
+    scope = workspace.scope
+    for name in missing:
+        scope[name] = None
+    verdicts = [judge(public, name, scope) for name in public.questions]
     show(verdicts)
     return all(verdict.status == "correct" for verdict in verdicts)
 
@@ -48,6 +51,7 @@ def main() -> int:
     # Draw nothing, and wait for nobody: the grader does neither.
     os.environ.update(CLASSKIT_QUIET="1", MPLBACKEND="agg", PYTHONBREAKPOINT="0")
     sys.stdin = io.StringIO()
+    sys.path.append(str(path.parent))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -69,10 +69,17 @@ def failure(error: BaseException, scope: dict[str, Any] | None = None) -> Outcom
 
 @contextlib.contextmanager
 def _watching(libraries: Sequence[str], seen: set[str]) -> Iterator[None]:
+    importing = 0
+
     def notice(frame: types.FrameType, event: str, _: Any) -> None:
-        if event == "call" and (name := library_of(frame.f_globals.get("__name__"), libraries)):
-            seen.add(name)
-            sys.setprofile(None)
+        nonlocal importing
+        # To import a library runs its code, but is not a use of it.
+        if frame.f_code.co_name in ("_find_and_load", "__getattr__"):
+            importing += (event == "call") - (event == "return")
+        elif event == "call" and not importing:
+            seen.update(filter(None, [library_of(frame.f_globals.get("__name__"), libraries)]))
+            if seen:
+                sys.setprofile(None)
 
     previous = sys.getprofile()
     sys.setprofile(notice)

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 import warnings
 from collections.abc import Callable, Collection
 from typing import Any
@@ -48,6 +49,7 @@ def parse(text: str) -> ast.expr:
     """The formula's tree, which holds only numbers, names, arithmetic and the allowed functions."""
     if len(text) > MAX_LENGTH:
         raise _unreadable(f"The formula is longer than {MAX_LENGTH} characters. Simplify it.")
+    text = re.sub("#.*", "", text)
     if "=" in text:
         raise _unreadable("Give only the right-hand side: the formula should hold no = sign.")
     try:

@@ -3,7 +3,8 @@
 import itertools
 import numbers
 import re
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping, ValuesView
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,7 +69,7 @@ def _pack(value: Any, room: list[int], depth: int) -> Packed:
         raise _TooLarge
     if isinstance(value, Mapping):
         return ["dict", *_pack_all(iter(value.items()), room, depth)]
-    if isinstance(value, (list, tuple, set, range, Iterator)):
+    if isinstance(value, (list, tuple, set, range, deque, ValuesView, Iterator)):
         tag = "tuple" if isinstance(value, tuple) else "set" if kind is set else "list"
         return [tag, *_pack_all(iter(value), room, depth)]
     return _pack_foreign(value, room, depth - 1)

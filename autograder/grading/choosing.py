@@ -11,6 +11,7 @@ from autograder.intake.submission import File
 from classkit.reading.cells import Cell, Unreadable, read_cells
 from classkit.reading.program import Program, plan, steps_of
 
+MOST_MODULE_STATEMENTS, MOST_MODULES = 200, 10
 OWN_MODULE = (
     "exec({source!r}, vars(__import__('sys').modules.setdefault("
     "{name!r}, __import__('types').ModuleType({name!r}))))"
@@ -26,12 +27,13 @@ class Work(NamedTuple):
 def _other_assignment(course: Course, assignment: Assignment, cells: list[Cell]) -> str:
     """The assignment that these cells belong to, if it is plainly not this one."""
     names = {name for step in steps_of(cells) for name in step.statement.binds}
-    own = names & assignment.points.keys()
-    for other, settings in course.settings.assignments.items():
-        theirs = names & settings.questions.keys()
-        if own < theirs and 2 * len(theirs - own) >= len(settings.questions):
-            return other
-    return ""
+    shares = {
+        other: len(names & settings.questions.keys()) / len(settings.questions)
+        for other, settings in course.settings.assignments.items()
+    }
+    likeliest = max(shares, key=shares.__getitem__)
+    # Another assignment may share a name or two with this one, or have them as helpers.
+    return likeliest if shares[assignment.id] < 0.35 and shares[likeliest] >= 0.5 else ""
 
 
 def _read(course: Course, assignment: Assignment, handout: list[Cell], file: File) -> Work:
@@ -47,17 +49,21 @@ def _with_own_modules(readable: list[Work]) -> list[Work]:
         PurePosixPath(work.file).stem: work for work in readable if work.file.endswith(".py")
     }
     imported = set()
-    for work in readable:
-        imports = [step.statement for step in work.program.steps if step.statement.kind == "import"]
+    # Scripts come first, since one may import another.
+    for work in sorted(readable, key=lambda work: work not in scripts.values()):
+        imports = "\n".join(
+            s.statement.text for s in work.program.steps if s.statement.kind == "import"
+        )
         for name, script in scripts.items():
-            named = any(
-                re.match(rf"(from|import) {re.escape(name)}\b", each.text) for each in imports
-            )
+            named = name.isidentifier() and re.search(rf"(?m)^(from|import) {name}\b", imports)
             # A script called numpy.py is not what `import numpy` means.
-            if named and script is not work and name.isidentifier() and not find_spec(name):
-                source = "\n".join(cell.text for cell in script.cells if cell.is_code)
-                loader = Cell(True, OWN_MODULE.format(name=name, source=source), script.file)
-                work.program.steps[:0] = steps_of([loader])
+            if named and script is not work and not find_spec(name):
+                work.program.steps[:0] = steps_of(
+                    Cell(
+                        True, OWN_MODULE.format(name=name, source=step.statement.text), script.file
+                    )
+                    for step in script.program.steps[:MOST_MODULE_STATEMENTS]
+                )
                 imported.add(script.file)
     return [work for work in readable if work.file not in imported] or readable
 
@@ -73,7 +79,7 @@ def choose_work(
         except Unreadable as why:
             refused.append(f"{file.name} could not be graded. {why}")
             damaged |= file.name.lower().endswith((".ipynb", ".py"))
-    readable = _with_own_modules(readable) if len(readable) > 1 else readable
+    readable = _with_own_modules(readable) if 1 < len(readable) <= MOST_MODULES else readable
     if len(readable) == 1 and not refused:
         return readable[0]
     versions: dict[tuple[str, ...], Work] = {}

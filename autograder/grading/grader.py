@@ -64,8 +64,8 @@ class Grader:
         attention = list(submission.problems)
         written = written_answer(work.cells, handout) if assignment.settings.written else ""
         if written is None:
-            notes.append("The heading `Written answer` was not found, so a TA will look for it.")
-            attention.append("The written answer's heading is missing: look at the submission.")
+            notes.append("No text was found under the heading `Written answer`. A TA will look.")
+            attention.append("The written answer is not under its heading: look at the submission.")
         if not marking.found:
             attention.append(f"{work.file} holds no answers. Is it the blank handout?")
         return Result(

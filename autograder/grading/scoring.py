@@ -75,7 +75,7 @@ def run_checks(checks: list[Check], caller: Caller, formula: str) -> Trial:
     # These two are seen from inside, so they can only take points away.
     changed = any(outcome.changed for outcome in caller.seen)
     reported = {outcome.banned for outcome in caller.seen}
-    banned = next((name for name in caller.session.banned if name in reported), "")
+    banned = next((name for name in caller.session.names.banned if name in reported), "")
     passed = [
         ok and not banned and not (changed and check.unchanged)
         for check, ok in zip(checks, passed, strict=True)

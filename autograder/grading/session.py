@@ -25,10 +25,7 @@ class Session:
         self._steps = dict(enumerate(program.steps))
         code = "\n".join(step.statement.text for step in program.steps)
         self._libraries = libraries_named_in(code)
-        # Watching for a banned library slows an answer, so only code that names one is watched.
-        banned = [name for name in sandbox.course.settings.banned if name.split(".")[-1] in code]
-        self.banned = banned
-        self._begin = wire.Begin(functions, derivations, banned)
+        self.names = program.names(functions, derivations, sandbox.course.settings.banned)
         self._process: Process | None = None
         self._stand_ins: dict[str, int] = {}
         self._loading = Allowance(self._limits)
@@ -53,7 +50,7 @@ class Session:
         runs = (wire.Run(s.code, s.text, s.line, s.binds) for _, (_, s) in steps)
         # Each load has the same limits, so that it gives the same program.
         allowance = dataclasses.replace(self._loading)
-        begun, *replies = process.run([self._begin, *runs, wire.Finish()], allowance)
+        begun, *replies = process.run([wire.Begin(self.names), *runs, wire.Finish()], allowance)
         if not begun.outcome.returned:
             raise RuntimeError("A sandboxed process ended before any student code ran.")
         for (number, step), reply in zip(steps, replies, strict=False):
@@ -61,7 +58,7 @@ class Session:
                 self._skipped.setdefault(number, skipped_note(step, reply.outcome))
         if process.alive:
             found = unpack(replies[-1].outcome.value)
-            names = self._begin.functions + self._begin.derivations
+            names = self.names.functions + self.names.derivations
             listed = found if isinstance(found, dict) else {}
             self.found = {name: listed[name] for name in names if isinstance(listed.get(name), str)}
             return

@@ -3,10 +3,13 @@
 Students choose its arguments, so it is confined like their code and its time is charged to them.
 """
 
+import contextlib
 import inspect
 from types import SimpleNamespace
+from typing import Any
 
 import msgspec
+import numpy as np
 
 from autograder.course.reference import parameters_of
 from autograder.course.settings import Limits
@@ -14,16 +17,18 @@ from autograder.grading.session import Session
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
-from classkit.compare import numbers
 from classkit.plain import Packed, pack, unpack
+from classkit.public import PublicChecks
 
 MOST_REMEMBERED = 20_000
 MAX_REMEMBERED_BYTES = 1024
 
 
 class StandIn:
-    def __init__(self, session: Session, reference: SimpleNamespace, limits: Limits) -> None:
-        self._session, self._limits = session, limits
+    def __init__(
+        self, session: Session, reference: SimpleNamespace, public: PublicChecks, limits: Limits
+    ) -> None:
+        self._session, self._public, self._limits = session, public, limits
         self.parameters = {
             name: parameters_of(answer)
             for name, answer in vars(reference).items()
@@ -56,18 +61,20 @@ class StandIn:
             if not keys and parameter.default is inspect.Parameter.empty:
                 break
             arguments.append(request.keywords[keys[0]] if keys else pack(parameter.default))
-        return [
-            _as_array(argument) if "ndarray" in str(parameter.annotation) else argument
-            for argument, parameter in zip(arguments, self.parameters[request.name], strict=False)
+        usual = self._public.questions[request.name].cases[0].values
+        return [_like(*pair) for pair in zip(arguments, usual, strict=False)] + arguments[
+            len(usual) :
         ]
 
     def close(self) -> None:
         self._session.restart()
 
 
-def _as_array(argument: Packed) -> Packed:
-    """The student's own function may have taken lists where the reference takes arrays."""
+def _like(argument: Packed, usual: Any) -> Packed:
+    """The student's own function may have taken a list for an array, or one row for a table."""
     value = unpack(argument)
-    if isinstance(value, (list, tuple)) and (array := numbers(value)) is not None:
-        return pack(array.astype(int) if all(type(item) is int for item in value) else array)
+    if not isinstance(usual, np.ndarray) or not isinstance(value, (list, tuple, np.ndarray)):
+        return argument
+    with contextlib.suppress(ValueError):
+        return pack(np.array(value, ndmin=2 if usual.ndim == 2 else 0))
     return argument

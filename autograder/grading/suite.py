@@ -33,5 +33,5 @@ def load_suite(sandbox: Sandbox, assignment: Assignment) -> Suite:
         sandbox, assignment
     )
     session = Session(sandbox, reference_program(assignment), public.functions, [])
-    stand_in = StandIn(session, reference, sandbox.course.settings.limits)
+    stand_in = StandIn(session, reference, public, sandbox.course.settings.limits)
     return Suite(sandbox, assignment, checks, public, stand_in)

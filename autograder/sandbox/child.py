@@ -1,64 +1,21 @@
 """Runs inside the sandbox, beside the student's code. Nothing here is trusted."""
 
-import builtins
 import os
 import random
-import sys
-import time
-import warnings
-from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
 
 from autograder.sandbox import wire
 from autograder.sandbox.stand_in import StandIns
-from classkit.calling import Outcome, WaitedTooLong
+from autograder.sandbox.world import Sleeper
+from classkit.calling import Outcome
 from classkit.facts import facts_of
 from classkit.plain import pack
 from classkit.reading.workspace import Workspace
 
 decode_batch = msgspec.msgpack.Decoder(list[wire.Request]).decode
 decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
-
-
-class Sleeper:
-    """Counts a sleep against the limit without spending the time."""
-
-    allowed = slept = 0.0
-
-    @classmethod
-    def sleep(cls, seconds: float) -> None:
-        cls.slept += seconds
-        if cls.slept > cls.allowed:
-            raise WaitedTooLong
-
-
-def prepare(setup: wire.Setup, scratch: Path) -> None:
-    """Set up, once in the server, the world that every child starts from."""
-    os.chdir(scratch)
-    for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
-        os.environ.pop(name, None)
-    os.environ["TMPDIR"] = str(scratch)
-    sys.modules["tempfile"].tempdir = str(scratch)  # type: ignore[attr-defined]
-    sys.argv = ["notebook"]
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in range(3):
-        os.dup2(nowhere, stream)
-    os.close(nowhere)
-    warnings.simplefilter("ignore")
-    real_print = print
-
-    def quiet_print(*values: Any, **options: Any) -> None:
-        # Nobody reads the output, so it is not even formatted.
-        if (options.get("file") or sys.stdout) not in (sys.__stdout__, sys.__stderr__):
-            real_print(*values, **options)
-
-    builtins.print = quiet_print
-    Sleeper.allowed, time.sleep = setup.wall_seconds, Sleeper.sleep  # type: ignore[assignment]
-    # BLAS sets up its buffers on first use.
-    np.linalg.inv(np.eye(3) @ np.eye(3))
 
 
 class Channel:
@@ -91,7 +48,7 @@ def serve(descriptor: int) -> None:
     channel = Channel(descriptor)
     begin, *requests = decode_batch(channel.receive())
     assert isinstance(begin, wire.Begin)
-    workspace = Workspace(begin.functions, begin.derivations, begin.banned)
+    workspace = Workspace(begin.names)
     stand_ins = StandIns(workspace, channel.ask)
     channel.send(wire.frame(wire.Reply(Outcome())))
     while True:

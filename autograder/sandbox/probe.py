@@ -9,6 +9,7 @@ from autograder.sandbox.host import Sandbox
 from autograder.sandbox.launch import refusal
 from autograder.sandbox.process import Allowance
 from classkit.plain import pack, unpack
+from classkit.reading.program import Names
 from classkit.reading.statements import parse
 
 # Each attempt aims at a file made for it, at a private path, or at our own worker.
@@ -64,7 +65,7 @@ def faults(sandbox: Sandbox) -> list[str]:
         os.chmod(canary.name, 0o622)
         arguments = [pack([*private, canary.name]), canary.name, os.getpid()]
         requests: list[wire.Request] = [
-            wire.Begin(["probe"], [], []),
+            wire.Begin(Names(["probe"])),
             *(wire.Run(s.code, s.text, s.line, s.binds) for s in parse(PROBE).statements),
             wire.Call("probe", arguments),
         ]

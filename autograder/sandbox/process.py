@@ -17,6 +17,7 @@ from classkit.calling import Outcome
 
 # The process is looked at this often. Nothing is measured in between, so quick work costs nothing.
 TICK_SECONDS = 0.02
+TRIP_SECONDS = 50e-6
 MAX_THREADS = 64
 decode = msgspec.msgpack.Decoder(wire.Reply | wire.Callback).decode
 GARBLED = (msgspec.DecodeError, UnicodeError, RecursionError)
@@ -52,9 +53,10 @@ class Process:
         self._channel, self._scratch, self._limits = channel, scratch, limits
         channel.settimeout(TICK_SECONDS)
         self._received = bytearray()
-        self._used = 0.0
+        self._used = self._cpu = self._cpu_allowed = 0.0
+        self._allowance = Allowance(limits)
         self._next_look = time.monotonic() + TICK_SECONDS
-        self._start_step(Allowance(limits))
+        self._start_step(self._allowance)
 
     def close(self) -> None:
         if self.alive:
@@ -98,6 +100,9 @@ class Process:
             if outcome.limit:
                 raise Stopped(outcome.limit)
             self._charge(outcome.seconds)
+            # The trip out and back is our cost, so the caller gets that time again, up to a point.
+            most = 4 * self._limits.cpu_seconds * self._allowance.share
+            self._cpu_allowed = min(self._cpu_allowed + TRIP_SECONDS, most)
             self._send(wire.frame(outcome))
             self._watch(waited=False)
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.course.kit import use_kit
-from autograder.sandbox import child
+from autograder.sandbox import child, world
 from autograder.sandbox.libraries import ALWAYS, preload
 from autograder.sandbox.scratch import empty
 from autograder.sandbox.wire import HEADER, Fork, Ready, Setup, encode
@@ -51,7 +51,7 @@ def serve(control: socket.socket, setup: Setup, scratch: Path) -> None:
     except (OSError, RuntimeError) as error:
         control.sendall(encode(Ready(problem=str(error))))
         return
-    child.prepare(setup, scratch)
+    world.prepare(setup, scratch)
     control.sendall(encode(Ready(str(scratch), method)))
     children: set[int] = set()
     decode = msgspec.msgpack.Decoder(Fork).decode

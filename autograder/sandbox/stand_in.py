@@ -38,21 +38,24 @@ class StandIns:
         scope = self._workspace.scope
         scope["__stand_in__"] = self._call
         for name in arities:
-            answer = self._workspace.answers.get(name)
+            own = self._workspace.answers.get(name, self._workspace.unwritten[name])
             self._undo.callback(scope.__setitem__, name, scope.get(name))
             scope[name] = functools.partial(self._call, name)
             # An alias, a default argument or np.vectorize holds the function, not its name.
-            if (
-                inspect.isfunction(answer)
-                and answer.__globals__ is scope
-                and not answer.__closure__
-            ):
-                code = answer.__code__
-                self._parameters[name] = code.co_varnames[
-                    : code.co_argcount + code.co_kwonlyargcount
-                ]
-                self._undo.callback(setattr, answer, "__code__", code)
-                answer.__code__ = _named(_detour.__code__, name)
+            for function in (inspect.unwrap(own), own):
+                if inspect.isfunction(function) and function.__globals__ is scope:
+                    self._divert(function, name)
+
+    def _divert(self, function: types.FunctionType, name: str) -> None:
+        code, detour = function.__code__, _detour.__code__
+        parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        self._parameters.setdefault(name, parameters)
+        self._undo.callback(setattr, function, "__code__", code)
+        function.__code__ = detour.replace(
+            co_consts=tuple(name if each == "NAME" else each for each in detour.co_consts),
+            co_freevars=code.co_freevars,
+            co_name=name,
+        )
 
     def _call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         # The student may have renamed the stub's parameters, or added some of their own.
@@ -68,8 +71,3 @@ class StandIns:
             kind = getattr(builtins, outcome.error, ValueError)
             raise kind(f"{name} cannot take these arguments: {outcome.message}")
         return unpack(outcome.value)
-
-
-def _named(code: types.CodeType, name: str) -> types.CodeType:
-    constants = tuple(name if constant == "NAME" else constant for constant in code.co_consts)
-    return code.replace(co_consts=constants, co_name=name, co_filename="<stand-in>")

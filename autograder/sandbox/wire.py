@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from classkit.calling import Outcome
 from classkit.facts import Facts
+from classkit.reading.program import Names
 
 MAX_FRAME_BYTES = 4 * 2**20
 HEADER = struct.Struct("<I")
@@ -45,9 +46,7 @@ class Ready(Struct, frozen=True):
 
 # To a child, in batches. It replies once to each.
 class Begin(Message, frozen=True):
-    functions: list[str]
-    derivations: list[str]
-    banned: list[str]
+    names: Names
 
 
 class Run(Message, frozen=True):

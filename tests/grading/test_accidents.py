@@ -11,7 +11,18 @@ import pytest
 
 from autograder.demo.notebooks import Writer, as_bytes, as_script, code_cell
 from autograder.intake.submission import File, Submission
-from tests.support import COURSE, FULL, LOGISTIC, WRITER, WRITTEN, cell_of, lost, question, solved
+from tests.support import (
+    COURSE,
+    FULL,
+    LOGISTIC,
+    WRITER,
+    WRITTEN,
+    cell_of,
+    lost,
+    question,
+    solved,
+    submission,
+)
 
 BLANK = json.loads(LOGISTIC.handout.read_bytes())
 SIGMOID = WRITER.solutions["sigmoid"]
@@ -103,12 +114,48 @@ def test_the_last_definition_wins(grade):
         "sigmoid = sigmoid(0.3)",
         "del sigmoid",
         "loss_slope = 0.25",
+        "n, p = 10, 0.3\nnp = n * p",
+        "del np",
+        "len = 5\nfor range in [1, 2]: float = 0",
+        "np.seterr(all='raise')\nimport warnings\nwarnings.simplefilter('error')",
         "from sklearn.metrics import log_loss\nprint(log_loss([0, 1], [0.2, 0.7]))",
         "from scipy.stats import logistic\nprint(logistic.cdf(1), sigmoid(1))",
     ],
 )
 def test_an_experiment_never_replaces_an_answer(grader, grade, later):
     assert grade(solved(later)).score == FULL
+
+
+def test_a_star_import_never_replaces_an_answer(grader):
+    notebook = Writer(COURSE.assignment("naive_bayes")).notebook()
+    notebook["cells"].append(code_cell("from numpy.random import *"))
+    assert lost(grader.grade("naive_bayes", submission(notebook))) == set()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import absent, math\ndef sigmoid(z): return math.pi and expit(z)",
+        "for _ in range(10**12): late.pi\nimport math as late\n"
+        "sigmoid = lambda z: late and expit(z)",
+        "@np.errstate(\n    all='ignore',\n)\ndef sigmoid(z): return expit(z)",
+        "%prun -l 5 expit(1)\nsigmoid = expit",
+        "from dataclasses import *\nfrom typing import ClassVar\n@dataclass\nclass Curve:\n"
+        "    f: ClassVar[list] = [expit]\ndef sigmoid(z): return Curve().f[0](z)",
+        "import pdb\nfrom tqdm import tqdm\ndef sigmoid(z):\n    pdb.set_trace()\n"
+        "    for _ in tqdm([1]): return expit(z)",
+        "def sigmoid(z):\n    import sklearn.mixture\n    return expit(z)",
+    ],
+)
+@pytest.mark.parametrize("name", ["a.ipynb", "a.py"])
+def test_unusual_but_sound_code(grade, code, name):
+    notebook = solved(sigmoid=code, first="from scipy.special import expit")
+    assert grade(as_script(notebook) if name == "a.py" else notebook, name).score == FULL
+
+
+def test_a_formula_built_up_from_its_stub(grade):
+    code = 'loss_slope = ""\nloss_slope += "p  # the guess\\n - y"'
+    assert grade(solved(loss_slope=code)).score == FULL
 
 
 def test_a_constant_below_the_answer_that_needs_it(grade):
@@ -209,6 +256,13 @@ def test_the_blank_handout_earns_nothing_and_is_listed(grade):
         ("a.py", b"<!DOCTYPE html>\n<html>", "reads as Python"),
         ("a.py", b"x = 1\n" * 200_000, "more than"),
         ("a.ipynb", as_bytes(Writer(COURSE.assignment("sigmoid")).notebook()), "'sigmoid', not"),
+        (
+            "a.py",
+            (
+                as_script(Writer(COURSE.assignment("perceptron")).notebook()) + "\npredict = 1"
+            ).encode(),
+            "'perceptron', not",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -375,3 +429,14 @@ def test_a_written_answer_in_cells_of_its_own(grade):
         {"cell_type": "markdown", "source": text} for text in ("# One", "Two")
     ]
     assert grade(notebook).written.split() == ["#", "One", "Two"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [{"cell_type": "markdown", "source": "I think it is convex."}, code_cell('answer = "Convex."')],
+)
+def test_words_that_may_be_the_written_answer_are_never_a_blank(grade, cell):
+    notebook = WRITER.notebook()
+    at = notebook["cells"].index(cell_of(notebook, "written"))
+    notebook["cells"].insert(at + (cell["cell_type"] == "code"), cell)
+    assert grade(notebook).written is None

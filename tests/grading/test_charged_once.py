@@ -32,6 +32,16 @@ def test_however_the_earlier_answer_is_called(grade, sigmoid, before, call):
     assert lost(grade(solved(sigmoid=sigmoid, squared_error=code))) == {"sigmoid"}
 
 
+@pytest.mark.parametrize(
+    "sigmoid",
+    [None, "def logged(f): return lambda z: f(z)\n@logged\ndef sigmoid(z): return z"],
+)
+def test_an_alias_of_a_missing_or_decorated_answer(grade, sigmoid):
+    code = "each = np.vectorize(sigmoid)\ndef squared_error(X, y, w, b):\n    "
+    code += "return np.mean((each(X @ w + b) - y) ** 2)"
+    assert lost(grade(solved(sigmoid=sigmoid, squared_error=code))) == {"sigmoid"}
+
+
 @pytest.mark.parametrize("style", ["p.tolist()", "p[:, None] if p.ndim == 1 else p"])
 def test_an_accepted_style_does_not_cost_a_later_answer(grade, style):
     sigmoid = f"def sigmoid(z):\n    p = np.asarray(1 / (1 + np.exp(-z)))\n    return {style}"

@@ -139,11 +139,15 @@ def _next_block(lines: list[str], start: int, joins: Iterator[int]) -> tuple[boo
 
 def _block_end(lines: list[str], start: int) -> int:
     """The line after the block's last line of code."""
-    last = None
+    last, opening = None, ""
     for number in range(start, len(lines)):
-        continues = last is None or lines[last].startswith("@") or lines[last].endswith("\\")
-        if not continues and BLOCK_START.match(lines[number]):
+        line = lines[number]
+        if last is not None and line.startswith(("# %%", "#%%", "# In[")):
             break
-        if not _is_prose(lines[number]):
+        if BLOCK_START.match(line):
+            if last is not None and not (opening == "@" or lines[last].endswith("\\")):
+                break
+            opening = line[0]
+        if not _is_prose(line):
             last = number
     return len(lines) if last is None else last + 1

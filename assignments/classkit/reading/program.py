@@ -1,7 +1,7 @@
 """Choose which of a submission's statements run, and in what order."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,6 +27,21 @@ class Step(NamedTuple):
 
 
 @dataclass
+class Names:
+    """What a workspace must know about a program's names."""
+
+    functions: list[str]
+    derivations: list[str] = field(default_factory=list)
+    banned: list[str] = field(default_factory=list)
+    # The answers that could reach a banned library. Watching slows them, so the rest go free.
+    watched: list[str] = field(default_factory=list)
+    # Builtins, modules and helpers whose names are reused below an answer that needs them.
+    reused: list[str] = field(default_factory=list)
+    # All that the answers depend on.
+    needed: set[str] = field(default_factory=set)
+
+
+@dataclass
 class Program:
     steps: list[Step] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -42,6 +57,27 @@ class Program:
     def reach(self, name: str) -> set[str]:
         """Every name that `name` may use, directly or through helpers."""
         return _closure({name}, [step.statement for step in self.steps])[0] - {name}
+
+    def names(self, functions: list[str], derivations: list[str], banned: Sequence[str]) -> Names:
+        statements = [step.statement for step in self.steps]
+        needed = _closure({*functions, *derivations}, statements)[0]
+        used: set[str] = set()
+        reused: set[str] = set()
+        for statement in statements:
+            if statement.defines_code:
+                used |= statement.uses
+            elif statement.kind != "import":
+                reused |= statement.binds & used
+        words = [library.split(".")[-1] for library in banned]
+        suspects = {each for each in statements if any(word in each.text for word in words)}
+        anywhere = any("*" in each.binds for each in suspects)
+        watched = [
+            name
+            for name in (functions if suspects else ())
+            if anywhere or suspects & _closure({name}, statements)[1]
+        ]
+        reused = reused & needed - {*functions, *derivations}
+        return Names(functions, derivations, list(banned), watched, sorted(reused), needed)
 
 
 def skipped_note(step: Step, outcome: Outcome) -> str:

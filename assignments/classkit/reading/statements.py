@@ -33,6 +33,10 @@ class Statement(NamedTuple):
     # Names whose values it may change in place.
     touches: frozenset[str]
 
+    @property
+    def defines_code(self) -> bool:
+        return self.kind == "definition" and bool(self.uses - self.binds)
+
 
 class Parsed(NamedTuple):
     statements: tuple[Statement, ...] = ()
@@ -84,6 +88,11 @@ def _statements(text: str) -> Iterator[Statement]:
         if inner is not None:
             yield from _statements(inner)
             continue
+        if isinstance(node, ast.Import) and len(node.names) > 1:
+            # One library that is missing must not take the others with it.
+            for name in node.names:
+                yield from _statements(f"import {ast.unparse(name)}")
+            continue
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
         # Columns count bytes, and other statements may share the first line or the last.
         own = lines[first - 1 : node.end_lineno]
@@ -98,7 +107,7 @@ def _inside_magic(node: ast.stmt) -> str | None:
         case ast.Call(
             ast.Attribute(ast.Call(ast.Name("get_ipython"))),
             [ast.Constant(magic), *_, ast.Constant(str(body))],
-        ) if magic in TRANSPARENT_MAGICS:
+        ) if magic in TRANSPARENT_MAGICS and not body.startswith("-"):
             targets = [ast.unparse(target) for target in getattr(node, "targets", [])]
             return " = ".join([*targets, body])
     return None
@@ -135,7 +144,7 @@ def _effects(node: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                 binds.add(name)
                 continue
-            case ast.Name(name, ast.Store()):
+            case ast.Name(name, ast.Store() | ast.Del()):
                 binds.add(name)
             case ast.alias(name, alias):
                 binds.add(alias or name.partition(".")[0])

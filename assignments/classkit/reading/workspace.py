@@ -1,14 +1,20 @@
 """Run top-level statements one at a time, and keep track of the answers that they define."""
 
+import builtins
 import functools
 import linecache
 import marshal
+import sys
 import types
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from classkit.calling import Outcome, call, failure, library_of
 from classkit.plain import Packed, clean
+from classkit.reading.program import Names
 
 MAX_FORMULA = 2000
 # Each statement's arguments to `Workspace.run`.
@@ -25,20 +31,31 @@ class Ignored:
         return self
 
 
-def unwritten(name: str, *args: Any, **kwargs: Any) -> None:
-    raise NotImplementedError(f"Write {name} first.")
+def _unwritten(*args: Any, **kwargs: Any) -> None:
+    raise NotImplementedError("It calls an answer that is not written yet.")
+
+
+def _is_tool(value: Any) -> bool:
+    return callable(value) or isinstance(value, types.ModuleType)
 
 
 class Workspace:
-    def __init__(
-        self, functions: Sequence[str], derivations: Sequence[str], banned: Sequence[str]
-    ) -> None:
-        self.functions, self.banned = functions, banned
-        self.scope: dict[str, Any] = types.ModuleType("__main__").__dict__
+    def __init__(self, names: Names) -> None:
+        self.names, self.functions = names, names.functions
+        # Dataclasses and pickle look a class's module up by name.
+        sys.modules["__main__"] = types.ModuleType("__main__")
+        self.scope: dict[str, Any] = vars(sys.modules["__main__"])
+        self.scope.update(dict.fromkeys(names.derivations, ""))
         self.scope.update(get_ipython=Ignored(), display=Ignored())
-        self.scope.update({name: functools.partial(unwritten, name) for name in functions})
+        for name in names.functions:
+            self.scope[name] = types.FunctionType(_unwritten.__code__, self.scope, name)
+        # What each name held before any statement ran.
+        self.unwritten = {name: self.scope[name] for name in (*names.functions, *names.derivations)}
         self.answers: dict[str, Any] = {}
-        self._seen = {name: self.scope.get(name) for name in (*functions, *derivations)}
+        self._seen = dict(self.unwritten)
+        self._tools = {
+            name: vars(builtins)[name] for name in names.reused if name in vars(builtins)
+        }
         self._waiting: list[tuple[str, Pending]] = []
         # Names that a banned library would have bound, had it been installed.
         self._absent: dict[str, str] = {}
@@ -50,13 +67,13 @@ class Workspace:
         try:
             exec(compiled, self.scope)
         except BaseException as error:
-            if isinstance(error, NameError) and error.name and binds:
+            if isinstance(error, NameError) and error.name and binds & self.names.needed:
                 self._waiting.append((error.name, (code, text, line, binds)))
             if isinstance(error, ModuleNotFoundError):
-                self._absent.update(dict.fromkeys(binds, library_of(error.name, self.banned)))
+                self._absent.update(dict.fromkeys(binds, library_of(error.name, self.names.banned)))
             return failure(error)
         finally:
-            self._collect()
+            self._collect(by_star="*" in binds)
         if self._waiting:
             self._catch_up(binds)
         return Outcome()
@@ -69,18 +86,21 @@ class Workspace:
             if name in bound:
                 self.run(*statement)
 
-    def _collect(self) -> None:
+    def _collect(self, by_star: bool) -> None:
+        for name in self.names.reused:
+            if _is_tool(self.scope.get(name)):
+                self._tools[name] = self.scope[name]
         for name, seen in self._seen.items():
             value = self.scope.get(name)
             if value is not seen:
                 self._seen[name] = value
-                if self._is_answer(name, value):
+                if self._is_answer(name, value, by_star):
                     self.answers[name] = value
 
-    def _is_answer(self, name: str, value: Any) -> bool:
+    def _is_answer(self, name: str, value: Any, by_star: bool) -> bool:
         if name not in self.functions:
             return isinstance(value, str) and bool(value.strip())
-        borrowed = library_of(getattr(value, "__module__", ""), self.banned)
+        borrowed = by_star or library_of(getattr(value, "__module__", ""), self.names.banned)
         return callable(value) and not (borrowed and name in self.answers)
 
     def finish(self) -> dict[str, str]:
@@ -88,7 +108,10 @@ class Workspace:
         for name in self.functions:
             if name not in self.answers and self._absent.get(name):
                 self.answers[name] = functools.partial(_import, self._absent[name])
-        self.scope.update(self.answers)
+        # An experiment may have left `sum = 0`, or warnings as errors, behind.
+        self.scope.update(self._tools | self.answers)
+        np.seterr(all="warn", under="ignore")
+        warnings.simplefilter("ignore")
         return {
             name: "" if name in self.functions else clean(answer[:MAX_FORMULA])
             for name, answer in self.answers.items()
@@ -96,7 +119,8 @@ class Workspace:
 
     def call(self, name: str, arguments: Sequence[Packed], explain: bool) -> Outcome:
         answer: Callable[..., Any] = self.answers.get(name) or self.scope[name]
-        outcome = call(answer, arguments, self.scope if explain else None, self.banned)
+        banned = self.names.banned if name in self.names.watched else ()
+        outcome = call(answer, arguments, self.scope if explain else None, banned)
         if outcome.error == "NameError":
             missing = outcome.message.split("'")[1:2]
             outcome.banned = outcome.banned or self._absent.get("".join(missing), "")

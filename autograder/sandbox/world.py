@@ -1,0 +1,61 @@
+"""The surroundings that student code starts in: nobody reads, types or waits."""
+
+import bdb
+import builtins
+import os
+import sys
+import time
+import types
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from autograder.sandbox import wire
+from classkit.calling import WaitedTooLong
+
+
+class Sleeper:
+    """Counts a sleep against the limit without spending the time."""
+
+    allowed = slept = 0.0
+
+    @classmethod
+    def sleep(cls, seconds: float) -> None:
+        cls.slept += seconds
+        if cls.slept > cls.allowed:
+            raise WaitedTooLong
+
+
+def prepare(setup: wire.Setup, scratch: Path) -> None:
+    """Set up, once in the server, the world that every child starts from."""
+    os.chdir(scratch)
+    for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
+        os.environ.pop(name, None)
+    os.environ["TMPDIR"] = str(scratch)
+    sys.modules["tempfile"].tempdir = str(scratch)  # type: ignore[attr-defined]
+    sys.argv = ["notebook"]
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nowhere, stream)
+    os.close(nowhere)
+    warnings.simplefilter("ignore")
+    real_print = print
+
+    def quiet_print(*values: Any, **options: Any) -> None:
+        # Nobody reads the output, so it is not even formatted.
+        if (options.get("file") or sys.stdout) not in (sys.__stdout__, sys.__stderr__):
+            real_print(*values, **options)
+
+    builtins.print = quiet_print
+    Sleeper.allowed, time.sleep = setup.wall_seconds, Sleeper.sleep  # type: ignore[assignment]
+    # Nobody is there to debug, or to watch a progress bar.
+    bdb.Bdb.set_trace = lambda *args: None  # type: ignore[method-assign]
+    bars = types.ModuleType("tqdm")
+    vars(bars).update(tqdm=lambda items, *_, **__: items, trange=lambda *span, **_: range(*span))
+    if find_spec("tqdm") is None:
+        sys.modules.update(dict.fromkeys(["tqdm", "tqdm.auto", "tqdm.notebook"], bars))
+    # BLAS sets up its buffers on first use.
+    np.linalg.inv(np.eye(3) @ np.eye(3))

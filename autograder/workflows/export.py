@@ -48,6 +48,19 @@ def why_withheld(grade: Grade, automatic_only: bool = False) -> str | None:
     }.get(grade.status, f"No score: {grade.status.replace('_', ' ')}. Run `grade` again.")
 
 
+def scale_to(maximum: float | None, assignment: Assignment, automatic_only: bool) -> float:
+    """What our points are multiplied by, to fit the LMS's maximum."""
+    if not maximum or (automatic_only and maximum == assignment.max_score):
+        return 1
+    return maximum / assignment.settings.total
+
+
+def notes_on(grade: Grade, checks: str) -> list[tuple[str, str]]:
+    """What deserves a look before this grade goes to an LMS."""
+    older = ["Graded by older checks: see `regrade`."] if grade.has_other_checks(checks) else []
+    return [(grade.student, line) for line in grade.attention + older]
+
+
 def export_grades(
     book: Gradebook,
     course: Course,
@@ -67,8 +80,7 @@ def export_grades(
         )
     target = GradeColumn(sheet, assignment, column)
     rows = {person: row for row, person in add_sheet(book, course, sheet, assignment.id).items()}
-    fits = target.maximum is None or (automatic_only and target.maximum == assignment.max_score)
-    scale = 1 if fits else (target.maximum or 0) / assignment.settings.total
+    scale = scale_to(target.maximum, assignment, automatic_only)
     export, checks = Export(target.heading, scale), fingerprint(course, assignment)
 
     ready: dict[int, Grade] = {}
@@ -79,9 +91,7 @@ def export_grades(
             why = f"Excused in {download.name}. To send a grade, clear the EX there."
         if row and (not why or (grade.status == "excused" and lms == "canvas")):
             ready[row] = grade
-            export.notes += [(grade.student, line) for line in grade.attention]
-            if grade.attempt and grade.attempt.fingerprint != checks:
-                export.notes.append((grade.student, "Graded by older checks: see `regrade`."))
+            export.notes += notes_on(grade, checks)
         elif row or (grade.attempt and grade.status != "excused"):
             export.left_out.append((grade.student, why or f"Not in {download.name}."))
 

@@ -11,12 +11,12 @@ import httpx
 import msgspec
 
 from autograder.errors import UserError
+from autograder.lms.replies import LOOPBACK, each_page, is_busy, seconds_to_wait, site_of
 
 TOKEN_VARIABLE = "CANVAS_TOKEN"
 TIMEOUT_SECONDS = 60.0
 PAUSES_SECONDS = (1, 2, 4, 8, 15, 30)
 MAX_PAUSE_SECONDS = 120
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 Shape = TypeVar("Shape")
 
 
@@ -31,9 +31,9 @@ class Refusal(UserError):
 class Outage(Exception):
     """Canvas is down or busy. It may have acted all the same."""
 
-    def __init__(self, why: str, retry_after: str = "") -> None:
+    def __init__(self, why: str, seconds: float = 0) -> None:
         super().__init__(why)
-        self.seconds = min(int(retry_after), MAX_PAUSE_SECONDS) if retry_after.isdecimal() else 0
+        self.seconds = min(seconds, MAX_PAUSE_SECONDS)
 
 
 def patiently(action: Callable[[], Shape]) -> Shape:
@@ -84,7 +84,7 @@ class Client:
         self._http.close()
 
     def _is_home(self, url: httpx.URL) -> bool:
-        return (url.scheme, url.netloc) == (self._site.scheme, self._site.netloc)
+        return site_of(url) == site_of(self._site)
 
     def call(
         self, method: str, address: str, *, signed: bool = True, **options: Any
@@ -103,8 +103,8 @@ class Client:
         words = " ".join(re.findall(r"[ -~]+", reply.text.replace(self._token, "...")[:200]))
         said = words if words and "<" not in words else reply.reason_phrase
         why = f"{reply.url.host} answered {status} ({said})."
-        if status in (408, 429) or reply.is_server_error or "Rate Limit Exceeded" in words:
-            raise Outage(why, reply.headers.get("Retry-After", ""))
+        if is_busy(reply):
+            raise Outage(why, seconds_to_wait(reply))
         # Canvas also answers 401 to what this user may not do, but then without the challenge.
         if status == 401 and "WWW-Authenticate" in reply.headers and self._is_home(reply.url):
             raise UserError(f"{why} The token in {TOKEN_VARIABLE} is wrong, or has expired.")
@@ -114,12 +114,5 @@ class Client:
         return patiently(lambda: self.call("GET", address, **options))
 
     def pages(self, address: str, shape: type[Shape], query: dict[str, Any]) -> Iterator[Shape]:
-        reply, seen = self.get(address, params=query | {"per_page": 100}), set()
-        while True:
-            yield from read(reply, list[shape])  # type: ignore[valid-type]
-            if (following := reply.links.get("next", {}).get("url")) is None:
-                return
-            if following in seen or not self._is_home(secure_url(following)):
-                raise UserError("Canvas's list goes round in a circle, or on to another site.")
-            seen.add(following)
-            reply = self.get(following)
+        for page in each_page(self.get(address, params=query | {"per_page": 100}), self.get):
+            yield from read(page, list[shape])  # type: ignore[valid-type]

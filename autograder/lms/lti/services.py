@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from time import monotonic, sleep
 from typing import Any
 
@@ -18,11 +19,11 @@ from autograder.lms.lti.tool import (
     Unavailable,
     read,
 )
+from autograder.lms.replies import each_page
 
 CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 PROVISIONAL = "Provisional: the written question is not marked yet, and may add to this score."
 FINAL = "Final: every part is marked."
-MAX_PAGES = 5000
 THROTTLE_TRIES = 4
 # Canvas allows 700 units at once, and gives them back as time passes.
 LOW_ALLOWANCE = 150
@@ -81,16 +82,9 @@ class Services:
         self._call(platform, SCORE_SCOPE, "POST", address, kind, msgspec.json.encode(body))
 
     def members(self, platform: Platform, address: str) -> list[Member]:
-        home, found = self._tool.checked(address).netloc, []
-        for _ in range(MAX_PAGES):
-            reply = self._page(platform, address)
-            found += read(reply.content, Page).members
-            if "next" not in reply.links:
-                return found
-            address = reply.links["next"]["url"]
-            if self._tool.checked(address).netloc != home:
-                raise LtiError("The class list goes on at another site, so it was not followed.")
-        raise LtiError(f"The class list has not ended after {MAX_PAGES:,} pages.")
+        get = partial(self._page, platform)
+        pages = each_page(get(address), get, LtiError)
+        return [member for page in pages for member in read(page.content, Page).members]
 
     def _page(
         self, platform: Platform, address: str, tries: int = THROTTLE_TRIES

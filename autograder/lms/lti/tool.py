@@ -12,12 +12,12 @@ from joserfc import jwt
 from joserfc.jwk import RSAKey
 
 from autograder.errors import UserError
+from autograder.lms.replies import LOOPBACK, is_busy, seconds_to_wait
 
 SPEC = "https://purl.imsglobal.org/spec/"
 CLAIM = SPEC + "lti/claim/"
 SCORE_SCOPE = SPEC + "lti-ags/scope/score"
 ROSTER_SCOPE = SPEC + "lti-nrps/scope/contextmembership.readonly"
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 TIMEOUT_SECONDS = 15
 SIGNATURE_SECONDS = 300
 Shape = TypeVar("Shape")
@@ -100,14 +100,9 @@ class Tool:
             return reply
         status, words = reply.status_code, " ".join(reply.text[:300].replace("\0", "").split())
         why = f"{url.host} answered {status}: {words or reply.reason_phrase}"
-        throttled = status == 429 or (status == 403 and "Rate Limit Exceeded" in words)
-        if throttled or status == 408 or reply.is_server_error:
-            wait = reply.headers.get("Retry-After", "")
-            raise Unavailable(
-                why,
-                wait_seconds=float(wait) if wait.isdecimal() else 0,
-                delivered=status in (500, 502, 504),
-            )
+        if is_busy(reply):
+            delivered = status in (500, 502, 504)
+            raise Unavailable(why, wait_seconds=seconds_to_wait(reply), delivered=delivered)
         refusal = LtiError(why)
         refusal.status = status
         raise refusal

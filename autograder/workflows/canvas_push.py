@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -23,7 +24,8 @@ from autograder.lms.cells import as_number
 from autograder.lms.feedback_files import PAGE
 from autograder.lms.upload import SIGNATURE
 from autograder.workflows.canvas_pull import pulled_from
-from autograder.workflows.export import why_withheld
+from autograder.workflows.export import notes_on, scale_to, why_withheld
+from autograder.workflows.standing import Standing
 from autograder.workflows.views import page_of, result_of, write_views
 from autograder.workflows.wording import feedback_text
 
@@ -67,9 +69,7 @@ class Push:
         self._automatic_only, self._replace = automatic_only, replace
         self.settings = canvas.settings()
         self._check_target()
-        maximum = self.settings.points_possible
-        fits = not maximum or (automatic_only and maximum == assignment.max_score)
-        self.scale = 1 if fits else (maximum or 0) / assignment.settings.total
+        self.scale = scale_to(self.settings.points_possible, assignment, automatic_only)
         self.changes: list[Change] = []
         self.unchanged = 0
         # (student, why) pairs, as in an export.
@@ -115,10 +115,7 @@ class Push:
         self.changes = sorted(changes, key=lambda change: change.after is not None)
         self.unchanged = len(ready) - len(changes)
         checks = fingerprint(self._course, self._assignment)
-        for grade in (change.grade for change in changes):
-            self.notes += [(grade.student, line) for line in grade.attention]
-            if grade.attempt and grade.attempt.fingerprint != checks:
-                self.notes.append((grade.student, "Graded by older checks: see `regrade`."))
+        self.notes = [note for change in changes for note in notes_on(change.grade, checks)]
 
     def _split_groups(self, ready: dict[int, Change]) -> list[int]:
         """Those whose grade would also land on a member who should not get it."""
@@ -151,6 +148,9 @@ class Push:
             raise Withheld("Canvas has an attempt that is not graded here. Pull first.")
         if why := why_withheld(grade, self._automatic_only):
             raise Withheld(why)
+        # Where results wait for a release, a push is that release.
+        if not Standing(self._course, self._assignment, grade, True, datetime.now(UTC)).shown:
+            raise Withheld("Results are shown after the deadline, and theirs has not passed.")
         after = round((grade.total(self._automatic_only) or 0) * self.scale, 2)
         if after != before and protected:
             raise Withheld("Someone gave another grade in Canvas. To overwrite it, add --replace.")

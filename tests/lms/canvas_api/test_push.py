@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
@@ -50,6 +50,19 @@ def state(canvas):
 
 def reasons(push):
     return " ".join(f"{student}: {why}" for student, why in push.left_out)
+
+
+def test_no_result_goes_out_before_the_deadline_that_shows_it(plan, two, decide):
+    rule = {"due": datetime(2026, 3, 9), "show_results": "after_deadline"}
+    settings = replace(
+        COURSE.settings, assignments={"logistic": replace(LOGISTIC.settings, **rule)}
+    )
+    decide("2", "extension", moment=datetime.now(UTC) + timedelta(days=1))
+
+    push = plan(Course(COURSE.root, settings))
+
+    assert [change.user for change in push.changes] == [1]
+    assert "2: Results are shown after" in reasons(push)
 
 
 def test_the_commands_go_from_canvas_to_canvas(canvas, tmp_path):

@@ -1,6 +1,6 @@
 """A student asks staff to look at one question again, and gets one reply."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -21,8 +21,8 @@ def _checked(text: str) -> str:
     return text
 
 
-def requests_of(db: Connection, assignment: str, accounts: Collection[str]) -> Sequence[Row[Any]]:
-    theirs = (asked.assignment == assignment) & asked.account.in_(accounts)
+def requests_of(db: Connection, assignment: str, account: str) -> Sequence[Row[Any]]:
+    theirs = (asked.assignment == assignment) & (asked.account == account)
     return db.execute(select(regrade_requests).where(theirs).order_by(asked.id)).all()
 
 
@@ -33,7 +33,7 @@ def open_requests(db: Connection) -> Sequence[Row[Any]]:
 
 
 def ask(db: Connection, assignment: str, account: str, question: str, text: str) -> None:
-    earlier = [row for row in requests_of(db, assignment, [account]) if row.question == question]
+    earlier = [row for row in requests_of(db, assignment, account) if row.question == question]
     if any(row.reply is None for row in earlier):
         raise Conflict(f"Your request about {question} is still waiting for a reply.")
     if len(earlier) >= MAX_FOR_A_QUESTION:

@@ -55,7 +55,7 @@ def home(request: Request, site: ThisSite, visitor: Anyone) -> Response:
 @routes.get("/assignments/{assignment_id}")
 def assignment_page(request: Request, site: ThisSite, visitor: Student, own: Own) -> Response:
     with site.book.reading() as db:
-        asked = regrade_requests.requests_of(db, own.assignment.id, [visitor.account])
+        asked = regrade_requests.requests_of(db, own.assignment.id, visitor.account)
     questions = _questions(own.assignment)
     return page(
         request, "assignment.html", own=own, asked=asked, questions=questions, max_mb=MAX_UPLOAD_MB

@@ -30,7 +30,9 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.UAdd: np.positive,
 }
 # `^` is replaced before parsing, so that it binds as tightly as `**`.
-SPELLINGS = str.maketrans({"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "π": "pi"})
+SIGNS = {"^": "**", "²": "**2", "−": "-", "–": "-", "×": "*", "·": "*", "\u200b": ""}
+GREEK = {"alpha": "α", "beta": "β", "theta": "θ", "mu": "μ", "pi": "π", "sigma": "σ"}
+SPELLINGS = str.maketrans(SIGNS | {letter: name for name, letter in GREEK.items()})
 HOW_TO_WRITE = "Write one expression with round brackets, and a * for every product, as in 2*(u+v)."
 
 

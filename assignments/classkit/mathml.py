@@ -4,9 +4,8 @@ import ast
 import html
 import re
 
-from classkit.formula import FormulaError, parse
+from classkit.formula import GREEK, FormulaError, parse
 
-GREEK = {"alpha": "α", "beta": "β", "theta": "θ", "mu": "μ", "pi": "π", "sigma": "σ"}
 SUM, PRODUCT, POWER, ATOM = range(4)
 
 

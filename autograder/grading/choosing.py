@@ -88,6 +88,9 @@ def choose_work(
         sources = tuple("".join(work.program.source_of(name).split()) for name in assignment.points)
         if any(sources) or work.program.broken:
             versions.setdefault(sources, work)
+    # A scratch file with an answer or two is no rival to the whole work.
+    most = max((sum(map(bool, sources)) for sources in versions), default=0)
+    versions = {key: work for key, work in versions.items() if 3 * sum(map(bool, key)) >= most}
     if len(versions) > 1:
         names = " and ".join(work.file for work in versions.values())
         raise Unreadable(f"{names} hold different answers. Hand in the one that should count.")

@@ -42,7 +42,7 @@ class StandIns:
             self._undo.callback(scope.__setitem__, name, scope.get(name))
             scope[name] = functools.partial(self._call, name)
             # An alias, a default argument or np.vectorize holds the function, not its name.
-            for function in (inspect.unwrap(own), own):
+            for function in (inspect.unwrap(getattr(own, "pyfunc", own)), own):
                 if inspect.isfunction(function) and function.__globals__ is scope:
                     self._divert(function, name)
 

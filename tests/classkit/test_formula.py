@@ -14,6 +14,7 @@ from classkit.mathml import typeset
         ("-x**2", -9),
         (" ln(e^x)\n + sqrt(4) ", 5),
         ("2 × x − π", 6 - np.pi),
+        ("x² + 1  # squared", 10),
         ("x^-1", 1 / 3),
         ("9^9^9^9", np.inf),
     ],

@@ -34,7 +34,11 @@ def test_however_the_earlier_answer_is_called(grade, sigmoid, before, call):
 
 @pytest.mark.parametrize(
     "sigmoid",
-    [None, "def logged(f): return lambda z: f(z)\n@logged\ndef sigmoid(z): return z"],
+    [
+        None,
+        "@np.vectorize\ndef sigmoid(z): return z",
+        "def logged(f): return lambda z: f(z)\n@logged\ndef sigmoid(z): return z",
+    ],
 )
 def test_an_alias_of_a_missing_or_decorated_answer(grade, sigmoid):
     code = "each = np.vectorize(sigmoid)\ndef squared_error(X, y, w, b):\n    "

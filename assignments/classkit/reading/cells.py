@@ -18,6 +18,7 @@ FOREIGN = {b"%PDF": "a PDF", b"PK\3\4": "a zip or Word file", b"{\\rtf": "a rich
 SAVE_AGAIN = "Save the notebook (.ipynb) again, and hand that in."
 
 BLOCK_START = re.compile(r"(?![\s#)\]}]|(?:else|elif|except|finally)\b).")
+CONTINUED = re.compile(r"[^#]*\\")
 TEXT_BLOCK = re.compile(r"[rR]?(\"\"\"|''')(.*?)\1[ \t]*(?:\n|\Z)", re.DOTALL)
 CELL_MARKER = re.compile(r"(?m)^# ?(%%( .*)?|In ?\[.*\]:?|<\w+cell>|[+-])\s*$")
 COLAB_MAGIC = re.compile(r"(?m)^# Commented out IPython magic.*\n# %%.*\n((?:#.*\n?)*)")
@@ -145,7 +146,7 @@ def _block_end(lines: list[str], start: int) -> int:
         if last is not None and line.startswith(("# %%", "#%%", "# In[")):
             break
         if BLOCK_START.match(line):
-            if last is not None and not (opening == "@" or lines[last].endswith("\\")):
+            if last is not None and not (opening == "@" or CONTINUED.fullmatch(lines[last])):
                 break
             opening = line[0]
         if not _is_prose(line):

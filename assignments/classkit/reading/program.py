@@ -70,7 +70,7 @@ class Program:
                 reused |= statement.binds & used
         words = [library.split(".")[-1] for library in banned]
         suspects = {each for each in statements if any(word in each.text for word in words)}
-        anywhere = any("*" in each.binds for each in suspects)
+        anywhere = any("*" in each.binds or "exec" in each.uses for each in suspects)
         watched = [
             name
             for name in (functions if suspects else ())

@@ -26,7 +26,8 @@ def written_answer(cells: list[Cell], handout: list[Cell]) -> str | None:
             elsewhere |= cell.text not in given_cells
             continue
         for line in [*cell.text.split("\n"), ""]:
-            if heading := HEADING.fullmatch(line):
+            heading = HEADING.fullmatch(line)
+            if heading and (line.startswith("#") or not collecting):
                 answers.append([heading[1] or ""])
                 collecting = True
             elif line.strip() in given:

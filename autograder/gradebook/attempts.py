@@ -96,8 +96,8 @@ def _novelty(history: list[tuple[str, str]], place: str, content: str) -> Novelt
     return "restored" if content in digests else "new"
 
 
-def read_attempts(db: Connection, assignment: str) -> list[Attempt]:
-    """In the order of their arrival."""
+def read_attempts(db: Connection, assignment: str, ids: list[str] | None = None) -> list[Attempt]:
+    """Everyone's, or those under these ids, in the order of their arrival."""
     columns = {column.name: column for column in (*results.c, *attempts.c)}
     query = (
         select(*(columns[name] for name in Attempt.__struct_fields__))
@@ -105,6 +105,8 @@ def read_attempts(db: Connection, assignment: str) -> list[Attempt]:
         .where(attempts.c.assignment == assignment)
         .order_by(attempts.c.id)
     )
+    if ids is not None:
+        query = query.where(attempts.c.student.in_(ids))
     rows: Sequence[Any] = db.execute(query).all()
     return [Attempt(*row) for row in rows]
 

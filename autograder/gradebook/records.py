@@ -1,8 +1,9 @@
 """Read what an assignment's grades rest on: the whole class's rows, or only one student's."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, Table, select
 
 from autograder.course.layout import Assignment
@@ -47,13 +48,26 @@ def imported_owners(roster: Roster, attempts: Iterable[Attempt]) -> Owners:
     return _owners(roster, (attempt for attempt in attempts if attempt.source != WEB))
 
 
+def _kept_apart(
+    attempts: list[Attempt], imported: Owners, uploaded: Owners
+) -> tuple[Owners, list[Attempt]]:
+    """An LMS's number for one student may be another student's account on the server."""
+    clashes = {id for id in uploaded if imported.get(id, uploaded[id]) != uploaded[id]}
+    owners = {id + "~" * (id in clashes): found for id, found in imported.items()} | uploaded
+    return owners, [
+        replace(each, student=f"{each.student}~")
+        if each.student in clashes and each.source != WEB
+        else each
+        for each in attempts
+    ]
+
+
 def class_records(db: Connection, assignment: str, roster: Roster) -> Records:
     attempts = read_attempts(db, assignment)
     uploads = (attempt for attempt in attempts if attempt.source == WEB)
     return Records(
         roster.people,
-        imported_owners(roster, attempts) | _owners(roster, uploads),
-        attempts,
+        *_kept_apart(attempts, imported_owners(roster, attempts), _owners(roster, uploads)),
         read_decisions(db, assignment),
         read_marks(db, assignment),
         marked_attempts(db, assignment),
@@ -66,10 +80,14 @@ def team_records(db: Connection, assignment: Assignment, student: OneStudent) ->
     imported = student.imported(db, assignment.id)
     owners = {id: found for id, found in imported.items() if not team.keys().isdisjoint(found)}
     accounts = {id: [p.id] for p in team.values() for kind, id in p.aliases if kind == WEB}
-    attempts = _attempts_under(db, assignment.id, [*owners, *accounts])
+    attempts = read_attempts(db, assignment.id, [*owners, *accounts])
     # A file that is named like an account may still be someone else's.
-    uploaded = {attempt.student for attempt in attempts if attempt.source == WEB}
-    owners |= {id: found for id, found in accounts.items() if id in uploaded}
+    uploaded = {
+        each.student: accounts.get(each.student, []) for each in attempts if each.source == WEB
+    }
+    involved = {id: imported[id] for id in (*owners, *accounts) if id in imported}
+    owners, attempts = _kept_apart(attempts, involved, uploaded)
+    owners = {id: found for id, found in owners.items() if not team.keys().isdisjoint(found)}
     attempts = [attempt for attempt in attempts if attempt.student in owners]
 
     def rows(table: Table, condition: ColumnElement[bool]) -> Iterable[Any]:
@@ -85,16 +103,6 @@ def team_records(db: Connection, assignment: Assignment, student: OneStudent) ->
     marks = {row.answer: Mark(**row) for row in rows(schema.marks, for_theirs)}
     marked = {attempt_id: answer for attempt_id, answer in answers if answer in marks}
     return Records(team, owners, attempts, decisions, marks, marked)
-
-
-def _attempts_under(db: Connection, assignment: str, ids: list[str]) -> list[Attempt]:
-    attempts, results = schema.attempts, schema.results
-    columns = {column.name: column for column in (*results.c, *attempts.c)}
-    query = select(*(columns[name] for name in Attempt.__struct_fields__))
-    query = query.outerjoin_from(attempts, results, results.c.id == attempts.c.result_id)
-    theirs = query.where(attempts.c.assignment == assignment, attempts.c.student.in_(ids))
-    rows: Sequence[Any] = db.execute(theirs.order_by(attempts.c.id)).all()
-    return [Attempt(*row) for row in rows]
 
 
 def _team(db: Connection, assignment: Assignment, person_id: int) -> dict[int, Person]:

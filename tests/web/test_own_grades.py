@@ -79,3 +79,14 @@ def test_an_upload_leaves_a_file_that_was_matched_by_name_with_its_student(serve
 
     assert "Receipt for attempt 2" in words(student.hand_in())
     assert "1 student · 1 handed in" in words(server.staff().get(CLASS))
+
+
+def test_an_id_that_is_also_another_students_account_stays_with_its_owner(server):
+    one, two = server.student("s1"), server.student("s2")
+    take_in(server, "s1")
+    confirm_link(server.book, LOGISTIC, "s1", "s2")
+
+    assert "Receipt for attempt 1" in words(one.hand_in())
+    readers = [who.get(f"{ASSIGNMENT}/attempts/1/0").is_success for who in (one, two)]
+    assert readers == [False, True]
+    assert "2 students · 2 handed in" in words(server.staff().get(CLASS))

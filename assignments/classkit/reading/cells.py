@@ -85,7 +85,8 @@ def _notebook_cells(text: str) -> list[Cell]:
 
 
 def _source(cell: dict[str, Any]) -> str:
-    return _tidy("".join(cell.get("source") or ""))
+    source = cell.get("source") or ""
+    return _tidy(source if isinstance(source, str) else "".join(source))
 
 
 def _uncomment(text: str) -> str:

@@ -71,9 +71,12 @@ class Marking:
         functions = self._suite.public.functions
         before = functions[: functions.index(name)] if name in functions else []
         graded = {each: self._trials[each] for each in before if each in self._trials}
-        # Their own answers go first, unless one of those is known to run away.
-        runaway = any(trial and trial.limit for trial in graded.values())
-        first = None if runaway else self._attempt(name, (), None)
+        # Their own answers go first, unless one is so wrong that this would be time lost.
+        broken = {
+            each for each, trial in graded.items() if not trial or trial.limit or trial.share < 0.5
+        }
+        doomed = broken and broken & self._program.reach(name)
+        first = None if doomed else self._attempt(name, (), None)
         if first and first.share == 1:
             return first
         reach = self._program.reach(name)

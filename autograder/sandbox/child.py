@@ -4,7 +4,6 @@ import os
 import random
 
 import msgspec
-import numpy as np
 
 from autograder.sandbox import wire
 from autograder.sandbox.stand_in import StandIns
@@ -41,10 +40,8 @@ class Channel:
 
 
 def serve(descriptor: int) -> None:
-    # Work that draws random numbers still gets the same score every time.
+    # Python reseeds this one at each fork.
     random.seed(0)
-    np.random.seed(0)
-    np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
     channel = Channel(descriptor)
     begin, *requests = decode_batch(channel.receive())
     assert isinstance(begin, wire.Begin)

@@ -57,5 +57,6 @@ def readable_paths(kit: Path, private: Iterable[Path]) -> set[Path]:
     # The public checks hold every handout, released or not.
     kits = {kit.resolve(), Path(classkit.__file__).parent.resolve()}
     hidden |= {folder / "checks" for folder in kits}
+    hidden = set(filter(Path.exists, hidden))
     everything = (*roots, *kits, Path(FONTS), *map(Path, DEVICES))
     return {part for root in everything for part in _avoiding(root.resolve(), hidden)}

@@ -64,6 +64,7 @@ def serve(control: socket.socket, setup: Setup, scratch: Path) -> None:
             if request.reap:
                 empty(str(scratch))
             preload(request.libraries)
+            world.seed_numpy()
             # A collection in the child would otherwise copy every page that it scans.
             gc.freeze()
             if (pid := os.fork()) == 0:

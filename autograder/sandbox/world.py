@@ -3,6 +3,7 @@
 import bdb
 import builtins
 import os
+import random
 import sys
 import time
 import types
@@ -59,3 +60,9 @@ def prepare(setup: wire.Setup, scratch: Path) -> None:
         sys.modules.update(dict.fromkeys(["tqdm", "tqdm.auto", "tqdm.notebook"], bars))
     # BLAS sets up its buffers on first use.
     np.linalg.inv(np.eye(3) @ np.eye(3))
+
+
+def seed_numpy() -> None:
+    """Work that draws random numbers still gets the same score every time."""
+    np.random.seed(0)
+    np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]

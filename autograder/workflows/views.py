@@ -24,7 +24,7 @@ from autograder.workflows.wording import remarks, written_mark
 # Remembers what each student's files were made from, so that unchanged ones are left alone.
 STAMPS = ".stamps.json"
 # Each pass reads the whole class, so a larger class gets more seconds between passes.
-PAUSE_PER_STUDENT = 0.001
+PAUSE_PER_STUDENT = 0.003
 
 
 def write_views(book: Gradebook, course: Course, assignment: Assignment) -> list[Grade]:

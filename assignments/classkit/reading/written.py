@@ -44,4 +44,5 @@ def written_answer(cells: list[Cell], handout: list[Cell]) -> str | None:
 
 
 def _is_own(line: str, given: set[str]) -> bool:
-    return line.strip() not in given and len(line.split()) >= LEAST_WORDS
+    is_heading = line.startswith("#")
+    return line.strip() not in given and len(line.split()) >= LEAST_WORDS and not is_heading

@@ -19,7 +19,7 @@ from autograder.intake.submission import File
 from classkit.reading.cells import read_cells
 from classkit.reading.written import HEADING, PLACEHOLDER
 
-NO_HEADING = "*This heading was not found. Look for the answer in the cells above.*"
+NO_HEADING = "*No answer was found under this heading. Look for it in the other cells.*"
 
 
 def verbatim(text: str) -> str:

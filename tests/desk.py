@@ -72,7 +72,7 @@ class StandIn(pool.Pool):
     def close(self):
         pass
 
-    def grade(self, assignment, submissions):
+    def grade(self, assignment, submissions, lull):
         for submission in submissions:
             yield submission, self.result(self.course.assignment(assignment), submission)
 

@@ -6,7 +6,7 @@ import multiprocessing
 import os
 import queue
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, Self
@@ -21,6 +21,7 @@ from autograder.sandbox.launch import launch
 
 # Submissions held in memory for each worker, so that none waits for the next to be read.
 AHEAD = 3
+LULL_SECONDS = 0.1
 
 
 def cores() -> int:
@@ -74,9 +75,15 @@ class Pool:
         raise NotImplementedError
 
     def grade(
-        self, assignment: str, submissions: Iterable[Submission]
+        self,
+        assignment: str,
+        submissions: Iterable[Submission],
+        lull: Callable[[], None] = lambda: None,
     ) -> Iterator[tuple[Submission, Result]]:
-        """Each submission with its result, as they finish. Only a few are held at a time."""
+        """Each submission with its result, as they finish. Only a few are held at a time.
+
+        `lull` is called while nothing finishes, so that no result waits on a slow one to be saved.
+        """
         waiting = iter(submissions)
         running: dict[Future[Result], Submission] = {}
         while True:
@@ -84,7 +91,9 @@ class Pool:
                 running[self.submit(assignment, submission)] = submission
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            while not (done := wait(running, LULL_SECONDS, FIRST_COMPLETED).done):
+                lull()
+            for future in done:
                 yield running.pop(future), future.result()
 
     def __enter__(self) -> Self:

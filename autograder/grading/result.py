@@ -37,7 +37,7 @@ class Result(Struct, frozen=True):
     notes: list[str] = []
     # For the TA: what needs a person.
     attention: list[str] = []
-    # Empty when left blank; None when its heading was not found.
+    # Empty when left blank; None when a person has to look for it.
     written: str | None = None
 
 

@@ -49,7 +49,9 @@ def limit(setup: Setup) -> None:
         (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
         (resource.RLIMIT_CORE, 0),
     ):
-        resource.setrlimit(kind, (most, most))
+        ceiling = resource.getrlimit(kind)[1]
+        allowed = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
+        resource.setrlimit(kind, (allowed, allowed))
     _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 

@@ -55,7 +55,7 @@ def read_answers(book: Gradebook, course: Course, assignment: Assignment) -> lis
 
 
 def answer_text(book: Gradebook, answer: Answer) -> str:
-    """Where the heading was not found, the whole submission, for the marker to search."""
+    """Where no answer was found, the whole submission, for the marker to search."""
     attempt = answer.grades[0].attempt
     assert attempt
     with book.reading() as db:
@@ -64,9 +64,7 @@ def answer_text(book: Gradebook, answer: Answer) -> str:
             return result.written
         file = next(f for f in load_submission(db, attempt.id).files if f.name == result.file)
     cells = "\n\n".join(cell.text for cell in read_cells(file.name, file.data))
-    return (
-        f"{cells}\n\n[The heading 'Written answer' was not found. Above is the whole submission.]"
-    )
+    return f"{cells}\n\n[No answer was found under 'Written answer'. Above is the whole work.]"
 
 
 def give_mark(

@@ -101,7 +101,8 @@ def grade_attempts(
     progress(0, len(due))
     saved_at = time.monotonic()
     try:
-        for done, (submission, result) in enumerate(pool().grade(assignment.id, submissions()), 1):
+        results = pool().grade(assignment.id, submissions(), lull=save)
+        for done, (submission, result) in enumerate(results, 1):
             finished.append((in_flight.pop(id(submission)), result))
             if time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
                 save()

@@ -49,7 +49,7 @@ def book(tmp_path):
 @pytest.fixture
 def pull(book, remote, grader):
     """Pull, and grade with the tests' warm grader."""
-    pool = SimpleNamespace(grade=lambda id, works: ((w, grader.grade(id, w)) for w in works))
+    pool = SimpleNamespace(grade=lambda id, works, lull: ((w, grader.grade(id, w)) for w in works))
 
     def run():
         done = pull_into(book, LOGISTIC, remote)

@@ -184,8 +184,8 @@ def _add_hidden_facts(report: Report, trial: Trial) -> None:
     if trial.stand_ins:
         names = listed([f"`{name}`" for name in trial.stand_ins])
         report.notes.append(
-            f"This answer calls your {names}. It was graded with the reference standing in for "
-            "that, so that nothing is charged twice."
+            f"This answer calls your {names}. It was graded with the reference standing in "
+            "there, so that nothing is charged twice."
         )
 
 

@@ -21,6 +21,11 @@ def is_running(process):
         return process.status() != psutil.STATUS_ZOMBIE
 
 
+def is_looping(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return sum(process.cpu_times()[:2]) > 1
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=lambda how: how.name)
 def test_nothing_is_left_behind_and_the_next_run_finishes(tmp_path, how):
     work, scratch = tmp_path / "class", tmp_path / "scratch"
@@ -36,7 +41,7 @@ def test_nothing_is_left_behind_and_the_next_run_finishes(tmp_path, how):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as run:
         family = []
-        while len(family) < 3 or sum(family[-1].cpu_times()[:2]) < 1:
+        while len(family) < 3 or not is_looping(family[-1]):
             assert run.poll() is None
             time.sleep(0.1)
             family = list(filter(is_running, psutil.Process(run.pid).children(recursive=True)))

@@ -23,13 +23,12 @@ def _package_folders() -> set[Path]:
 
 def _shared_library_folders() -> set[Path]:
     """Where the system's libraries live, so that an extension module can still be loaded."""
-    mapped = re.findall(
-        r" (/\S+/lib(?:c|m|z)\.so[.\d]*)$", Path("/proc/self/maps").read_text(), re.M
-    )
-    return {Path(library).parent for library in mapped} | {Path(sys.base_prefix, "lib")} - {
-        Path("/usr/lib"),
-        Path("/usr/local/lib"),
-    }
+    maps = Path("/proc/self/maps").read_text()
+    folders = {Path(file).parent for file in re.findall(r" (/\S+/lib[cmz]\.so[.\d]*)$", maps, re.M)}
+    # conda and pyenv keep libraries beside the interpreter. The system's prefix holds far more.
+    if sys.base_prefix not in ("/usr", "/usr/local"):
+        folders.add(Path(sys.base_prefix, "lib"))
+    return folders
 
 
 def _avoiding(path: Path, hidden: set[Path]) -> Iterator[Path]:

@@ -1,9 +1,10 @@
 """The whole journey in Chromium, inside the frame of an LMS that others wrote."""
 
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
 from autograder.course.written import written_question
@@ -30,6 +31,18 @@ def browser(profile, no_cookies_for):
         yield tabs.pages[0]
 
 
+def new_window(frame):
+    """Input to a cross-site frame that has just loaded can be lost, so press until it opens."""
+    button = frame.get_by_role("button", name="Open in a new window")
+    expect(button).to_be_visible()
+    for _ in range(4):
+        with suppress(BrowserTimeout):
+            with frame.page.context.expect_page(timeout=10_000) as opened:
+                button.press("Enter")
+            return opened.value
+    pytest.fail("No window opened.")
+
+
 @pytest.mark.parametrize("way", ["partitioned cookie", "platform storage", "new window"])
 def test_from_deep_link_to_the_score_in_the_lms(server, tmp_path, monkeypatch, way):
     monkeypatch.setattr(student, "PATIENCE_SECONDS", 0.01)
@@ -43,23 +56,19 @@ def test_from_deep_link_to_the_score_in_the_lms(server, tmp_path, monkeypatch, w
         def tool_as(user):
             page.goto(f"{lms.url}/course?user={user}")
             frame = page.frame("tool")
-            if way != "new window":
-                return frame
-            with page.expect_popup() as opened:
-                frame.get_by_role("button", name="Open in a new window").click()
-            return opened.value
+            return new_window(frame) if way == "new window" else frame
 
         staff.post("/staff/lms/platforms", data=lms.settings)
         code = tool_as("teacher").locator("#secret").inner_text()
         staff.post("/staff/lms/courses", data={"code": code})
-        tool_as("teacher").get_by_role("button", name=LOGISTIC.settings.title).click()
+        tool_as("teacher").get_by_role("button", name=LOGISTIC.settings.title).press("Enter")
         assert eventually(lambda: lms.item)["lineItem"]["scoreMaximum"] == 100
 
         tool = tool_as("student")
         notebook = {"name": "logistic.ipynb", "mimeType": "application/json", "buffer": RIGHT}
         tool.get_by_label("Choose your notebook").set_input_files(notebook)
         with server.site.pool.pause:
-            tool.get_by_role("button", name="Hand in").click()
+            tool.get_by_role("button", name="Hand in").press("Enter")
             expect(tool.get_by_role("status")).to_contain_text("is being graded")
         expect(tool.locator(".score")).to_have_text("90 of 90 auto-graded points")
         assert ("/in/" in tool.url) == (way == "platform storage")
@@ -67,7 +76,7 @@ def test_from_deep_link_to_the_score_in_the_lms(server, tmp_path, monkeypatch, w
         assert (score["userId"], score["scoreGiven"], score["scoreMaximum"]) == ("student", 90, 100)
 
         tool = tool_as("teacher")
-        tool.get_by_role("link", name="Mark the written question").click()
+        tool.get_by_role("link", name="Mark the written question").press("Enter")
         tool.wait_for_url("**/marking/*")
         for key in "1", "Enter":
             tool.get_by_role("checkbox").last.press(key)

@@ -1,7 +1,9 @@
 """Start fork servers, and ask them for confined processes."""
 
+import contextlib
 import os
 import socket
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
@@ -24,6 +26,7 @@ ENVIRONMENT = {
 }
 # What the interpreter may need in order to start and to compute correctly.
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "TMPDIR")
+CLOSING_SECONDS = 10
 
 
 def secrets_of(course: Course) -> list[Path]:
@@ -78,9 +81,11 @@ class ForkServer:
     def close(self) -> None:
         for child in self._children:
             child.close()
-        self._server.terminate()
-        self._server.wait()
         self._control.close()
+        # This ends only a server that is still starting. Any other sees its socket close.
+        self._server.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._server.wait(CLOSING_SECONDS)
 
 
 class Sandbox:

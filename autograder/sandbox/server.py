@@ -86,10 +86,11 @@ def serve(control: socket.socket, setup: Setup, scratch: Path) -> None:
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
     setup = msgspec.json.decode(sys.stdin.buffer.read(), type=Setup)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    # From here on there is tidying up to do, so the server ends only when its socket closes.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     scratch = Path(tempfile.mkdtemp(prefix="autograder-"))
     try:
-        with contextlib.suppress(ConnectionError, SystemExit):
+        with contextlib.suppress(ConnectionError):
             serve(control, setup, scratch)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -45,7 +45,7 @@ class Caller:
     seen: list[Outcome] = field(default_factory=list)
 
     def until_limit(self, calls: Sequence[wire.Call]) -> list[Outcome]:
-        arities = {name: len(self.stand_in.parameters[name]) for name in self.stand_ins}
+        arities = {name: len(self.stand_in.questions[name].parameters) for name in self.stand_ins}
         helper = functools.partial(self.stand_in.answer, arities)
         outcomes = list(self.session.calls(calls, self.allowance, arities, helper))
         self.seen += outcomes

@@ -4,14 +4,11 @@ Students choose its arguments, so it is confined like their code and its time is
 """
 
 import contextlib
-import inspect
-from types import SimpleNamespace
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from autograder.course.reference import parameters_of
 from autograder.course.settings import Limits
 from autograder.grading.session import Session
 from autograder.sandbox import wire
@@ -25,15 +22,8 @@ MAX_REMEMBERED_BYTES = 1024
 
 
 class StandIn:
-    def __init__(
-        self, session: Session, reference: SimpleNamespace, public: PublicChecks, limits: Limits
-    ) -> None:
-        self._session, self._public, self._limits = session, public, limits
-        self.parameters = {
-            name: parameters_of(answer)
-            for name, answer in vars(reference).items()
-            if callable(answer)
-        }
+    def __init__(self, session: Session, public: PublicChecks, limits: Limits) -> None:
+        self._session, self._limits, self.questions = session, limits, public.questions
         self._remembered: dict[bytes, Outcome] = {}
 
     def answer(self, allowed: dict[str, int], request: wire.Callback, seconds: float) -> Outcome:
@@ -53,21 +43,15 @@ class StandIn:
 
     def _positional(self, request: wire.Callback) -> list[Packed]:
         """A keyword is named as in the stub, or by its position in the student's own function."""
-        arguments = list(request.arguments)
-        for position, parameter in enumerate(self.parameters[request.name]):
-            if position < len(arguments):
-                continue
-            keys = [key for key in (str(position), parameter.name) if key in request.keywords]
-            if not keys and parameter.default is inspect.Parameter.empty:
+        question, arguments = self.questions[request.name], list(request.arguments)
+        defaults = dict(question.defaults)
+        for position, name in list(enumerate(question.parameters))[len(arguments) :]:
+            keys = [key for key in (str(position), name) if key in request.keywords]
+            if not keys and position not in defaults:
                 break
-            arguments.append(request.keywords[keys[0]] if keys else pack(parameter.default))
-        usual = self._public.questions[request.name].cases[0].values
-        return [_like(*pair) for pair in zip(arguments, usual, strict=False)] + arguments[
-            len(usual) :
-        ]
-
-    def close(self) -> None:
-        self._session.restart()
+            arguments.append(request.keywords[keys[0]] if keys else defaults[position])
+        usual = question.cases[0].values
+        return [*map(_like, arguments, usual), *arguments[len(usual) :]]
 
 
 def _like(argument: Packed, usual: Any) -> Packed:

@@ -26,12 +26,13 @@ class Suite:
 
 
 def load_suite(sandbox: Sandbox, assignment: Assignment) -> Suite:
-    reference = load_reference(assignment)
+    # A fault in the solution is named here, before pytest reports it from every check.
+    load_reference(assignment)
     checks = collect_checks(sandbox.course, assignment)
     # Feedback follows the sources even if nobody has run the build since they changed.
     public = built_public_checks(sandbox.course, assignment) or build_public_checks(
         sandbox, assignment
     )
     session = Session(sandbox, reference_program(assignment), public.functions, [])
-    stand_in = StandIn(session, reference, public, sandbox.course.settings.limits)
+    stand_in = StandIn(session, public, sandbox.course.settings.limits)
     return Suite(sandbox, assignment, checks, public, stand_in)

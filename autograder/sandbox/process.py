@@ -36,8 +36,8 @@ class Allowance:
 
     @property
     def share(self) -> float:
-        used = self.spent / self.limits.cpu_seconds
-        return 1.0 if used < 5 else 0.1 if used < 30 else 0.0
+        each = self.limits.cpu_seconds
+        return 1.0 if self.spent < 5 * each else 0.1 if self.spent < 30 * each else 0.0
 
     def exhaust(self) -> None:
         self.spent = max(self.spent, 5 * self.limits.cpu_seconds)

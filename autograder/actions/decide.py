@@ -7,8 +7,8 @@ from typing import Any
 
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
+from autograder.gradebook.attempt_score import maxima
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.counting import maxima
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import TOTAL, Decision, save_decisions
 from autograder.gradebook.grades import Grade, Term, read_term
@@ -146,13 +146,13 @@ class Case:
         **details: Any,
     ) -> Decision:
         record = self.grade.record
-        standing = record.in_force(kind).get(question)
-        if withdrawn and not standing:
+        current = record.in_force(kind).get(question)
+        if withdrawn and not current:
             raise UserError(f"{self.grade.student} has no such {kind} to withdraw.")
         # Under the hand-in's id it follows the work, should that be linked to someone else.
         student = record.ids[0] if record.ids else None
         if kind in ABOUT_WORK:
-            student = attempt.student if attempt else standing.student if standing else None
+            student = attempt.student if attempt else current.student if current else None
         return Decision(
             assignment=self.assignment.id,
             kind=kind,

@@ -12,19 +12,19 @@ from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade
-from autograder.gradebook.sending import Parts, Verdict, verdict
-from autograder.gradebook.standing import standings
-from autograder.gradebook.told import (
+from autograder.gradebook.lms_log import (
     UNKNOWN,
-    Cell,
-    Told,
+    LmsCell,
+    LmsEntry,
     cell_for,
     histories,
     is_news,
     person_id_of,
     places_told,
-    save_told,
+    save_lms_entries,
 )
+from autograder.gradebook.sending import Parts, SendVerdict, verdict
+from autograder.gradebook.student_access import read_access
 from autograder.integrations.lms_files.columns import choose_column, column_id, names_of
 from autograder.integrations.lms_files.sheet import Sheet
 from autograder.integrations.lms_files.upload import GradeColumn
@@ -37,14 +37,14 @@ class Row:
 
     number: int
     grade: Grade
-    verdict: Verdict
+    verdict: SendVerdict
     # What the file shows. It is ready to go on record.
-    seen: Told
+    seen: LmsEntry
     # What this cell was told, and seen to hold, oldest first.
-    history: list[Told]
+    history: list[LmsEntry]
 
     @property
-    def held(self) -> Cell:
+    def held(self) -> LmsCell:
         """What the LMS was last seen to hold, which an old download may not show."""
         is_known = self.history and self.history[-1].how == "seen"
         return self.history[-1].cell if is_known else self.seen.cell
@@ -83,12 +83,12 @@ class Download:
         people = add_sheet(book, course, sheet, assignment.id)
         self.grades = write_views(book, course, assignment)
         with book.writing() as db:
-            everyone = standings(db, course, [(assignment, grade) for grade in self.grades])
+            everyone = read_access(db, course, [(assignment, grade) for grade in self.grades])
             self.verdicts = {s.grade.record: verdict(s, parts, self.out_of) for s in everyone}
             self.rows, news = self._read(people)
-            save_told(db, news)
+            save_lms_entries(db, news)
 
-    def _is_this_column(self, told: Told) -> bool:
+    def _is_this_column(self, told: LmsEntry) -> bool:
         return told.lms == "moodle" or column_id(told.place) == column_id(self.column.heading)
 
     def _maximum(self, given: float | None) -> float | None:
@@ -102,16 +102,16 @@ class Download:
         earlier = sorted(filter(self._is_this_column, latest), key=lambda told: told.told_at)
         return stated or given or (earlier[-1].out_of if earlier else None)
 
-    def _read(self, people: dict[int, int]) -> tuple[list[Row], list[Told]]:
+    def _read(self, people: dict[int, int]) -> tuple[list[Row], list[LmsEntry]]:
         grades = {person_id_of(grade): grade for grade in self.grades}
         rows, news = [], []
         for number, listed in self.sheet.students(self._assignment.id).items():
             user, grade = self.sheet.user(listed), grades.get(people.get(number, 0))
             past = self._histories.get(user, [])
             history = [*filter(self._is_this_column, past)]
-            today = self.verdicts[grade.record] if grade else Verdict("dropped")
+            today = self.verdicts[grade.record] if grade else SendVerdict("dropped")
             likely = [*(told.cell for told in reversed(history)), cell_for(today)]
-            seen = Told(
+            seen = LmsEntry(
                 assignment=self._assignment.id,
                 route=self.sheet.lms,
                 place=self.column.heading,
@@ -136,7 +136,9 @@ class Download:
                     self.elsewhere.append((grade.student, past[-1].place))
         return rows, news
 
-    def _before_penalty(self, cell: Cell, grade: Grade | None, history: list[Told]) -> Cell:
+    def _before_penalty(
+        self, cell: LmsCell, grade: Grade | None, history: list[LmsEntry]
+    ) -> LmsCell:
         """Where the LMS charges for lateness, its file shows less than it was given."""
         if not (self._course.settings.late.charged_by == "lms" and grade and grade.attempt):
             return cell
@@ -145,7 +147,7 @@ class Download:
         is_less = cell.points is not None and cell.points < (given.points or 0)
         return (given if history else UNKNOWN) if may_be_late and is_less else cell
 
-    def _is_evidence(self, seen: Told, history: list[Told], due: Cell) -> bool:
+    def _is_evidence(self, seen: LmsEntry, history: list[LmsEntry], due: LmsCell) -> bool:
         """An old download must not make a grade that was uploaded since look as if it were not."""
         if history and self._saved_at < history[-1].told_at:
             self.outdated += 1
@@ -163,7 +165,7 @@ class Download:
         others = (history[-1] for user, history in self._histories.items() if user not in listed)
         return [told.student for told in others if told.how == "written"]
 
-    def written(self, row: Row, cell: Cell, now: datetime) -> Told:
+    def written(self, row: Row, cell: LmsCell, now: datetime) -> LmsEntry:
         return replace(row.seen, how="written", cell=cell, parts=self.parts, told_at=now)
 
 

@@ -81,7 +81,7 @@ def grade_batch(
         from autograder.gradebook import moves
         from autograder.gradebook.attempts import digest
         from autograder.gradebook.database import Gradebook
-        from autograder.gradebook.home import remember_course
+        from autograder.gradebook.location import remember_course
         from autograder.gradebook.results import failed_regrades
         from autograder.grading.fingerprint import fingerprint
         from autograder.reports.views import refresh_views, views_meanwhile

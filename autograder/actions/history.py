@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from autograder.course.layout import Assignment, Course
-from autograder.gradebook import history
+from autograder.gradebook import history_rows
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade
 from autograder.grading.fingerprint import UNCONFINED
@@ -18,11 +18,11 @@ def history_of(
     record = grade.record
     numbers = {attempt.id: number for number, attempt in enumerate(record.attempts, 1)}
     with book.reading() as db:
-        graded = history.all_results(db, numbers)
+        graded = history_rows.all_results(db, numbers)
         answers = {pair for row in graded for pair in row.answers.items()}
-        marks = history.all_marks(db, assignment.id, {key for _, key in answers})
-        moves = history.all_moves(db, assignment.id, record.owners)
-        changes = history.all_roster_changes(db, record.person.id) if record.person else []
+        marks = history_rows.all_marks(db, assignment.id, {key for _, key in answers})
+        moves = history_rows.all_moves(db, assignment.id, record.owners)
+        changes = history_rows.all_roster_changes(db, record.person.id) if record.person else []
     events = [*_attempts(course, grade), *_decisions(course, grade, numbers)]
     states = {attempt.proposed_id: " (waits for approval)" for attempt in record.attempts}
     states[grade.attempt.result_id if grade.attempt else None] = " (counts)"

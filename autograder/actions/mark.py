@@ -10,12 +10,12 @@ import msgspec
 from autograder.course.layout import Assignment, Course
 from autograder.course.written import WrittenQuestion, written_questions
 from autograder.errors import UserError
+from autograder.gradebook.attempt_score import still_counts
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.counting import still_counts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Conflict, Mark, Marks, read_marks, save_mark
 from autograder.gradebook.grades import Grade, read_grades
-from autograder.gradebook.history import all_marks
+from autograder.gradebook.history_rows import all_marks
 
 
 @dataclass(frozen=True)

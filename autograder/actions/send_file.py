@@ -8,17 +8,17 @@ from pathlib import Path
 from autograder.actions.download import Download, Row, lms_sheet, refuse_own_export, upload_folder
 from autograder.course.layout import Assignment, Course
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.sending import Parts, notes_on, scale_to
-from autograder.gradebook.told import (
+from autograder.gradebook.lms_log import (
     EXCUSED,
     NOTHING,
-    Cell,
+    LmsCell,
     cell_for,
     is_changed_by_hand,
     is_clearable,
     is_ours,
-    save_told,
+    save_lms_entries,
 )
+from autograder.gradebook.sending import Parts, notes_on, scale_to
 from autograder.grading.fingerprint import fingerprint
 from autograder.integrations.lms_files.comments import repeats_feedback
 from autograder.integrations.lms_files.feedback_files import write_feedback
@@ -96,7 +96,9 @@ def export_grades(
         write_file(grades, download.column.fill(entries))
         with book.writing() as db:
             news = [row for row in sent if not _is_on_record(row, cells[row.number], choices)]
-            save_told(db, [download.written(row, cells[row.number], started) for row in news])
+            save_lms_entries(
+                db, [download.written(row, cells[row.number], started) for row in news]
+            )
     export.filled, export.files = len(cells), [path for path in (grades, feedback) if path.exists()]
     export.notes += (
         (ready[n].student, TWO_FEEDBACKS) for n in ready if repeats_feedback(comments[n])
@@ -106,7 +108,7 @@ def export_grades(
     return export
 
 
-def _choose_cells(export: Export, choices: Choices) -> dict[int, Cell]:
+def _choose_cells(export: Export, choices: Choices) -> dict[int, LmsCell]:
     """What goes in each row that goes back. Everyone else is listed."""
     download, cells = export.download, {}
     for row in download.rows:
@@ -127,7 +129,7 @@ def _choose_cells(export: Export, choices: Choices) -> dict[int, Cell]:
     return cells
 
 
-def _cell_or_reason(download: Download, row: Row, choices: Choices) -> Cell | str:
+def _cell_or_reason(download: Download, row: Row, choices: Choices) -> LmsCell | str:
     sheet, shown, cell = download.sheet, row.held, cell_for(row.verdict)
     is_canvas = sheet.lms == "canvas"
     if shown == EXCUSED != cell and not is_ours(shown, row.history):
@@ -148,14 +150,14 @@ def _cell_or_reason(download: Download, row: Row, choices: Choices) -> Cell | st
     return cell
 
 
-def _is_on_record(row: Row, cell: Cell, choices: Choices) -> bool:
+def _is_on_record(row: Row, cell: LmsCell, choices: Choices) -> bool:
     last = row.history[-1] if row.history else None
     if not last or last.accepted or (last.parts, last.out_of) != (choices.parts, row.seen.out_of):
         return False
     return last.cell.matches(cell) and is_ours(cell, row.history)
 
 
-def _look_twice(download: Download, cells: dict[int, Cell]) -> Iterator[tuple[str, str]]:
+def _look_twice(download: Download, cells: dict[int, LmsCell]) -> Iterator[tuple[str, str]]:
     by_record = {row.grade.record: cells.get(row.number) for row in download.rows}
     for row in download.rows:
         if row.number not in cells:

@@ -12,7 +12,7 @@ from autograder.gradebook.differences import differences
 from autograder.gradebook.grades import Grade, Term
 from autograder.gradebook.moves import waiting_moves
 from autograder.gradebook.regrade_requests import open_requests
-from autograder.gradebook.seen import in_short
+from autograder.gradebook.seen_totals import in_short
 from autograder.grading.fingerprint import fingerprint
 from autograder.words import count
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
-from autograder.gradebook.standing import Standing
+from autograder.gradebook.student_access import StudentAccess
 from autograder.gradebook.uploads import has_same_files, record_upload
 from autograder.grading.choosing import choose_work, expected_of, read_handout
 from autograder.grading.imported.work import Finder, cells_of
@@ -57,16 +57,16 @@ def as_submission(
     return Submission(account, files, name, time, problems)
 
 
-def accept(db: Connection, standing: Standing, submission: Submission) -> tuple[int, bool]:
+def accept(db: Connection, access: StudentAccess, submission: Submission) -> tuple[int, bool]:
     """The attempt's id, and whether it is new: a double click costs no second attempt."""
-    for last in standing.used[-1:]:
+    for last in access.used[-1:]:
         if has_same_files(db, last.id, submission):
             return last.id, False
-    if standing.refusal:
-        raise Closed(f"This file was not handed in. {standing.refusal}")
-    if standing.wait:
-        raise TooSoon(f"This file was not handed in. {standing.wait}", standing.wait_seconds)
-    return record_upload(db, standing.assignment.id, submission), True
+    if access.refusal:
+        raise Closed(f"This file was not handed in. {access.refusal}")
+    if access.wait:
+        raise TooSoon(f"This file was not handed in. {access.wait}", access.wait_seconds)
+    return record_upload(db, access.assignment.id, submission), True
 
 
 def given_cells(assignment: Assignment) -> list[Cell]:

@@ -162,7 +162,7 @@ def history(
         grade = find_grade(book, loaded, chosen, student, term)
         for moment, what in history_of(book, loaded, chosen, grade):
             say(f"{loaded.settings.local(moment):%F %R}  {what}")
-        say(_standing(grade, chosen))
+        say(_summary(grade, chosen))
 
 
 def _moment(text: str) -> datetime:
@@ -185,10 +185,10 @@ def _case(
         grade = find_grade(book, course, assignment, student, before)
         with reporting(book, course, before, by, cause) as after:
             yield Case(book, course, assignment, grade, by, reason)
-        say("\n" + _standing(find_grade(book, course, assignment, student, after), assignment))
+        say("\n" + _summary(find_grade(book, course, assignment, student, after), assignment))
 
 
-def _standing(grade: "Grade", assignment: "Assignment") -> str:
+def _summary(grade: "Grade", assignment: "Assignment") -> str:
     who = f"{grade.student} ({grade.name})" if grade.name else grade.student
     total, parts = grade.total(), [grade.status.replace("_", " ")]
     if grade.status == "graded":

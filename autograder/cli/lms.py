@@ -148,7 +148,7 @@ def release(
     course: CourseOption = None,
 ) -> None:
     """Let students and the LMS have the results, under `show_results: after_release`."""
-    from autograder.gradebook.standing import set_released
+    from autograder.gradebook.student_access import set_released
 
     with opened(out, course) as (book, loaded):
         if (rule := loaded.assignment(assignment).settings.show_results) != "after_release":

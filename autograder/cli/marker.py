@@ -23,7 +23,7 @@ from autograder.cli.printing import say
 from autograder.course.layout import Assignment, Course
 from autograder.course.written import WrittenQuestion
 from autograder.errors import UserError
-from autograder.gradebook.counting import share
+from autograder.gradebook.attempt_score import share
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Conflict, Mark, Marks
 from autograder.reports.notebook_view import cells_as_text

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def course_for(out: Path, folder: Path | None) -> "Course":
     """The one that is named, else the gradebook's own, else the nearest, else the packaged one."""
     from autograder.course.layout import load_course, packaged_course
-    from autograder.gradebook.home import course_around, find_course
+    from autograder.gradebook.location import course_around, find_course
 
     if folder is None:
         folder = find_course(out)
@@ -35,7 +35,7 @@ def looked_at(
 ) -> "Iterator[tuple[Gradebook, Course, Term]]":
     """For a command that changes nothing. It still reports what changed since the last one."""
     from autograder.gradebook.database import Gradebook
-    from autograder.gradebook.home import remember_course
+    from autograder.gradebook.location import remember_course
     from autograder.gradebook.moves import review
     from autograder.reports.views import refresh_views
 

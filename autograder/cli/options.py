@@ -9,7 +9,7 @@ from autograder.account import account_name
 
 
 def _gradebook(context: typer.Context, out: Path) -> Path:
-    from autograder.gradebook.home import default_gradebook
+    from autograder.gradebook.location import default_gradebook
 
     source, course = context.get_parameter_source("out"), context.params.get("course")
     is_default = source and source.name == "DEFAULT"

@@ -70,7 +70,7 @@ def run_server(
     with needs_extra("web"):
         from autograder.web import app
     from autograder.gradebook.database import Gradebook
-    from autograder.gradebook.home import remember_course
+    from autograder.gradebook.location import remember_course
     from autograder.gradebook.moves import review
 
     def announce(link: str) -> None:

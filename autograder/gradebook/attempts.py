@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 from sqlalchemy import JSON, Column, Connection, Text, bindparam, cast, func, select
 
-from autograder.gradebook.schema.columns import Damaged, decode
+from autograder.gradebook.schema.base import Damaged, decode
 from autograder.gradebook.schema.record import attempts, blobs, results
 from autograder.intake.submission import File, Origin, Submission
 

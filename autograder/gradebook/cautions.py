@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 
 from autograder.course.layout import Assignment
+from autograder.gradebook.attempt_score import HandScore, is_for
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.counting import HandScore, is_for
 from autograder.gradebook.decisions import WRITTEN
-from autograder.gradebook.policy import days_late
+from autograder.gradebook.lateness import days_late
 from autograder.gradebook.roster import Roster
 from autograder.gradebook.student_records import StudentRecord
 

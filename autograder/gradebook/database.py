@@ -14,7 +14,7 @@ from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 
 from autograder.errors import UserError
 from autograder.gradebook import schema
-from autograder.gradebook.schema.columns import Damaged, decode
+from autograder.gradebook.schema.base import Damaged, decode
 
 URL_VARIABLE = "AUTOGRADER_DATABASE_URL"
 LOCK_WAIT_SECONDS = 120

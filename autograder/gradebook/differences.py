@@ -13,25 +13,25 @@ from autograder.course.layout import Course
 from autograder.errors import UserError
 from autograder.gradebook import outbox
 from autograder.gradebook.grades import Grade, read_grades
-from autograder.gradebook.next_steps import lms_name, next_step
-from autograder.gradebook.roster import Roster
-from autograder.gradebook.schema.record import people
-from autograder.gradebook.sending import Verdict, is_automatic_column, scale_to, verdict
-from autograder.gradebook.standing import Standing, standings
-from autograder.gradebook.student_records import StudentRecord
-from autograder.gradebook.told import (
+from autograder.gradebook.lms_log import (
     NOTHING,
-    Told,
+    LmsEntry,
     cell_for,
     cell_of,
     is_ours,
     person_id_of,
-    read_told,
+    read_lms_log,
     save_accepted,
 )
+from autograder.gradebook.next_steps import lms_name, next_step
+from autograder.gradebook.roster import Roster
+from autograder.gradebook.schema.record import people
+from autograder.gradebook.sending import SendVerdict, is_automatic_column, scale_to, verdict
+from autograder.gradebook.student_access import StudentAccess, read_access
+from autograder.gradebook.student_records import StudentRecord
 
 # One cell's past, oldest first.
-History = list[Told]
+History = list[LmsEntry]
 FILE_ROUTES = ("canvas", "moodle", "blackboard", "brightspace")
 Kind = Literal[
     "unsent", "changed", "excused", "withdrawn", "held", "hidden", "dropped", "moved", "removed"
@@ -59,7 +59,7 @@ class Difference:
     name: str
     kind: Kind
     # For a grade that was never sent, this holds nothing and has no id.
-    told: Told
+    told: LmsEntry
     # Today's side, as a clause: "the grade is 70".
     today: str
     # The same words for all the students of an assignment whom one command will do for.
@@ -89,7 +89,7 @@ def differences(
     only: Collection[str] | None = None,
 ) -> list[Difference]:
     """In the whole course, or `only` these assignments. `grades` saves reading those again."""
-    record = read_told(db)
+    record = read_lms_log(db)
     by_assignment: dict[str, list[History]] = {name: [] for name in course.settings.assignments}
     for history in _cells(record):
         by_assignment.setdefault(history[0].assignment, []).append(history)
@@ -103,7 +103,7 @@ def differences(
             continue
         assignment = course.assignment(name)
         theirs = (grades or {}).get(name) or read_grades(db, course, assignment)
-        everyone = standings(db, course, [(assignment, grade) for grade in theirs], now)
+        everyone = read_access(db, course, [(assignment, grade) for grade in theirs], now)
         for latest, of_lms in _by_lms(cells, name, theirs, usual):
             found += _in_one_lms(everyone, of_lms, latest, names)
     return [each for each in found if each.told.accepted != each.today]
@@ -137,7 +137,7 @@ def accept(db: Connection, found: Collection[Difference], author: str) -> None:
             outbox.dismiss(db, told.assignment, told.person_id)
 
 
-def _cells(record: list[Told]) -> list[History]:
+def _cells(record: list[LmsEntry]) -> list[History]:
     """The one that was told last comes last."""
     cells = defaultdict(list)
     for each in record:
@@ -148,7 +148,7 @@ def _cells(record: list[Told]) -> list[History]:
 
 def _by_lms(
     cells: list[History], assignment: str, grades: list[Grade], usual: str
-) -> list[tuple[Told, list[History]]]:
+) -> list[tuple[LmsEntry, list[History]]]:
     """Each LMS's latest news, and its cells. With none, the LMS that the work came from."""
     by_lms = defaultdict(list)
     for history in cells:
@@ -161,15 +161,18 @@ def _by_lms(
     if handed and route == "canvas" and handed.submitted_at:
         # Canvas's zip has no times.
         route = "canvas_api"
-    blank = Told(assignment=assignment, route=route, lms_user="", person_id=None, cell=NOTHING)
+    blank = LmsEntry(assignment=assignment, route=route, lms_user="", person_id=None, cell=NOTHING)
     return [(replace(blank, parts="so_far" if route == "lti" else "all"), [])] if route else []
 
 
 def _in_one_lms(
-    everyone: list[Standing], cells: list[History], latest: Told, names: Mapping[int | None, str]
+    everyone: list[StudentAccess],
+    cells: list[History],
+    latest: LmsEntry,
+    names: Mapping[int | None, str],
 ) -> Iterator[Difference]:
     owners: dict[int | str | None, StudentRecord] = {}
-    for record in (standing.grade.record for standing in everyone):
+    for record in (access.grade.record for access in everyone):
         owners |= dict.fromkeys(record.ids, record)
         if record.person:
             owners[record.person.id] = record
@@ -181,17 +184,17 @@ def _in_one_lms(
         by_id = owners.get(last.student) if by_hand_in else None
         theirs[by_id or owners.get(last.person_id)].append(history)
     yield from _left_behind(theirs[None], "dropped", names)
-    for standing in everyone:
-        own = theirs[standing.grade.record]
+    for access in everyone:
+        own = theirs[access.grade.record]
         *earlier, current = [history for history in own if history[-1].lms_user] or (
-            own[-1:] or [[_never_sent(latest, standing.grade)]]
+            own[-1:] or [[_never_sent(latest, access.grade)]]
         )
-        yield from _left_behind([h for h in earlier if _compare(standing, h)], "moved", names)
-        if difference := _compare(standing, current):
+        yield from _left_behind([h for h in earlier if _compare(access, h)], "moved", names)
+        if difference := _compare(access, current):
             yield difference
 
 
-def _never_sent(latest: Told, grade: Grade) -> Told:
+def _never_sent(latest: LmsEntry, grade: Grade) -> LmsEntry:
     who = {"lms_user": "", "person_id": person_id_of(grade), "student": grade.student}
     return replace(latest, **who, id=None, how="seen", cell=NOTHING, download="", accepted="")
 
@@ -201,16 +204,16 @@ def _left_behind(
 ) -> Iterator[Difference]:
     for history in cells:
         if (last := history[-1]).cell != NOTHING or last.accepted:
-            name, step = names.get(last.person_id, ""), next_step(history, Verdict("dropped"))
+            name, step = names.get(last.person_id, ""), next_step(history, SendVerdict("dropped"))
             yield Difference(last.student or name, name, kind, last, GONE[kind], step)
 
 
-def _compare(standing: Standing, history: History) -> Difference | None:
+def _compare(access: StudentAccess, history: History) -> Difference | None:
     told, parts = history[-1], history[-1].parts
-    if parts == "automatic" and not is_automatic_column(told.out_of, standing.assignment, parts):
+    if parts == "automatic" and not is_automatic_column(told.out_of, access.assignment, parts):
         # That column is for the whole grade, so it lacks any marks that have come since.
         parts = "so_far"
-    today = verdict(standing, parts, told.out_of)
+    today = verdict(access, parts, told.out_of)
     # An LMS's own zero for missing work says what we do.
     if today.state == "missing" and told.cell == cell_of(0) and not is_ours(told.cell, history):
         return None
@@ -219,11 +222,11 @@ def _compare(standing: Standing, history: History) -> Difference | None:
         return None
     if today.state == "ready":
         kind: Kind = "unsent" if told.cell == NOTHING else "changed"
-        is_scaled = scale_to(told.out_of, standing.assignment, parts) != 1
+        is_scaled = scale_to(told.out_of, access.assignment, parts) != 1
         clause = f"the grade is {cell_for(today)}" + (
             f" of its {told.out_of:g}" if is_scaled else ""
         )
     else:
         kind, clause = WITHHELD[today.state]
-    grade = standing.grade
+    grade = access.grade
     return Difference(grade.student, grade.name, kind, told, clause, next_step(history, today))

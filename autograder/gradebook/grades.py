@@ -9,26 +9,26 @@ from sqlalchemy import Connection
 
 from autograder.course.layout import Assignment, Course
 from autograder.gradebook import cautions
-from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.counting import (
+from autograder.gradebook.attempt_score import (
+    AttemptScore,
     HandScore,
-    Worth,
     basis,
     is_for,
     maxima,
+    score_of,
     share,
     still_counts,
-    worth_of,
 )
+from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import TOTAL
-from autograder.gradebook.records import OneStudent, Records, class_records, team_records
+from autograder.gradebook.grade_inputs import GradeInputs, OneStudent, class_inputs, team_inputs
 from autograder.gradebook.roster import Roster
-from autograder.gradebook.seen import (
+from autograder.gradebook.seen_totals import (
     AUTOMATIC,
     OVERRIDE,
     PENALTY,
     SLIP_DAYS,
-    Seen,
+    SeenTotal,
     Total,
     describe,
     read_seen,
@@ -68,7 +68,7 @@ class Grade:
     holds: list[str] = field(default_factory=list)
     # The hold that `autograder approve` lifts, if there is one.
     waits: str = ""
-    seen: Seen | None = None
+    seen: SeenTotal | None = None
 
     @property
     def written(self) -> float | None:
@@ -148,12 +148,12 @@ def read_term(
     spent: Counter[str] = Counter()
     for assignment in _in_order(course, wanted):
         if only:
-            roster, records = None, team_records(db, assignment, only, as_proposed)
+            roster, inputs = None, team_inputs(db, assignment, only, as_proposed)
         else:
             roster = Roster(db, assignment.id)
-            records = class_records(db, assignment.id, roster, as_proposed)
+            inputs = class_inputs(db, assignment.id, roster, as_proposed)
         grades = []
-        for record in gather(settings, assignment, records):
+        for record in gather(settings, assignment, inputs):
             person = record.person
             if only and not (person and person.id == only.person_id):
                 continue
@@ -161,7 +161,7 @@ def read_term(
             if (is_stray or (person and person.dropped)) and not (only or with_dropped):
                 continue
             who = record.owners[0]
-            grade = _grade(record, assignment, records, settings.late.slip_days - spent[who])
+            grade = _grade(record, assignment, inputs, settings.late.slip_days - spent[who])
             spent[who] += grade.slip_days
             _identify(grade, roster)
             grades.append(grade)
@@ -186,7 +186,7 @@ def _in_order(course: Course, wanted: Sequence[str]) -> list[Assignment]:
     return [course.assignment(id) for id in dict.fromkeys([*order, *wanted])]
 
 
-def _grade(record: StudentRecord, assignment: Assignment, records: Records, slip: int) -> Grade:
+def _grade(record: StudentRecord, assignment: Assignment, inputs: GradeInputs, slip: int) -> Grade:
     person, kept = record.person, record.kept
     name = person.name if person else next((a.name for a in record.attempts if a.name), "")
     student = record.ids[0] if record.ids or not person else person.label
@@ -196,7 +196,7 @@ def _grade(record: StudentRecord, assignment: Assignment, records: Records, slip
         made = {q: each for q, each in made.items() if q in most and still_counts(each, most[q])}
         grade.overrides = {q: share(each, most[q]) for q, each in made.items()}
     if scored := [attempt for attempt in kept if attempt.score is not None]:
-        _count(grade, scored, assignment, records, slip)
+        _count(grade, scored, assignment, inputs, slip)
     elif kept:
         grade.attempt = kept[-1]
     if attempt := grade.attempt:
@@ -232,17 +232,17 @@ def _at_best(attempt: Attempt) -> float:
 
 
 def _count(
-    grade: Grade, scored: list[Attempt], assignment: Assignment, records: Records, slip: int
+    grade: Grade, scored: list[Attempt], assignment: Assignment, inputs: GradeInputs, slip: int
 ) -> None:
     record, settings = grade.record, grade.record.settings
 
-    def worth(attempt: Attempt, overrides: dict[str, float]) -> Worth:
-        return worth_of(attempt, record, assignment, records, overrides, slip)
+    def score(attempt: Attempt, overrides: dict[str, float]) -> AttemptScore:
+        return score_of(attempt, record, assignment, inputs, overrides, slip)
 
-    def on_its_own(attempt: Attempt) -> Worth:
+    def on_its_own(attempt: Attempt) -> AttemptScore:
         made = record.in_force("override")
         fit = {q: p for q, p in grade.overrides.items() if is_for(made[q], attempt, record)}
-        return worth(attempt, fit)
+        return score(attempt, fit)
 
     choice = record.choice
     chosen = next((a for a in scored if choice and a.id == choice.attempt_id), None)
@@ -250,7 +250,7 @@ def _count(
     if not chosen and settings.attempt_that_counts == "best" and len(scored) > 1:
         rivals = sorted(map(on_its_own, scored), key=lambda each: each.rank(assignment))
         chosen = rivals.pop().attempt
-    counted = worth(chosen or scored[-1], grade.overrides)
+    counted = score(chosen or scored[-1], grade.overrides)
     grade.attempt, grade.scores, grade.by_hand = counted.attempt, counted.scores, counted.by_hand
     grade.automatic, grade.penalty = counted.automatic, counted.penalty
     grade.days_late = counted.days_late
@@ -269,7 +269,7 @@ def _identify(grade: Grade, roster: Roster | None) -> None:
 
 
 def _hold_unasked(
-    grades: list[Grade], seen: dict[str, Seen], rules: str, assignment: Assignment
+    grades: list[Grade], seen: dict[str, SeenTotal], rules: str, assignment: Assignment
 ) -> None:
     for grade in grades:
         # A hand-in's total goes with it when the roster says whose it is.

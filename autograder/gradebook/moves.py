@@ -10,15 +10,15 @@ from sqlalchemy import Connection
 
 from autograder.course.layout import Assignment, Course
 from autograder.gradebook import results
+from autograder.gradebook.attempt_score import maxima
 from autograder.gradebook.attempts import digest
-from autograder.gradebook.counting import maxima
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Conflict, fill_in_maxima
+from autograder.gradebook.grade_inputs import OneStudent
 from autograder.gradebook.grades import Term, read_term
-from autograder.gradebook.records import OneStudent
 from autograder.gradebook.schema.record import moves as move_log
-from autograder.gradebook.seen import (
-    Seen,
+from autograder.gradebook.seen_totals import (
+    SeenTotal,
     Total,
     describe,
     rules_of,
@@ -28,7 +28,7 @@ from autograder.gradebook.seen import (
 )
 from autograder.grading.fingerprint import fingerprint
 
-NEVER_SEEN = Seen("", "", Total(), "", "")
+NEVER_SEEN = SeenTotal("", "", Total(), "", "")
 REGRADE = "the checks changed"
 
 # The cause under which approved moves are on record.
@@ -157,7 +157,7 @@ def _review(
         for grade in grades:
             old, total = grade.seen or NEVER_SEEN, grade.as_total()
             why = "" if approved else _why_it_waits(old, total, rules, waits_for)
-            row = Seen(
+            row = SeenTotal(
                 grade.record.owners[0], grade.student, old.total if why else total, rules, why
             )
             if row == old:
@@ -184,7 +184,7 @@ def _review(
     return Review(term, moves, undone, is_news)
 
 
-def _why_it_waits(old: Seen, total: Total, rules: str, unasked_change: str) -> str:
+def _why_it_waits(old: SeenTotal, total: Total, rules: str, unasked_change: str) -> str:
     if why := old.unasked(total, rules):
         # Whoever has excused the student since, or set the total, asked for just what it is now.
         is_overridden = total.override_id not in (None, old.total.override_id)

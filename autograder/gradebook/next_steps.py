@@ -2,15 +2,15 @@
 
 import shlex
 
-from autograder.gradebook.sending import Verdict
-from autograder.gradebook.told import Told, is_changed_by_hand, is_clearable, lms_of
+from autograder.gradebook.lms_log import LmsEntry, is_changed_by_hand, is_clearable, lms_of
+from autograder.gradebook.sending import SendVerdict
 
 
 def lms_name(route: str) -> str:
     return {"lti": "the LMS", "nbgrader": "nbgrader"}.get(route, lms_of(route).title())
 
 
-def next_step(history: list[Told], today: Verdict) -> str:
+def next_step(history: list[LmsEntry], today: SendVerdict) -> str:
     """The same words for all the students of an assignment who are in the same case."""
     told = history[-1]
     lms, accept = lms_name(told.route), f"`autograder lms accept {told.assignment} STUDENT`"
@@ -32,7 +32,7 @@ def next_step(history: list[Told], today: Verdict) -> str:
     return undo if today.state in ("missing", "dropped") else f"{today.why} {undo}"
 
 
-def _send(told: Told, *options: str) -> str:
+def _send(told: LmsEntry, *options: str) -> str:
     name, place = told.assignment, told.place
     if told.route == "lti":
         return "keep `autograder serve` running, and see its Undelivered page"

@@ -19,6 +19,7 @@ from autograder.gradebook.roster import (
     name_key,
     set_name,
 )
+from autograder.gradebook.schema.lms import told
 from autograder.gradebook.schema.record import (
     aliases,
     decisions,
@@ -27,7 +28,6 @@ from autograder.gradebook.schema.record import (
     people,
     roster_changes,
 )
-from autograder.gradebook.schema.told import told
 
 
 def is_dropped(db: Connection, person_id: int) -> bool:

@@ -7,7 +7,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
 
 from autograder.gradebook.attempts import digest
-from autograder.gradebook.schema.columns import decode
+from autograder.gradebook.schema.base import decode
 from autograder.gradebook.schema.record import attempts, results
 from autograder.grading.fingerprint import UNCONFINED
 from autograder.grading.result import Result

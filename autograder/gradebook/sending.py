@@ -5,7 +5,7 @@ from typing import Literal
 
 from autograder.course.layout import Assignment
 from autograder.gradebook.grades import Grade
-from autograder.gradebook.standing import Standing
+from autograder.gradebook.student_access import StudentAccess
 
 # all: wait for every mark. automatic: leave out the questions that a person marks.
 # so_far: the automatic part until the marks are in, and then the whole.
@@ -14,7 +14,7 @@ State = Literal["ready", "excused", "dropped", "missing", "hidden", "held", "no_
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SendVerdict:
     state: State
     # Why no number may go, with the next step. Empty when ready.
     why: str = ""
@@ -24,43 +24,45 @@ class Verdict:
     partial: bool = False
 
 
-def verdict(standing: Standing, parts: Parts = "all", out_of: float | None = None) -> Verdict:
+def verdict(
+    access: StudentAccess, parts: Parts = "all", out_of: float | None = None
+) -> SendVerdict:
     """`out_of` is the LMS's maximum, if it is known."""
-    grade, assignment = standing.grade, standing.assignment
+    grade, assignment = access.grade, access.assignment
     if grade.status == "dropped":
-        return Verdict("dropped", "Dropped from the roster.")
+        return SendVerdict("dropped", "Dropped from the roster.")
     if grade.status == "excused":
-        return Verdict("excused", "Excused. Mark that in the LMS.")
+        return SendVerdict("excused", "Excused. Mark that in the LMS.")
     if grade.status == "missing" and grade.total() is None:
-        return Verdict("missing", "Nothing handed in.")
-    if why := _why_hidden(standing):
-        return Verdict("hidden", why)
+        return SendVerdict("missing", "Nothing handed in.")
+    if why := _why_hidden(access):
+        return SendVerdict("hidden", why)
     if grade.holds:
-        return Verdict("held", " ".join(grade.holds))
+        return SendVerdict("held", " ".join(grade.holds))
     partial = parts == "automatic" or (parts == "so_far" and grade.total() is None)
     total = grade.total(partial)
     if total is not None:
         points = round(total * scale_to(out_of, assignment, parts), 2)
-        return Verdict("ready", points=points, partial=partial)
+        return SendVerdict("ready", points=points, partial=partial)
     if grade.status == "graded":
         marking = f"autograder marking start {assignment.id}"
-        return Verdict("unmarked", f"The written answer is not marked. Run `{marking}`.")
+        return SendVerdict("unmarked", f"The written answer is not marked. Run `{marking}`.")
     if grade.status == "unreadable":
         advice = "Grade a corrected file, or use `autograder override`."
     else:
         advice = f"Run `autograder regrade {assignment.id}`."
-    return Verdict("no_score", f"No score: {grade.status.replace('_', ' ')}. {advice}")
+    return SendVerdict("no_score", f"No score: {grade.status.replace('_', ' ')}. {advice}")
 
 
-def _why_hidden(standing: Standing) -> str:
-    if standing.shown:
+def _why_hidden(access: StudentAccess) -> str:
+    if access.shown:
         return ""
-    if standing.assignment.settings.show_results == "after_release":
-        if standing.released:
+    if access.assignment.settings.show_results == "after_release":
+        if access.released:
             return "Their extension is still running. Send it after that."
-        return f"Results are not released. Run `autograder lms release {standing.assignment.id}`."
+        return f"Results are not released. Run `autograder lms release {access.assignment.id}`."
     # With no `due`, another system keeps the deadline, as Gradescope does.
-    if standing.assignment.settings.due is None:
+    if access.assignment.settings.due is None:
         return ""
     return "Results are shown after the deadline, and theirs has not passed. Send it after that."
 

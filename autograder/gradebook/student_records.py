@@ -9,7 +9,7 @@ from autograder.course.layout import Assignment
 from autograder.course.settings import Settings
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import Decision
-from autograder.gradebook.records import Records
+from autograder.gradebook.grade_inputs import GradeInputs
 from autograder.gradebook.roster import Person, name_key
 
 # Facts about a hand-in hold for the whole team. The other decisions are personal.
@@ -116,42 +116,42 @@ def _is_newer(one: Attempt, other: Attempt) -> bool:
     return (one.submitted_at or one.received_at) > (other.submitted_at or other.received_at)
 
 
-def gather(settings: Settings, assignment: Assignment, records: Records) -> list[StudentRecord]:
-    listed = {person.id: StudentRecord(settings, person) for person in records.people.values()}
+def gather(settings: Settings, assignment: Assignment, inputs: GradeInputs) -> list[StudentRecord]:
+    listed = {person.id: StudentRecord(settings, person) for person in inputs.people.values()}
     teams: dict[str, list[StudentRecord]] = defaultdict(list)
-    for person in records.people.values():
+    for person in inputs.people.values():
         if assignment.settings.groups and person.group:
             listed[person.id].team = teams[name_key(person.group)]
             if not person.dropped:
                 listed[person.id].team.append(listed[person.id])
     by_id: dict[str, list[StudentRecord]] = {}
     unmatched = []
-    for student in dict.fromkeys(attempt.student for attempt in records.attempts):
-        found = records.owners.get(student, [])
+    for student in dict.fromkeys(attempt.student for attempt in inputs.attempts):
+        found = inputs.owners.get(student, [])
         if not found:
             unmatched.append(StudentRecord(settings, None))
         by_id[student] = [listed[id] for id in found if id in listed] or unmatched[-1:]
         if len(found) <= 1:
             by_id[student][0].ids.append(student)
-    for attempt in records.attempts:
+    for attempt in inputs.attempts:
         authors = by_id[attempt.student]
         left = authors[0].person and authors[0].person.dropped_at
         too_late = left and (attempt.submitted_at or attempt.received_at) > left
         for record in authors if too_late else _with_team(authors):
             record.attempts.append(attempt)
-    for made in records.decisions:
+    for made in inputs.decisions:
         if made.person_id:
             concerned = [listed[made.person_id]]
         else:
             concerned = by_id.get(made.student or "", [])
         for record in _with_team(concerned) if made.kind in ABOUT_WORK else concerned:
             record.decisions.append(made)
-    people = records.people
+    people = inputs.people
     taking_part = [
         r for id, r in listed.items() if r.attempts or people[id].takes_part(assignment.id)
     ]
     return taking_part + unmatched
 
 
-def _with_team(records: list[StudentRecord]) -> list[StudentRecord]:
-    return list(dict.fromkeys(records + records[0].team)) if records else []
+def _with_team(inputs: list[StudentRecord]) -> list[StudentRecord]:
+    return list(dict.fromkeys(inputs + inputs[0].team)) if inputs else []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from autograder.course.layout import Assignment
 from autograder.course.written import RubricItem, written_questions
 from autograder.errors import CourseError
-from autograder.gradebook.counting import share
+from autograder.gradebook.attempt_score import share
 from autograder.gradebook.decisions import Mark
 from autograder.gradebook.grades import Grade
 from classkit.reading.written import heading_of

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.gradebook.counting import is_for
+from autograder.gradebook.attempt_score import is_for
 from autograder.gradebook.grades import Grade
 from autograder.grading.result import QuestionResult, Result
 

@@ -19,11 +19,11 @@ from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
 from autograder.grading.workers import Workers
 from autograder.web import (
-    access,
     class_pages,
     deliveries,
     file_pages,
     grading_pages,
+    link_pages,
     lms_pages,
     lti,
     marking_pages,
@@ -40,7 +40,7 @@ from autograder.web.site import Site, only_server
 
 STAFF_PAGES = (
     *(term_pages, class_pages, record_pages, marking_pages, deliveries),
-    *(grading_pages, file_pages, roster_pages, access, lms_pages),
+    *(grading_pages, file_pages, roster_pages, link_pages, lms_pages),
 )
 # The printed link may stay in a log.
 PRINTED_LINK_LIFE = timedelta(days=1)

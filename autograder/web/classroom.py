@@ -19,14 +19,7 @@ from autograder.errors import UserError
 from autograder.gradebook import outbox
 from autograder.gradebook.accounts import person_of
 from autograder.gradebook.attempts import read_attempts
-from autograder.gradebook.database import Gradebook
-from autograder.gradebook.grades import Grade, Term, read_grades, read_term
-from autograder.gradebook.moves import Move, review, waiting_moves
-from autograder.gradebook.openings import launched_by, read_openings
-from autograder.gradebook.policy import late_from
-from autograder.gradebook.records import OneStudent, Owners, imported_owners
-from autograder.gradebook.roster import Roster
-from autograder.gradebook.stamps import (
+from autograder.gradebook.change_stamps import (
     GradesStamp,
     Stamp,
     grades_stamp,
@@ -35,7 +28,14 @@ from autograder.gradebook.stamps import (
     roster_stamp,
     status_stamp,
 )
-from autograder.gradebook.standing import Standing, released, standings
+from autograder.gradebook.database import Gradebook
+from autograder.gradebook.grade_inputs import OneStudent, Owners, imported_owners
+from autograder.gradebook.grades import Grade, Term, read_grades, read_term
+from autograder.gradebook.lateness import late_from
+from autograder.gradebook.moves import Move, review, waiting_moves
+from autograder.gradebook.openings import launched_by, read_openings
+from autograder.gradebook.roster import Roster
+from autograder.gradebook.student_access import StudentAccess, read_access, released
 from autograder.integrations.lti.grade_return import score_updates
 from autograder.reports.views import write_views
 
@@ -98,13 +98,13 @@ class Classroom:
         term = read_term(db, self.course, [each.id for each in assignments], self.only(person_id))
         return [(each, grade) for each in assignments for grade in term[each.id]]
 
-    def standings(
+    def access_of(
         self,
         db: Connection,
         account: str,
         assignments: Sequence[Assignment],
         now: datetime | None = None,
-    ) -> list[Standing]:
+    ) -> list[StudentAccess]:
         """One student's."""
         if (person_id := person_of(db, account)) is None:
             raise UserError("You are not on the roster. Ask the staff for a new link.")
@@ -112,13 +112,13 @@ class Classroom:
         openings, launched = read_openings(db, self.course, now), launched_by(db, person_id)
         return [
             replace(own, is_open=openings[own.assignment.id].admits(own.assignment.id in launched))
-            for own in standings(db, self.course, grades, now)
+            for own in read_access(db, self.course, grades, now)
         ]
 
     def grade(self, assignment: Assignment, student: str) -> Grade:
         with self.book.reading() as db:
             if person_of(db, student):
-                return self.standings(db, student, [assignment])[0].grade
+                return self.access_of(db, student, [assignment])[0].grade
         term = {assignment.id: self.grades(assignment)}
         return find_grade(self.book, self.course, assignment, student, term)
 
@@ -185,7 +185,7 @@ class Classroom:
         grades = write_views(self.book, self.course, assignment)
         self._views[_all_grades, assignment.id] = stamp, grades
         with self.book.reading() as db:
-            everyone = standings(db, self.course, [(assignment, grade) for grade in grades])
+            everyone = read_access(db, self.course, [(assignment, grade) for grade in grades])
             updates = list(score_updates(db, assignment.id, everyone))
         with self.book.writing() as db:
             outbox.post(db, assignment.id, updates)

@@ -12,7 +12,7 @@ from pathlib import Path
 from autograder.course.layout import PARTS, SKIPPED, Course, load_course
 from autograder.errors import CourseError, UserError
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.standing import check_rules
+from autograder.gradebook.student_access import check_rules
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.pool import Pool
 from autograder.grading.workers import Workers

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from autograder.actions.upload import holds_no_answers
 from autograder.gradebook.attempts import load_submission
+from autograder.gradebook.change_stamps import awaiting_grading
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.results import save_results
-from autograder.gradebook.stamps import awaiting_grading
 from autograder.gradebook.uploads import set_aside_blank
 from autograder.web.editions import Editions
 

@@ -20,8 +20,8 @@ from autograder.actions.mark import (
 from autograder.course.layout import Assignment
 from autograder.course.written import WrittenQuestion
 from autograder.errors import UserError
+from autograder.gradebook.attempt_score import share
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.counting import share
 from autograder.gradebook.decisions import Mark
 from autograder.web.rendering import (
     as_points,

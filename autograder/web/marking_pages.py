@@ -12,7 +12,7 @@ from autograder.actions.mark import (
     current_marks,
     undo_mark,
 )
-from autograder.gradebook.counting import share
+from autograder.gradebook.attempt_score import share
 from autograder.gradebook.moves import Move, watching
 from autograder.gradebook.results import load_result
 from autograder.web.marking import MarkingForm, MarkingQueue

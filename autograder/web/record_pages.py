@@ -19,12 +19,12 @@ from autograder.course.layout import Assignment
 from autograder.course.settings import parse_moment
 from autograder.errors import UserError
 from autograder.gradebook import regrade_requests
+from autograder.gradebook.attempt_score import is_for, maxima
 from autograder.gradebook.attempts import Attempt, digest, load_submission
-from autograder.gradebook.counting import is_for, maxima
 from autograder.gradebook.decisions import Conflict
 from autograder.gradebook.grades import Grade
+from autograder.gradebook.lms_log import person_id_of
 from autograder.gradebook.moves import Move, watching
-from autograder.gradebook.told import person_id_of
 from autograder.grading.result import QuestionResult
 from autograder.reports.notebook_view import cells_as_html, files_as_html
 from autograder.reports.outcome import outcome_of

@@ -1,4 +1,4 @@
-"""A student's pages. Each finds its attempts through the student's own standing, never by id."""
+"""A student's pages. Each finds its attempts through the student's own access, never by id."""
 
 import asyncio
 import functools
@@ -17,8 +17,8 @@ from autograder.actions.upload import MAX_UPLOAD_MB, accept, as_submission
 from autograder.authoring.release import write_release
 from autograder.errors import UserError
 from autograder.gradebook import regrade_requests
-from autograder.gradebook.standing import Standing
-from autograder.gradebook.told import person_id_of
+from autograder.gradebook.lms_log import person_id_of
+from autograder.gradebook.student_access import StudentAccess
 from autograder.reports.outcome import outcome_of
 from autograder.web import attempts
 from autograder.web.classroom import Classroom
@@ -37,22 +37,22 @@ routes = APIRouter()
 _packing = threading.Lock()
 
 
-def _standing(site: ThisSite, visitor: Student, assignment: ThisAssignment) -> Standing:
+def _access(site: ThisSite, visitor: Student, assignment: ThisAssignment) -> StudentAccess:
     with site.book.reading() as db:
-        [own] = site.classroom.standings(db, visitor.account, [assignment])
+        [own] = site.classroom.access_of(db, visitor.account, [assignment])
     if not own.is_visible:
         raise HTTPException(403, NOT_OPEN)
     return own
 
 
-Own = Annotated[Standing, Depends(_standing)]
+Own = Annotated[StudentAccess, Depends(_access)]
 
 
-def _questions(own: Standing) -> list[str]:
+def _questions(own: StudentAccess) -> list[str]:
     return [*own.assignment.points, *own.assignment.settings.by_hand]
 
 
-def _slip_days_left(site: Site, term: list[Standing]) -> int:
+def _slip_days_left(site: Site, term: list[StudentAccess]) -> int:
     return site.course.settings.late.slip_days - sum(each.grade.slip_days for each in term)
 
 
@@ -61,7 +61,7 @@ def home(request: Request, site: ThisSite, visitor: Anyone) -> Response:
     if visitor.role == "staff":
         return redirect(request, "/staff")
     with site.book.reading() as db:
-        term = site.classroom.standings(db, visitor.account, site.course.assignments())
+        term = site.classroom.access_of(db, visitor.account, site.course.assignments())
         asked = regrade_requests.requests_of(db, person_id_of(term[0].grade) or 0) if term else []
     replied = {each.assignment for each in asked if each.is_news}
     values = {"replied": replied, "slip_days": _slip_days_left(site, term)}
@@ -74,7 +74,7 @@ def assignment_page(request: Request, site: ThisSite, visitor: Student, own: Own
     with site.book.reading() as db:
         asked = regrade_requests.requests_of(db, person_id, own.assignment.id)
         others = site.course.assignments() if late.charges and late.slip_days else []
-        term = site.classroom.standings(db, visitor.account, others) if others else []
+        term = site.classroom.access_of(db, visitor.account, others) if others else []
     if news := [each.id for each in asked if each.is_news]:
         with site.book.writing() as db:
             regrade_requests.note_read(db, news)
@@ -102,7 +102,7 @@ def _release(classroom: Classroom, name: str) -> bytes:
 @routes.get("/assignments/{assignment_id}/handout")
 def handout(site: ThisSite, visitor: Anyone, assignment: ThisAssignment) -> Response:
     if visitor.role != "staff":
-        _standing(site, visitor, assignment)
+        _access(site, visitor, assignment)
     with _packing:
         return download(f"{assignment.id}.zip", _release(site.classroom, assignment.id))
 
@@ -111,7 +111,7 @@ def _back_to_the_form(
     request: Request, site: ThisSite, visitor: Student, assignment: ThisAssignment
 ) -> Visitor:
     def show() -> Response:
-        return assignment_page(request, site, visitor, _standing(site, visitor, assignment))
+        return assignment_page(request, site, visitor, _access(site, visitor, assignment))
 
     on_error(request, request.url.path.rpartition("/")[2], show)
     return visitor
@@ -139,8 +139,8 @@ def upload(
 ) -> Response:
     submission = as_submission(visitor.account, visitor.name, *received)
     with site.book.writing() as db:
-        [standing] = site.classroom.standings(db, visitor.account, [assignment], received[2])
-        attempt_id, is_new = accept(db, standing, submission)
+        [access] = site.classroom.access_of(db, visitor.account, [assignment], received[2])
+        attempt_id, is_new = accept(db, access, submission)
     if is_new:
         site.queue.add(Job(attempt_id, assignment.id, visitor.account))
     again = "" if is_new else "?again=1"

@@ -6,7 +6,7 @@ from autograder.course.layout import load_course
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.differences import accept, differences
 from autograder.gradebook.grades import read_grades
-from autograder.gradebook.told import Told, cell_of, person_id_of, save_told
+from autograder.gradebook.lms_log import LmsEntry, cell_of, person_id_of, save_lms_entries
 from tests.desk import work
 
 
@@ -21,7 +21,9 @@ def tell(desk):
             grades = {g.student: g for g in read_grades(db, course, course.assignment("hw"))}
             who = {"lms_user": user or student, "person_id": person_id_of(grades[student])}
             cell = cell_of(points)
-            save_told(db, [Told(assignment="hw", route="lti", cell=cell, **who, **details)])
+            save_lms_entries(
+                db, [LmsEntry(assignment="hw", route="lti", cell=cell, **who, **details)]
+            )
 
     return save
 

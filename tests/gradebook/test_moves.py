@@ -3,12 +3,12 @@
 import pytest
 
 from autograder.course.layout import load_course
-from autograder.gradebook import moves, seen
+from autograder.gradebook import moves, seen_totals
 from autograder.gradebook.attempts import digest
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Conflict, Decision, save_decisions
+from autograder.gradebook.grade_inputs import OneStudent
 from autograder.gradebook.grades import read_grades
-from autograder.gradebook.records import OneStudent
 from tests.desk import DUE, LATE, at, work
 
 SLIP = LATE.replace("{", "{slip_days: 2, ")
@@ -87,8 +87,8 @@ def test_an_old_override_of_the_total_approves_nothing(late):
 
 
 def test_an_upgrade_that_moves_a_total_holds_it(late, monkeypatch):
-    monkeypatch.setattr(seen, "_arithmetic", lambda: "newer")
-    monkeypatch.setattr("autograder.gradebook.counting.penalty", lambda *_: 5)
+    monkeypatch.setattr(seen_totals, "_arithmetic", lambda: "newer")
+    monkeypatch.setattr("autograder.gradebook.attempt_score.penalty", lambda *_: 5)
     assert "upgraded, and these totals move:\n  bob: 70 -> 85" in late.run("roster", "show")
     assert held(late) == {"bob"}
 

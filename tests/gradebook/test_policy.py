@@ -5,7 +5,7 @@ import pytest
 from autograder.course.settings import LatePolicy, Settings
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Mark, save_mark
-from autograder.gradebook.policy import days_late
+from autograder.gradebook.lateness import days_late
 from autograder.grading.result import HandAnswer
 from tests.desk import DUE, LATE, at, hand_answer, work
 

@@ -13,7 +13,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import read_grades
 from autograder.gradebook.lms_users import save_user
 from autograder.gradebook.roster import Roster, link
-from autograder.gradebook.standing import standings
+from autograder.gradebook.student_access import read_access
 from autograder.integrations.lti.delivery import deliver_next
 from autograder.integrations.lti.grade_return import score_updates
 from autograder.integrations.lti.services import Services
@@ -102,7 +102,7 @@ class LtiColumn:
         with Gradebook(self.desk.out) as book:
             with book.writing() as db:
                 grades = [(assignment, grade) for grade in read_grades(db, course, assignment)]
-                updates = list(score_updates(db, self.id, standings(db, course, grades)))
+                updates = list(score_updates(db, self.id, read_access(db, course, grades)))
                 outbox.post(db, self.id, updates)
             while deliver_next(book, self.services, now):
                 pass

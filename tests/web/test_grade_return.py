@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autograder.gradebook import outbox, standing
+from autograder.gradebook import outbox, student_access
 from autograder.web import classroom
 from tests.integrations.lti.stand_ins import LOST_REPLY
 from tests.web.harness import (
@@ -73,7 +73,7 @@ def test_the_deadline_alone_sends_the_scores(serve, canvas, monkeypatch):
         def now(zone):
             return hours_from_now(1.1)
 
-    for module in standing, classroom:
+    for module in student_access, classroom:
         monkeypatch.setattr(module, "datetime", Later)
     server.send()
 

@@ -49,7 +49,7 @@ def test_one_students_grades_are_those_in_the_class_table(book):
     logistic = course.assignment("logistic")
 
     with book.reading() as db:
-        own = [classroom.standings(db, account, [logistic])[0].grade for account in accounts]
+        own = [classroom.access_of(db, account, [logistic])[0].grade for account in accounts]
         whole = sorted(read_grades(db, course, logistic), key=lambda grade: grade.record.person.id)
 
     assert [g.total() for g in own] == [g.total() for g in whole] == [76, 86, 86, 86, None]

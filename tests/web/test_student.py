@@ -10,7 +10,7 @@ from autograder.actions.upload import MAX_UPLOAD_MB
 from autograder.course.settings import LatePolicy
 from autograder.demo.notebooks import as_bytes, code_cell
 from autograder.errors import CourseError
-from autograder.gradebook import standing
+from autograder.gradebook import student_access
 from tests.support import solved
 from tests.web.harness import (
     ASSIGNMENT,
@@ -79,7 +79,7 @@ def test_cool_down(serve):
 
 
 def test_limits_of_size_and_rate(server, monkeypatch):
-    monkeypatch.setattr(standing, "BURST_UPLOADS", 2)
+    monkeypatch.setattr(student_access, "BURST_UPLOADS", 2)
     student, huge = server.student(), bytes((MAX_UPLOAD_MB + 1) << 20)
 
     for refused in student.upload(huge), student.upload(zipped("a.ipynb", huge), "a.zip"):

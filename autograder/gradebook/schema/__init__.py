@@ -1,8 +1,8 @@
 """The gradebook's tables. A change to them needs a migration, and its id in `REVISION`."""
 
-from autograder.gradebook.schema import record, server, told
-from autograder.gradebook.schema.columns import metadata
+from autograder.gradebook.schema import lms, record, server
+from autograder.gradebook.schema.base import metadata
 
-__all__ = ["REVISION", "metadata", "record", "server", "told"]
+__all__ = ["REVISION", "lms", "metadata", "record", "server"]
 
 REVISION = "0006"

@@ -17,7 +17,7 @@ from sqlalchemy import (
     Text,
 )
 
-from autograder.gradebook.schema.columns import Moment, metadata, required
+from autograder.gradebook.schema.base import Moment, metadata, required
 
 blobs = Table(
     "blobs",

@@ -11,7 +11,7 @@ from sqlalchemy import (
     Text,
 )
 
-from autograder.gradebook.schema.columns import Moment, metadata, required
+from autograder.gradebook.schema.base import Moment, metadata, required
 
 tokens = Table(
     "tokens",

@@ -8,19 +8,19 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from autograder.gradebook.grades import Grade
-from autograder.gradebook.sending import Parts, Verdict
-from autograder.gradebook.student_records import StudentRecord
-from autograder.gradebook.told import (
+from autograder.gradebook.lms_log import (
     EXCUSED,
     NOTHING,
-    Cell,
-    Told,
+    LmsCell,
+    LmsEntry,
     cell_for,
     cell_of,
     histories,
     is_news,
     person_id_of,
 )
+from autograder.gradebook.sending import Parts, SendVerdict
+from autograder.gradebook.student_records import StudentRecord
 from autograder.integrations.canvas.records import Submission
 from autograder.integrations.lms_files.columns import column_id
 from autograder.integrations.lms_files.comments import SIGNATURE
@@ -28,7 +28,7 @@ from autograder.integrations.lms_files.comments import SIGNATURE
 OUR_COMMENT = re.compile(rf"{SIGNATURE}(\d+(?:\.\d+)?) points.*\[(\w+)\]")
 
 
-def cell_in(remote: Submission) -> Cell:
+def cell_in(remote: Submission) -> LmsCell:
     # Canvas adds its late deduction back on, which leaves rounding noise.
     points = remote.entered_score and round(remote.entered_score, 2)
     return EXCUSED if remote.excused else cell_of(points)
@@ -45,7 +45,7 @@ class Holdings:
         parts: Parts,
     ) -> None:
         self._remote = remote
-        self._blank = Told(
+        self._blank = LmsEntry(
             assignment=assignment,
             route="canvas_api",
             place=address,
@@ -69,7 +69,7 @@ class Holdings:
         # Of a student's two accounts, the one that handed in.
         return max(known, key=lambda id: bool(self._remote[id].submitted_at), default=None)
 
-    def sent(self, user: int, grade: Grade, cell: Cell) -> Told:
+    def sent(self, user: int, grade: Grade, cell: LmsCell) -> LmsEntry:
         who = {"lms_user": str(user), "person_id": person_id_of(grade), "student": grade.student}
         return replace(self._blank, **who, cell=cell, told_at=datetime.now(UTC))
 
@@ -81,7 +81,9 @@ class Holdings:
                 return float(found[1]), found[2]
         return None, ""
 
-    def news(self, grades: list[Grade], today: Mapping[StudentRecord, Verdict]) -> Iterator[Told]:
+    def news(
+        self, grades: list[Grade], today: Mapping[StudentRecord, SendVerdict]
+    ) -> Iterator[LmsEntry]:
         """What Canvas holds that is not on record."""
         by_user = {self.user(grade): grade for grade in grades}
         for user, remote in self._remote.items():

@@ -17,21 +17,21 @@ from autograder.errors import UserError
 from autograder.gradebook.attempts import digest
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade
-from autograder.gradebook.sending import Parts, notes_on, scale_to, verdict
-from autograder.gradebook.standing import standings
-from autograder.gradebook.told import (
+from autograder.gradebook.lms_log import (
     EXCUSED,
     NOTHING,
     UNKNOWN,
-    Cell,
-    Told,
+    LmsCell,
+    LmsEntry,
     cell_for,
     cell_of,
     is_clearable,
     is_ours,
     pulled_from,
-    save_told,
+    save_lms_entries,
 )
+from autograder.gradebook.sending import Parts, notes_on, scale_to, verdict
+from autograder.gradebook.student_access import read_access
 from autograder.grading.fingerprint import fingerprint
 from autograder.integrations.canvas import records
 from autograder.integrations.canvas.assignment import CanvasAssignment
@@ -57,9 +57,9 @@ class Withheld(Exception):
 class Change:
     user: int
     grade: Grade
-    before: Cell
+    before: LmsCell
     # In Canvas's points.
-    after: Cell
+    after: LmsCell
     sets_grade: bool
     # Empty if Canvas has it already.
     comment: str = ""
@@ -96,14 +96,14 @@ class Push:
         self._remote = {each.user_id: each for each in canvas.submissions("submission_comments")}
         grades = write_views(book, course, assignment)
         with book.writing() as db:
-            everyone = standings(db, course, [(assignment, grade) for grade in grades])
+            everyone = read_access(db, course, [(assignment, grade) for grade in grades])
             self._verdicts = {
                 s.grade.record: verdict(s, self._parts, self._out_of) for s in everyone
             }
             self._holdings = Holdings(
                 db, assignment.id, canvas.address, self._remote, self._out_of, self._parts
             )
-            save_told(db, [*self._holdings.news(grades, self._verdicts)])
+            save_lms_entries(db, [*self._holdings.news(grades, self._verdicts)])
         self._plan(grades)
 
     def _check_target(self) -> None:
@@ -148,7 +148,7 @@ class Push:
         """Those whose grade would also land on a member who should not get it."""
         if self.settings.grade_group_students_individually:
             return []
-        groups: dict[int, dict[int, Cell]] = defaultdict(dict)
+        groups: dict[int, dict[int, LmsCell]] = defaultdict(dict)
         for user, group in self._canvas.groups(self.settings).items():
             if user in ready and ready[user].after != EXCUSED:
                 groups[group.id][user] = ready[user].after
@@ -250,9 +250,9 @@ class Push:
             raise
         self._record(sent)
 
-    def _record(self, told: Told) -> None:
+    def _record(self, told: LmsEntry) -> None:
         with self._book.writing() as db:
-            save_told(db, [told])
+            save_lms_entries(db, [told])
 
 
 def _has_newest(grade: Grade, remote: records.Submission) -> bool:

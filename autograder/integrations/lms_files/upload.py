@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from autograder.errors import UserError
-from autograder.gradebook.told import EXCUSED, NOTHING, UNKNOWN, Cell, cell_of
+from autograder.gradebook.lms_log import EXCUSED, NOTHING, UNKNOWN, LmsCell, cell_of
 from autograder.integrations.lms_files.columns import columns_to_send, comment_columns
 from autograder.integrations.lms_files.comments import with_feedback
 from autograder.integrations.lms_files.sheet import NUMBER, Sheet
@@ -18,7 +18,7 @@ WORDS = {"": NOTHING, "needsgrading": NOTHING, "inprogress": NOTHING, "ex": EXCU
 @dataclass(frozen=True)
 class Entry:
     # In the column's points. Only Canvas's file can say "excused" or "nothing".
-    cell: Cell
+    cell: LmsCell
     comment: str = ""
 
 
@@ -62,7 +62,7 @@ class GradeColumn:
             "Set the assignment to points in the LMS, and download the file again."
         )
 
-    def shown(self, number: int, likely: Iterable[Cell] = ()) -> Cell:
+    def shown(self, number: int, likely: Iterable[LmsCell] = ()) -> LmsCell:
         """What the row holds. If it is one of `likely`, rounded, then that one."""
         text = self.sheet.table.rows[number][self.index].strip()
         if not NUMBER.fullmatch(text):

@@ -8,10 +8,10 @@ from autograder.course.layout import Course
 from autograder.errors import UserError
 from autograder.gradebook import lms_courses, lms_users, people, tokens
 from autograder.gradebook.accounts import Accounts, person_of
+from autograder.gradebook.grade_inputs import OneStudent
 from autograder.gradebook.grades import read_term
 from autograder.gradebook.lms_courses import CourseDetails, LmsCourse
 from autograder.gradebook.lms_users import LmsUser
-from autograder.gradebook.records import OneStudent
 from autograder.integrations.lti.messages import Launch, Member, storable
 from autograder.integrations.lti.tool import RESULT_SCOPE
 

@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from autograder.gradebook import outbox
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.lms_courses import LmsCourse, read_courses
+from autograder.gradebook.lms_log import UNKNOWN, LmsCell, LmsEntry, cell_of, save_lms_entries
 from autograder.gradebook.outbox import Delivery, ScoreUpdate, Sent
-from autograder.gradebook.told import UNKNOWN, Cell, Told, cell_of, save_told
 from autograder.integrations.lti.services import Score, Services
 from autograder.integrations.lti.tool import LtiError, Unavailable
 
@@ -119,7 +119,7 @@ def _comment(course: LmsCourse, delivery: Delivery) -> str:
     return "" if update.clears or is_repeat else PROVISIONAL if update.provisional else FINAL
 
 
-def _cell(delivery: Delivery, fraction: float | None) -> Cell:
+def _cell(delivery: Delivery, fraction: float | None) -> LmsCell:
     return cell_of(fraction and round(fraction * (delivery.update.out_of or 1), 2))
 
 
@@ -128,10 +128,10 @@ def _same(delivery: Delivery, one: float | None, other: float | None) -> bool:
 
 
 def _tell(
-    db: Connection, delivery: Delivery, cell: Cell, how: Literal["sent", "seen"] = "sent"
+    db: Connection, delivery: Delivery, cell: LmsCell, how: Literal["sent", "seen"] = "sent"
 ) -> None:
     update = delivery.update
-    told = Told(
+    told = LmsEntry(
         assignment=delivery.assignment,
         route="lti",
         place=update.line_item,
@@ -143,7 +143,7 @@ def _tell(
         out_of=update.out_of,
         parts="so_far",
     )
-    save_told(db, [told])
+    save_lms_entries(db, [told])
 
 
 def _arrived(book: Gradebook, delivery: Delivery, sent: Sent) -> None:

@@ -10,7 +10,7 @@ from autograder.gradebook.lms_courses import read_columns, read_courses
 from autograder.gradebook.lms_users import Seat, read_seats
 from autograder.gradebook.outbox import ScoreUpdate
 from autograder.gradebook.sending import verdict
-from autograder.gradebook.standing import Standing
+from autograder.gradebook.student_access import StudentAccess
 
 NOT_IN_LMS = (
     "They are in no connected LMS course. Fetch the class list, or have the student open the link."
@@ -20,26 +20,26 @@ EXCUSED = "Excused. LTI cannot say so: excuse the student in the LMS too."
 
 
 def score_updates(
-    db: Connection, assignment: str, standings: Iterable[Standing]
+    db: Connection, assignment: str, students: Iterable[StudentAccess]
 ) -> Iterator[ScoreUpdate]:
     columns = {each.course_id: each.url for each in read_columns(db, assignment) if each.chosen}
     products = {course.id: course.product for course in read_courses(db)}
     seats = read_seats(db, assignment)
-    for standing in standings:
-        person = standing.grade.record.person
+    for access in students:
+        person = access.grade.record.person
         if person and (columns or person.id in seats):
-            yield from _updates(standing, person.id, seats.get(person.id, []), columns, products)
+            yield from _updates(access, person.id, seats.get(person.id, []), columns, products)
 
 
 def _updates(
-    standing: Standing,
+    access: StudentAccess,
     person_id: int,
     seats: list[Seat],
     columns: Mapping[int, str],
     products: Mapping[int, str],
 ) -> Iterator[ScoreUpdate]:
-    grade, today = standing.grade, verdict(standing, "so_far")
-    out_of = standing.assignment.settings.total
+    grade, today = access.grade, verdict(access, "so_far")
+    out_of = access.assignment.settings.total
     nowhere = ScoreUpdate(person_id=person_id, student=grade.student, out_of=out_of)
     cells = [
         replace(nowhere, course_id=course_id, user_id=user_id, line_item=columns[course_id])
@@ -53,7 +53,7 @@ def _updates(
             cell,
             points=today.points,
             provisional=today.partial,
-            submitted_at=_time_for(products[cell.course_id or 0], standing),
+            submitted_at=_time_for(products[cell.course_id or 0], access),
             # Canvas would date work without a time to the moment of sending, and call it late.
             attempt=max(scored, default=0) if grade.submitted_at else 0,
         )
@@ -68,10 +68,10 @@ def _updates(
         yield from (replace(other, clears=True) for other in elsewhere)
 
 
-def _time_for(product: str, standing: Standing) -> datetime | None:
+def _time_for(product: str, access: StudentAccess) -> datetime | None:
     """Canvas's late policy covers our scores too, and goes by this time. Only one may charge."""
-    time, due = standing.grade.submitted_at, standing.assignment.settings.due
-    settings = standing.course.settings
+    time, due = access.grade.submitted_at, access.assignment.settings.due
+    settings = access.course.settings
     if time and due and product == "canvas" and settings.late.charged_by == "autograder":
         return min(time, settings.local(due))
     return time

@@ -16,9 +16,9 @@ from autograder.errors import UserError, needs_extra
 from autograder.gradebook.attempts import load_submission
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade, read_grades
-from autograder.gradebook.sending import Verdict, verdict
-from autograder.gradebook.standing import standings
-from autograder.gradebook.told import Told, cell_for, person_id_of, save_told
+from autograder.gradebook.lms_log import LmsEntry, cell_for, person_id_of, save_lms_entries
+from autograder.gradebook.sending import SendVerdict, verdict
+from autograder.gradebook.student_access import read_access
 from autograder.grading.result import Result
 from autograder.integrations.bundles import write_files
 from autograder.integrations.nbgrader.course import grade_id, is_part
@@ -44,14 +44,14 @@ class Copied:
 def copy_grades(book: Gradebook, course: Course, assignment: Assignment, root: Path) -> Copied:
     with book.reading() as db:
         grades = read_grades(db, course, assignment)
-        everyone = standings(db, course, [(assignment, grade) for grade in grades])
+        everyone = read_access(db, course, [(assignment, grade) for grade in grades])
     blank, copied = blank_notebook(course, assignment), Copied()
     # Where course.yml takes a penalty, that is the grade, and nbgrader must not take another.
     charges = bool(course.settings.late.charges and assignment.settings.due)
     with contextlib.closing(Target(root, assignment)) as target:
-        for standing in everyone:
+        for access in everyone:
             # Formgrader takes the marks that are still to come.
-            grade, today = standing.grade, verdict(standing, "so_far")
+            grade, today = access.grade, verdict(access, "so_far")
             if today.state == "missing":
                 continue
             if why := today.why or _cannot_hold(grade, assignment):
@@ -69,13 +69,13 @@ def copy_grades(book: Gradebook, course: Course, assignment: Assignment, root: P
                 note = f"A score for {name} that was typed in formgrader counts in place of ours."
                 copied.notes.append((grade.student, note))
             with book.writing() as db:
-                save_told(db, [_told(assignment, root, grade, today)])
+                save_lms_entries(db, [_told(assignment, root, grade, today)])
             copied.count += 1
     return copied
 
 
-def _told(assignment: Assignment, root: Path, grade: Grade, today: Verdict) -> Told:
-    return Told(
+def _told(assignment: Assignment, root: Path, grade: Grade, today: SendVerdict) -> LmsEntry:
+    return LmsEntry(
         assignment=assignment.id,
         route="nbgrader",
         place=str(root.resolve()),

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from autograder.course.layout import Assignment
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import TOTAL, Decision, Mark, mark_for
-from autograder.gradebook.policy import days_late, penalty
-from autograder.gradebook.records import Records
+from autograder.gradebook.grade_inputs import GradeInputs
+from autograder.gradebook.lateness import days_late, penalty
 from autograder.gradebook.student_records import StudentRecord
 
 
@@ -26,7 +26,7 @@ class HandScore:
 
 
 @dataclass
-class Worth:
+class AttemptScore:
     attempt: Attempt
     scores: dict[str, float]
     by_hand: dict[str, HandScore]
@@ -85,25 +85,25 @@ def is_for(override: Decision, attempt: Attempt | None, record: StudentRecord) -
     return attempt is record.attempts[-1] and attempt.received_at < override.made_at
 
 
-def worth_of(
+def score_of(
     attempt: Attempt,
     record: StudentRecord,
     assignment: Assignment,
-    records: Records,
+    inputs: GradeInputs,
     overrides: dict[str, float],
     slip_days: int,
-) -> Worth:
+) -> AttemptScore:
     graded = attempt.scores or {}
     scores = {q: overrides.get(q, graded.get(q, 0)) for q in assignment.points if q in graded}
     by_hand = {
-        question: _hand_score(attempt, record, question, out_of, records, overrides.get(question))
+        question: _hand_score(attempt, record, question, out_of, inputs, overrides.get(question))
         for question, out_of in assignment.settings.by_hand.items()
     }
     due, time = record.due(assignment), record.time_of(attempt)
     late = days_late(record.settings, due, time) if due and time else 0
     charged = max(0, late - slip_days)
     cost = penalty(record.settings.late, charged, assignment.settings.total) if charged else 0
-    return Worth(attempt, scores, by_hand, late, cost)
+    return AttemptScore(attempt, scores, by_hand, late, cost)
 
 
 def _hand_score(
@@ -111,28 +111,28 @@ def _hand_score(
     record: StudentRecord,
     question: str,
     out_of: float,
-    records: Records,
+    inputs: GradeInputs,
     override: float | None,
 ) -> HandScore:
     key = (attempt.answers or {}).get(question, attempt.digest)
-    own = mark_for(records.marks, attempt, question)
-    mark = own or (_carried(attempt, question, records) if key else None)
+    own = mark_for(inputs.marks, attempt, question)
+    mark = own or (_carried(attempt, question, inputs) if key else None)
     if mark and still_counts(mark, out_of):
         points = share(mark, out_of) if override is None else override
         return HandScore(key, points, mark, carried=own is None)
     if override is not None or not out_of:
         return HandScore(key, override or 0)
     before = [
-        mark_for(records.marks, each, question) or _carried(each, question, records)
+        mark_for(inputs.marks, each, question) or _carried(each, question, inputs)
         for each in record.attempts
     ]
     return HandScore(key, None if key else 0, None, next(filter(None, reversed(before)), None))
 
 
-def _carried(attempt: Attempt, question: str, records: Records) -> Mark | None:
+def _carried(attempt: Attempt, question: str, inputs: GradeInputs) -> Mark | None:
     """A regrade may give the same work another key. A mark made before then stays with it."""
-    for answers in reversed(records.former_answers.get(attempt.id, ())):
-        mark = mark_for(records.marks, attempt, question, answers.get(question, ""))
+    for answers in reversed(inputs.former_answers.get(attempt.id, ())):
+        mark = mark_for(inputs.marks, attempt, question, answers.get(question, ""))
         if mark and attempt.graded_at and mark.made_at < attempt.graded_at:
             return mark
     return None

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Select, func, select
 
 from autograder.gradebook.accounts import WEB
 from autograder.gradebook.moves import APPROVED
-from autograder.gradebook.schema import record, server, told
+from autograder.gradebook.schema import lms, record, server
 
 attempt, result = record.attempts.c, record.results.c
 Stamp = tuple[object, ...]
@@ -76,7 +76,7 @@ def lms_stamp(db: Connection) -> Stamp:
 
 def status_stamp(db: Connection) -> Stamp:
     """Changes when what is left to do may have, though no grade has."""
-    asked, sent = server.regrade_requests.c, told.told.c
+    asked, sent = server.regrade_requests.c, lms.told.c
     return (
         *_one(db, select(func.count(), func.count(asked.reply))),
         *_one(db, select(func.max(sent.id), func.sum(func.length(sent.accepted)))),

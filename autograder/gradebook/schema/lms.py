@@ -2,9 +2,9 @@
 
 from sqlalchemy import Column, Double, ForeignKey, Index, Integer, Table, Text
 
-from autograder.gradebook.schema.columns import Moment, metadata, required
+from autograder.gradebook.schema.base import Moment, metadata, required
 
-# The fields are those of `Told`. The newest row for a user of an LMS counts.
+# The fields are those of `LmsEntry`. The newest row for a user of an LMS counts.
 told = Table(
     "told",
     metadata,

@@ -18,7 +18,7 @@ from autograder.gradebook.roster import Person, Roster, name_key
 Owners = dict[str, list[int]]
 
 
-class Records(NamedTuple):
+class GradeInputs(NamedTuple):
     people: dict[int, Person]
     owners: Owners
     attempts: list[Attempt]
@@ -62,10 +62,10 @@ def _kept_apart(
     ]
 
 
-def class_records(db: Connection, assignment: str, roster: Roster, as_proposed: bool) -> Records:
+def class_inputs(db: Connection, assignment: str, roster: Roster, as_proposed: bool) -> GradeInputs:
     attempts = read_attempts(db, assignment, as_proposed=as_proposed)
     uploads = (attempt for attempt in attempts if attempt.source == WEB)
-    return Records(
+    return GradeInputs(
         roster.people,
         *_kept_apart(attempts, imported_owners(roster, attempts), _owners(roster, uploads)),
         read_decisions(db, assignment),
@@ -74,9 +74,9 @@ def class_records(db: Connection, assignment: str, roster: Roster, as_proposed: 
     )
 
 
-def team_records(
+def team_inputs(
     db: Connection, assignment: Assignment, student: OneStudent, as_proposed: bool
-) -> Records:
+) -> GradeInputs:
     """The student's and any teammates', without reading the rest of the class's."""
     team = _team(db, assignment, student.person_id)
     imported = student.imported(db, assignment.id)
@@ -99,7 +99,9 @@ def team_records(
     former = former_answers(db, assignment.id, [id.removesuffix("~") for id in owners])
     shown = [a.answers or {} for a in attempts] + [one for all in former.values() for one in all]
     keys = [key for answers in shown for key in answers.values()] + [a.digest for a in attempts]
-    return Records(team, owners, attempts, decisions, read_marks(db, assignment.id, keys), former)
+    return GradeInputs(
+        team, owners, attempts, decisions, read_marks(db, assignment.id, keys), former
+    )
 
 
 def _team(db: Connection, assignment: Assignment, person_id: int) -> dict[int, Person]:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from autograder.course.settings import Settings
 from autograder.gradebook.attempts import digest
-from autograder.gradebook.schema.columns import decode
+from autograder.gradebook.schema.base import decode
 from autograder.gradebook.schema.record import seen
 
 # Views show four decimals.
@@ -46,7 +46,7 @@ class Total(msgspec.Struct, frozen=True):
         return f"{self.points:g}" if self.complete else f"{self.points:g} before marks"
 
 
-class Seen(NamedTuple):
+class SeenTotal(NamedTuple):
     """See the `seen` table."""
 
     owner: str
@@ -120,17 +120,19 @@ def rules_of(settings: Settings) -> str:
 
 def read_seen(
     db: Connection, assignment: str, owners: Collection[str] | None = None
-) -> dict[str, Seen]:
-    query = select(*(seen.c[name] for name in Seen._fields)).where(seen.c.assignment == assignment)
+) -> dict[str, SeenTotal]:
+    query = select(*(seen.c[name] for name in SeenTotal._fields)).where(
+        seen.c.assignment == assignment
+    )
     if owners is not None:
         query = query.where(seen.c.owner.in_(owners))
     return {
-        owner: Seen(owner, student, decode(total, Total), rules, waits_for)
+        owner: SeenTotal(owner, student, decode(total, Total), rules, waits_for)
         for owner, student, total, rules, waits_for in db.execute(query)
     }
 
 
-def set_aside(db: Connection, assignments: Collection[str]) -> dict[str, list[Seen]]:
+def set_aside(db: Connection, assignments: Collection[str]) -> dict[str, list[SeenTotal]]:
     """The rows of all other assignments, once. They stay, to be compared if it comes back."""
     aside = _arithmetic() + "removed"
     others = seen.c.assignment.not_in(list(assignments)), ~seen.c.rules.endswith("removed")
@@ -146,7 +148,9 @@ def stored_owners(db: Connection, assignment: str, among: Collection[str] | None
     return set(db.scalars(query if among is None else query.where(seen.c.owner.in_(among))))
 
 
-def save_seen(db: Connection, assignment: str, rows: list[Seen], gone: Collection[str]) -> None:
+def save_seen(
+    db: Connection, assignment: str, rows: list[SeenTotal], gone: Collection[str]
+) -> None:
     if replaced := [{"old": owner} for owner in (*gone, *(row.owner for row in rows))]:
         same = (seen.c.assignment == assignment) & (seen.c.owner == bindparam("old"))
         db.execute(seen.delete().where(same), replaced)

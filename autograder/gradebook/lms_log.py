@@ -9,15 +9,15 @@ import msgspec
 from sqlalchemy import Connection, bindparam, func, select
 
 from autograder.gradebook.grades import Grade
+from autograder.gradebook.schema.lms import told
 from autograder.gradebook.schema.record import attempts
-from autograder.gradebook.schema.told import told
-from autograder.gradebook.sending import Parts, Verdict
+from autograder.gradebook.sending import Parts, SendVerdict
 
 # Two numbers that agree to an LMS's two decimal places.
 TOLERANCE = 0.0051
 
 
-class Cell(msgspec.Struct, frozen=True, gc=False):
+class LmsCell(msgspec.Struct, frozen=True, gc=False):
     """One student's place in an LMS's gradebook."""
 
     value: Literal["points", "excused", "nothing", "unknown"]
@@ -27,24 +27,24 @@ class Cell(msgspec.Struct, frozen=True, gc=False):
         words = {"excused": "excused", "nothing": "no grade", "unknown": "an unknown score"}
         return words.get(self.value) or f"{self.points:g}"
 
-    def matches(self, other: "Cell") -> bool:
+    def matches(self, other: "LmsCell") -> bool:
         near = abs((self.points or 0) - (other.points or 0)) < TOLERANCE
         return self.value == other.value != "unknown" and near
 
 
-NOTHING, EXCUSED, UNKNOWN = Cell("nothing"), Cell("excused"), Cell("unknown")
+NOTHING, EXCUSED, UNKNOWN = LmsCell("nothing"), LmsCell("excused"), LmsCell("unknown")
 
 
-def cell_of(points: float | None) -> Cell:
-    return NOTHING if points is None else Cell("points", points)
+def cell_of(points: float | None) -> LmsCell:
+    return NOTHING if points is None else LmsCell("points", points)
 
 
-def cell_for(verdict: Verdict) -> Cell:
+def cell_for(verdict: SendVerdict) -> LmsCell:
     """What the LMS should hold."""
     return EXCUSED if verdict.state == "excused" else cell_of(verdict.points)
 
 
-class Told(msgspec.Struct, frozen=True, kw_only=True, gc=False):
+class LmsEntry(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     assignment: str
     # canvas, moodle, blackboard or brightspace for their files; canvas_api, lti or nbgrader.
     route: str
@@ -57,7 +57,7 @@ class Told(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     student: str = ""
     # sent: the LMS took it. written: it is in a file to upload. seen: the LMS showed it to us.
     how: Literal["sent", "written", "seen"] = "sent"
-    cell: Cell
+    cell: LmsCell
     # As they were given to `verdict`.
     out_of: float | None = None
     parts: Parts = "all"
@@ -83,7 +83,7 @@ def person_id_of(grade: Grade) -> int | None:
     return grade.record.person.id if grade.record.person else None
 
 
-def save_told(db: Connection, news: Collection[Told]) -> None:
+def save_lms_entries(db: Connection, news: Collection[LmsEntry]) -> None:
     rows = [msgspec.structs.asdict(each) | msgspec.structs.asdict(each.cell) for each in news]
     for row in rows:
         del row["id"], row["cell"]
@@ -91,8 +91,8 @@ def save_told(db: Connection, news: Collection[Told]) -> None:
         db.execute(told.insert(), rows)
 
 
-def save_accepted(db: Connection, accepted: Collection[Told]) -> None:
-    save_told(db, [each for each in accepted if each.id is None])
+def save_accepted(db: Connection, accepted: Collection[LmsEntry]) -> None:
+    save_lms_entries(db, [each for each in accepted if each.id is None])
     if rows := [
         {"row": each.id, "accepted": each.accepted, "accepted_by": each.accepted_by}
         for each in accepted
@@ -101,23 +101,23 @@ def save_accepted(db: Connection, accepted: Collection[Told]) -> None:
         db.execute(told.update().where(told.c.id == bindparam("row")), rows)
 
 
-def read_told(db: Connection, assignment: str | None = None) -> list[Told]:
+def read_lms_log(db: Connection, assignment: str | None = None) -> list[LmsEntry]:
     """Oldest first."""
-    names = [name for name in Told.__struct_fields__ if name != "cell"]
+    names = [name for name in LmsEntry.__struct_fields__ if name != "cell"]
     query = select(told.c.value, told.c.points, *(told.c[name] for name in names))
     if assignment is not None:
         query = query.where(told.c.assignment == assignment)
     rows: Sequence[Any] = db.execute(query.order_by(told.c.id)).all()
     return [
-        Told(cell=Cell(value, points), **dict(zip(names, rest, strict=True)))
+        LmsEntry(cell=LmsCell(value, points), **dict(zip(names, rest, strict=True)))
         for value, points, *rest in rows
     ]
 
 
-def histories(db: Connection, assignment: str, lms: str) -> defaultdict[str, list[Told]]:
+def histories(db: Connection, assignment: str, lms: str) -> defaultdict[str, list[LmsEntry]]:
     """For each user of one LMS, oldest first."""
     found = defaultdict(list)
-    for each in read_told(db, assignment):
+    for each in read_lms_log(db, assignment):
         if each.lms == lms:
             found[each.lms_user].append(each)
     return found
@@ -139,7 +139,7 @@ def pulled_from(db: Connection, assignment: str) -> list[str]:
     return list(db.scalars(select(a.place).where(*pulled).distinct()))
 
 
-def is_news(seen: Told, history: list[Told], agrees: bool) -> bool:
+def is_news(seen: LmsEntry, history: list[LmsEntry], agrees: bool) -> bool:
     """Whether the record lacks it. `agrees` says whether it is today's grade."""
     if not history:
         return seen.cell != NOTHING
@@ -150,7 +150,7 @@ def is_news(seen: Told, history: list[Told], agrees: bool) -> bool:
     return agrees if last.accepted else last.how == "written"
 
 
-def is_ours(cell: Cell, history: list[Told]) -> bool:
+def is_ours(cell: LmsCell, history: list[LmsEntry]) -> bool:
     """Whether the LMS got this from us: by the last sending that arrived, or by a later file."""
     for each in reversed(history):
         if each.how != "seen" and each.cell.matches(cell):
@@ -160,7 +160,7 @@ def is_ours(cell: Cell, history: list[Told]) -> bool:
     return False
 
 
-def is_changed_by_hand(cell: Cell, history: list[Told]) -> bool:
+def is_changed_by_hand(cell: LmsCell, history: list[LmsEntry]) -> bool:
     """Whether someone gave these points in the LMS after we sent ours, or chose to keep them."""
     if cell.points is None or is_ours(cell, history):
         return False
@@ -173,7 +173,7 @@ def is_changed_by_hand(cell: Cell, history: list[Told]) -> bool:
     return first < len(history) and not (was_there and is_untouched)
 
 
-def is_clearable(history: list[Told]) -> bool:
+def is_clearable(history: list[LmsEntry]) -> bool:
     """Only what we put there may be blanked, and not if a person chose to keep it."""
     last = history[-1] if history else None
     return bool(last and not last.accepted and last.cell != NOTHING and is_ours(last.cell, history))

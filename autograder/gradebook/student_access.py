@@ -10,7 +10,7 @@ from autograder.course.layout import Assignment, Course
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.grades import Grade
-from autograder.gradebook.policy import days_late
+from autograder.gradebook.lateness import days_late
 from autograder.gradebook.schema.server import releases
 from autograder.gradebook.student_records import StudentRecord
 from autograder.words import count
@@ -45,7 +45,7 @@ def set_released(db: Connection, assignment: str, shown: bool) -> None:
 
 
 @dataclass(frozen=True)
-class Standing:
+class StudentAccess:
     course: Course
     assignment: Assignment
     grade: Grade
@@ -141,11 +141,11 @@ class Standing:
         return f"You can hand in again in {span}."
 
 
-def standings(
+def read_access(
     db: Connection,
     course: Course,
     grades: list[tuple[Assignment, Grade]],
     now: datetime | None = None,
-) -> list[Standing]:
+) -> list[StudentAccess]:
     shown, now = released(db), now or datetime.now(UTC)
-    return [Standing(course, each, grade, each.id in shown, now) for each, grade in grades]
+    return [StudentAccess(course, each, grade, each.id in shown, now) for each, grade in grades]

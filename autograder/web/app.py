@@ -20,7 +20,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.grading.workers import Workers
 from autograder.web import (
     class_pages,
-    deliveries,
+    delivery_pages,
     file_pages,
     grading_pages,
     link_pages,
@@ -33,13 +33,13 @@ from autograder.web import (
     student,
     term_pages,
 )
-from autograder.web.guard import Guard
 from autograder.web.rendering import error_page
-from autograder.web.repeats import Repeats
+from autograder.web.repeated_forms import Repeats
+from autograder.web.request_guard import Guard
 from autograder.web.site import Site, only_server
 
 STAFF_PAGES = (
-    *(term_pages, class_pages, record_pages, marking_pages, deliveries),
+    *(term_pages, class_pages, record_pages, marking_pages, delivery_pages),
     *(grading_pages, file_pages, roster_pages, link_pages, lms_pages),
 )
 # The printed link may stay in a log.

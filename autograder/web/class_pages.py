@@ -35,7 +35,7 @@ def class_page(
         shown = assignment.id in released(db)
         opening = read_openings(db, site.course, datetime.now(UTC))[assignment.id]
         columns, courses = read_columns(db, assignment.id), read_courses(db)
-    checks = site.editions.current.checks[assignment.id]
+    checks = site.versions.current.checks[assignment.id]
     totals = [total for grade in grades if (total := grade.total()) is not None]
     return page(
         request,

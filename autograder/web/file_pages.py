@@ -10,10 +10,10 @@ from autograder.errors import UserError
 from autograder.gradebook.differences import FILE_ROUTES, Difference, accept, differences
 from autograder.gradebook.moves import Move, watching
 from autograder.web.notices import move_line, redirect_with_notice
-from autograder.web.received import File
 from autograder.web.rendering import as_points, download, on_error, page
 from autograder.web.sessions import Instructor, instructor
 from autograder.web.site import Form, Site, ThisAssignment, ThisSite
+from autograder.web.staff_uploads import File
 from autograder.words import count
 
 routes = APIRouter(

@@ -7,12 +7,12 @@ from fastapi.responses import Response
 
 from autograder.gradebook import moves
 from autograder.gradebook.attempts import digest
+from autograder.web.grading_runs import GradingRun
 from autograder.web.notices import move_line, redirect_with_notice
-from autograder.web.received import File
 from autograder.web.rendering import PageNumber, on_error, page, paged, redirect
 from autograder.web.sessions import Instructor, instructor
 from autograder.web.site import Form, ThisAssignment, ThisSite
-from autograder.web.tasks import Run
+from autograder.web.staff_uploads import File
 from autograder.words import count
 
 routes = APIRouter(prefix="/staff/assignments/{assignment_id}", dependencies=[Depends(instructor)])
@@ -23,7 +23,7 @@ def grading_page(request: Request, site: ThisSite, assignment: ThisAssignment) -
     run = site.runs.last.get(assignment.id)
     if run and run.is_running:
         return page(request, "grading_run.html", assignment=assignment, run=run)
-    grades, checks = site.classroom.grades(assignment), site.editions.current.checks[assignment.id]
+    grades, checks = site.classroom.grades(assignment), site.versions.current.checks[assignment.id]
     return page(
         request,
         "grading.html",
@@ -41,7 +41,9 @@ def grade_download(
 ) -> Response:
     on_error(request, "download", lambda: grading_page(request, site, assignment))
     with file.path.open("rb") as data:
-        run = Run(assignment.id, visitor.name, file.name, file_digest(data, "sha256").digest())
+        run = GradingRun(
+            assignment.id, visitor.name, file.name, file_digest(data, "sha256").digest()
+        )
     site.runs.start(run, file.folder)
     return redirect(request, f"/staff/assignments/{assignment.id}/grade")
 
@@ -51,7 +53,7 @@ def regrade(
     request: Request, site: ThisSite, visitor: Instructor, assignment: ThisAssignment
 ) -> Response:
     on_error(request, "regrade", lambda: grading_page(request, site, assignment))
-    site.runs.start(Run(assignment.id, visitor.name, ""))
+    site.runs.start(GradingRun(assignment.id, visitor.name, ""))
     return redirect(request, f"/staff/assignments/{assignment.id}/grade")
 
 

@@ -11,7 +11,7 @@ from autograder.gradebook.change_stamps import awaiting_grading
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.results import save_results
 from autograder.gradebook.uploads import set_aside_blank
-from autograder.web.editions import Editions
+from autograder.web.course_versions import CourseVersions
 
 RETRY_SECONDS = 5
 log = logging.getLogger(__name__)
@@ -24,8 +24,8 @@ class Job(NamedTuple):
 
 
 class GradingQueue:
-    def __init__(self, book: Gradebook, editions: Editions) -> None:
-        self._book, self._editions = book, editions
+    def __init__(self, book: Gradebook, versions: CourseVersions) -> None:
+        self._book, self._versions = book, versions
         self._changed = threading.Condition()
         self._waiting: list[Job] = []
         self._being_graded: set[str] = set()
@@ -70,7 +70,7 @@ class GradingQueue:
     @property
     def backlog(self) -> int:
         """Without the work for assignments that have left the course."""
-        known = self._editions.current.course.settings.assignments
+        known = self._versions.current.course.settings.assignments
         with self._changed:
             return len(self.unfinished) - sum(job.assignment not in known for job in self._waiting)
 
@@ -83,7 +83,7 @@ class GradingQueue:
         """A student has one worker at most, so that one's endless loops cannot hold up the rest."""
         with self._changed:
             while not self._stopped:
-                known = self._editions.current.course.settings.assignments
+                known = self._versions.current.course.settings.assignments
                 for place, job in enumerate(self._waiting):
                     if job.assignment in known and job.student not in self._being_graded:
                         self._being_graded.add(job.student)
@@ -94,14 +94,14 @@ class GradingQueue:
     def _grade(self, job: Job) -> None:
         with self._book.reading() as db:
             submission = load_submission(db, job.attempt_id)
-        with self._editions.using() as edition:
-            assignment = edition.course.assignment(job.assignment)
-            result = edition.pool.submit(job.assignment, submission).result()
+        with self._versions.using() as version:
+            assignment = version.course.assignment(job.assignment)
+            result = version.pool.submit(job.assignment, submission).result()
             is_blank = holds_no_answers(assignment, submission, result)
         if self._stopped and result.status == "grader_error":
             return
         with self._book.writing() as db:
-            save_results(db, edition.checks[job.assignment], [(job.attempt_id, result)])
+            save_results(db, version.checks[job.assignment], [(job.attempt_id, result)])
             if is_blank:
                 set_aside_blank(db, job.assignment, job.attempt_id)
         self.unfinished.pop(job.attempt_id).set_result(None)

@@ -21,8 +21,8 @@ from autograder.integrations.lti.messages import (
     storable,
 )
 from autograder.integrations.lti.registration import register
-from autograder.web.guard import LAUNCHED, from_this_site
 from autograder.web.rendering import page
+from autograder.web.request_guard import LAUNCHED, from_this_site
 from autograder.web.sessions import LAUNCH_COOKIE, set_frame_cookie, start_session
 from autograder.web.site import Form, Site, ThisSite
 

@@ -15,7 +15,7 @@ from autograder.actions.mark import (
 from autograder.gradebook.attempt_score import share
 from autograder.gradebook.moves import Move, watching
 from autograder.gradebook.results import load_result
-from autograder.web.marking import MarkingForm, MarkingQueue
+from autograder.web.marking_queue import MarkingForm, MarkingQueue
 from autograder.web.notices import redirect_with_notice
 from autograder.web.rendering import PageNumber, on_error, page, paged, redirect, student_path
 from autograder.web.sessions import Staff, staff

@@ -28,7 +28,7 @@ from autograder.gradebook.moves import Move, watching
 from autograder.grading.result import QuestionResult
 from autograder.reports.notebook_view import cells_as_html, files_as_html
 from autograder.reports.outcome import outcome_of
-from autograder.web import attempts
+from autograder.web import attempt_views
 from autograder.web.notices import redirect_with_notice
 from autograder.web.rendering import as_points, on_error, page, redirect, student_path
 from autograder.web.sessions import Instructor, Staff, staff
@@ -61,7 +61,7 @@ def _work(site: Site, assignment: Assignment, attempt: Attempt, graded: str) -> 
         files = sorted(load_submission(db, attempt.id).files, key=lambda f: f.name != graded)
     notebooks = [f for f in files if f.name == graded or f.name.lower().endswith(".ipynb")]
     shown = {}
-    with attempts.parsing:
+    with attempt_views.parsing:
         given = given_cells(assignment)
         for file in notebooks[:MOST_NOTEBOOKS]:
             with suppress(Unreadable):
@@ -84,11 +84,11 @@ def _show(
 ) -> Response:
     usual = grade.attempt or next(reversed(grade.record.attempts), None)
     shown_id = attempt_id or (usual and usual.id)
-    upload = attempts.find_upload(grade, shown_id) if shown_id else None
+    upload = attempt_views.find_upload(grade, shown_id) if shown_id else None
     result = feedback = work = None
     if upload:
         if upload.attempt.result_id:
-            result, feedback = attempts.feedback_on(site, assignment, grade, upload.attempt)
+            result, feedback = attempt_views.feedback_on(site, assignment, grade, upload.attempt)
         work = _work(site, assignment, upload.attempt, result.file if result else "")
     with site.book.reading() as db:
         asked = regrade_requests.requests_of(db, person_id_of(grade) or 0, assignment.id)
@@ -100,8 +100,8 @@ def _show(
         grade=grade,
         outcome=outcome_of(grade),
         upload=upload,
-        uploads=attempts.uploads_of(grade),
-        contents=upload and attempts.receipt_of(site, assignment, upload.attempt),
+        uploads=attempt_views.uploads_of(grade),
+        contents=upload and attempt_views.receipt_of(site, assignment, upload.attempt),
         result=result,
         feedback=feedback,
         work=work,
@@ -131,7 +131,7 @@ def attempt_page(
 
 @routes.get(CLASS + "/attempts/{attempt_id}/{number}")
 def attempt_file(site: ThisSite, grade: TheirGrade, attempt_id: int, number: int) -> Response:
-    return attempts.file_of(site, grade, attempt_id, number)
+    return attempt_views.file_of(site, grade, attempt_id, number)
 
 
 def _back_to(request: Request, site: Site, assignment: Assignment, student: str, form: str) -> None:

@@ -54,7 +54,7 @@ templates = pages.templates.overlay(
 
 
 @dataclass
-class Refusal:
+class RefusedForm:
     """Why a form was not taken. It is shown on that form, with what was typed."""
 
     form: str
@@ -88,7 +88,7 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
         query=request.query_params,
         visitor=visitor,
         notice=request.state.notice,
-        course_error=site.editions.error,
+        course_error=site.versions.error,
         refusal=refusal,
         typed=lambda form: refusal.typed if refusal and refusal.form == form else {},
         once=secrets.token_urlsafe(12),
@@ -146,7 +146,7 @@ def error_page(request: Request, error: Exception) -> Response:
         status, message = 503, "The course has a fault, which is not yours. Tell the staff."
     if isinstance(error, UserError) and request.state.form:
         form, show = request.state.form
-        request.state.refusal = Refusal(form, message, request.state.typed)
+        request.state.refusal = RefusedForm(form, message, request.state.typed)
         # What the page was about may be gone too.
         with suppress(UserError, HTTPException):
             response = show()

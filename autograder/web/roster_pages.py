@@ -15,10 +15,10 @@ from autograder.gradebook.roster import Person, Roster
 from autograder.integrations.lms_files.sheet import Sheet
 from autograder.web.class_table import fits, plain
 from autograder.web.notices import redirect_with_notice
-from autograder.web.received import File, Received
 from autograder.web.rendering import PageNumber, on_error, page, paged
 from autograder.web.sessions import Instructor, instructor
 from autograder.web.site import Form, RowId, Site, ThisSite
+from autograder.web.staff_uploads import File, Received
 from autograder.words import count
 
 PREVIEW_LIFE = timedelta(hours=1)

@@ -10,9 +10,9 @@ from sqlalchemy import Connection
 
 from autograder.actions.links import Visitor
 from autograder.gradebook import tokens
-from autograder.web.guard import LAUNCHED
 from autograder.web.notices import read_notice
 from autograder.web.rendering import page, redirect
+from autograder.web.request_guard import LAUNCHED
 from autograder.web.site import ThisSite
 
 SESSION_LIFE = timedelta(hours=12)

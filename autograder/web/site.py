@@ -22,9 +22,9 @@ from autograder.integrations.lti.launch import Verifier
 from autograder.integrations.lti.services import Services
 from autograder.integrations.lti.tool import Tool, new_key
 from autograder.web.classroom import Classroom
-from autograder.web.editions import Editions
+from autograder.web.course_versions import CourseVersions
 from autograder.web.grading_queue import GradingQueue
-from autograder.web.tasks import Runs
+from autograder.web.grading_runs import GradingRuns
 
 POLL_SECONDS = 1
 # Publishing reads the whole class. It rests ten times as long as it ran, to leave room for pages.
@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 class Site:
     def __init__(self, course: Course, book: Gradebook, workers: Workers, url: str) -> None:
         self.book, self.url = book, url
-        self.editions = Editions(course, book, workers)
+        self.versions = CourseVersions(course, book, workers)
         key = book.folder / "lti-key.pem"
         key.touch(mode=0o600)
         if not key.stat().st_size:
@@ -45,12 +45,12 @@ class Site:
         (book.folder / LAST_URL).write_text(url)
         self.tool = Tool(url, key.read_bytes())
         self.verifier, self.services = Verifier(self.tool), Services(self.tool)
-        self.queue, self.runs = GradingQueue(book, self.editions), Runs(book, self.editions)
+        self.queue, self.runs = GradingQueue(book, self.versions), GradingRuns(book, self.versions)
         self._stopped = threading.Event()
 
     @property
     def classroom(self) -> Classroom:
-        return self.editions.current.classroom
+        return self.versions.current.classroom
 
     @property
     def course(self) -> Course:
@@ -60,10 +60,10 @@ class Site:
     def working(self) -> Iterator[None]:
         """Grade, follow the course, publish and deliver meanwhile. The workers end afterwards."""
         # Two for each worker, so that it has work while a result is being saved.
-        tasks: list[Callable[[], None]] = [self.queue.work] * (2 * self.editions.current.pool.jobs)
+        tasks: list[Callable[[], None]] = [self.queue.work] * (2 * self.versions.current.pool.jobs)
         tasks += [partial(self._repeat, s) for s in (self._follow, self._publish, self._deliver)]
         threads = [threading.Thread(target=task, daemon=True) for task in tasks]
-        with closing(self.tool), closing(self.editions):
+        with closing(self.tool), closing(self.versions):
             for thread in threads:
                 thread.start()
             try:
@@ -71,7 +71,7 @@ class Site:
             finally:
                 self._stopped.set()
                 self.queue.stop()
-                self.editions.current.pool.close()
+                self.versions.current.pool.close()
                 self.runs.stop()
                 for thread in threads:
                     thread.join()
@@ -86,13 +86,13 @@ class Site:
                 rest = LONGEST_REST_SECONDS
 
     def _follow(self) -> float:
-        self.editions.follow()
+        self.versions.follow()
         self.queue.wake()
         return POLL_SECONDS
 
     def _publish(self) -> float:
         # A command may be working from the edit already, and would find other moves.
-        if self.editions.is_behind:
+        if self.versions.is_behind:
             return POLL_SECONDS
         start = time.monotonic()
         self.classroom.publish()
@@ -115,7 +115,7 @@ def only_server(book: Gradebook) -> Iterator[None]:
 
 async def site_of(request: Request) -> Site:
     site: Site = request.app.state.site
-    site.editions.follow_settings()
+    site.versions.follow_settings()
     return site
 
 

@@ -20,9 +20,9 @@ from autograder.gradebook import regrade_requests
 from autograder.gradebook.lms_log import person_id_of
 from autograder.gradebook.student_access import StudentAccess
 from autograder.reports.outcome import outcome_of
-from autograder.web import attempts
+from autograder.web import attempt_views
 from autograder.web.classroom import Classroom
-from autograder.web.editions import copy_course
+from autograder.web.course_versions import copy_course
 from autograder.web.grading_queue import Job
 from autograder.web.rendering import download, on_error, page, redirect
 from autograder.web.sessions import Anyone, Student
@@ -83,7 +83,7 @@ def assignment_page(request: Request, site: ThisSite, visitor: Student, own: Own
         "assignment.html",
         own=own,
         outcome=outcome_of(own.grade) if own.shown else None,
-        uploads=attempts.uploads_of(own.grade),
+        uploads=attempt_views.uploads_of(own.grade),
         slip_days=_slip_days_left(site, term),
         asked=asked,
         questions=_questions(own),
@@ -161,24 +161,24 @@ async def _moment_for_grading(
 )
 def attempt_page(request: Request, site: ThisSite, own: Own, attempt_id: int) -> Response:
     assignment, grade, feedback = own.assignment, own.grade, None
-    upload = attempts.find_upload(grade, attempt_id)
+    upload = attempt_views.find_upload(grade, attempt_id)
     if own.shown and upload.attempt.score is not None and upload.why_not != "No answers":
-        _, feedback = attempts.feedback_on(site, assignment, grade, upload.attempt)
+        _, feedback = attempt_views.feedback_on(site, assignment, grade, upload.attempt)
     return page(
         request,
         "attempt.html",
         own=own,
         upload=upload,
         outcome=outcome_of(grade) if own.shown else None,
-        progress=feedback and attempts.progress_of(grade, upload),
-        contents=attempts.receipt_of(site, assignment, upload.attempt),
+        progress=feedback and attempt_views.progress_of(grade, upload),
+        contents=attempt_views.receipt_of(site, assignment, upload.attempt),
         feedback=feedback,
     )
 
 
 @routes.get("/assignments/{assignment_id}/attempts/{attempt_id}/{number}")
 def attempt_file(site: ThisSite, own: Own, attempt_id: int, number: int) -> Response:
-    return attempts.file_of(site, own.grade, attempt_id, number)
+    return attempt_views.file_of(site, own.grade, attempt_id, number)
 
 
 @routes.post("/assignments/{assignment_id}/requests")

@@ -12,7 +12,7 @@ from autograder.gradebook.database import URL_VARIABLE, Gradebook
 from autograder.grading.pool import GraderPool
 from autograder.integrations.lti import tool
 from autograder.web import site
-from autograder.web.editions import Editions
+from autograder.web.course_versions import CourseVersions
 from tests.integrations.lti.stand_ins import Canvas, Moodle
 from tests.support import COURSE, chromium
 from tests.web.harness import AtOnce, SharedPool, course_with, local_client, parsed_key, running
@@ -67,7 +67,7 @@ def serve(book, shared_pool, monkeypatch):
     monkeypatch.setattr(site, "REST_FACTOR", 0)
     # Nobody edits this course.
     monkeypatch.setattr(site.Site, "_follow", lambda _: 60)
-    monkeypatch.setattr(Editions, "is_behind", False)
+    monkeypatch.setattr(CourseVersions, "is_behind", False)
     with ExitStack() as stack:
         yield lambda *course, **assignment: stack.enter_context(
             running(course_with(*course, **assignment), book, shared_pool)

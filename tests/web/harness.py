@@ -297,7 +297,7 @@ class Server:
 
     def follow(self):
         """As the server does each second."""
-        self.site.editions.follow()
+        self.site.versions.follow()
         self.site.queue.wake()
 
     def send(self, hours_later=0):

@@ -65,7 +65,7 @@ def test_from_deep_link_to_the_score_in_the_lms(playwright, server, tmp_path, mo
         tool = tool_as("student")
         notebook = {"name": "logistic.ipynb", "mimeType": "application/json", "buffer": RIGHT}
         tool.get_by_label("Choose your notebook").set_input_files(notebook)
-        with server.site.editions.current.pool.pause:
+        with server.site.versions.current.pool.pause:
             tool.get_by_role("button", name="Hand in").press("Enter")
             expect(tool.get_by_role("status")).to_contain_text("is being graded")
         expect(tool.locator(".score")).to_have_text("90 of 100, provisional")

@@ -216,8 +216,8 @@ def test_while_one_download_is_graded_a_repeat_is_harmless_and_another_must_wait
     page = staff.get(f"{HW}/grade")
     first, second = (("s1.ipynb", work(first=points)) for points in (40, 10))
 
-    with server.site.editions._following:
-        (server.site.editions.root / "solutions/hw/notes.txt").touch()
+    with server.site.versions._following:
+        (server.site.versions.root / "solutions/hw/notes.txt").touch()
         replies = [staff.send_form(page, "Grade it", file=file) for file in (first, first, second)]
 
     assert [reply.status_code for reply in replies] == [200, 200, 409]

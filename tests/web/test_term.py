@@ -158,10 +158,10 @@ def test_real_workers_take_up_a_new_check_only_if_the_solution_passes_it(small, 
     with running(course, book, lambda copy: GraderPool(copy, jobs=1)) as server:
 
         def grade_after(edit, student):
-            editions = server.site.editions
-            before = editions.error
+            versions = server.site.versions
+            before = versions.error
             checks.write_text("import pytest\n" + check.format(edit))
-            eventually(lambda: bool(editions.error) != bool(before))
+            eventually(lambda: bool(versions.error) != bool(before))
             client, file = server.student(student), {"file": ("a.py", "def f(x):\n    return x")}
             page = client.post(f"/assignments/{made.id}/attempts", files=file)
             return words(client.finished(page))

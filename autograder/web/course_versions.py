@@ -26,7 +26,7 @@ Stamp = frozenset[tuple[str, int, int]]
 
 
 @dataclass(frozen=True)
-class Edition:
+class CourseVersion:
     """One version of the course that is proven to work, with the workers that grade by it."""
 
     classroom: Classroom
@@ -76,7 +76,7 @@ def copy_course(course: Course, folder: Path) -> Course:
     return Course(folder, course.settings)
 
 
-class Editions:
+class CourseVersions:
     def __init__(self, course: Course, book: Gradebook, workers: Workers) -> None:
         check_rules(course)
         self.root, self._book, self.workers = course.root, book, workers
@@ -155,7 +155,7 @@ class Editions:
     def _checks_of(self, course: Course) -> dict[str, str]:
         return {a.id: fingerprint(course, a, self.workers.unconfined) for a in course.assignments()}
 
-    def _prepare(self, course: Course, stamp: Stamp) -> Edition:
+    def _prepare(self, course: Course, stamp: Stamp) -> CourseVersion:
         folder, pool = Path(tempfile.mkdtemp(dir=self._copies)), None
         try:
             copy = copy_course(course, folder)
@@ -169,21 +169,21 @@ class Editions:
             if isinstance(error, CourseError):
                 raise CourseError(str(error).replace(str(folder), str(self.root))) from None
             raise
-        return Edition(Classroom(self._book, copy), pool, checks, stamp)
+        return CourseVersion(Classroom(self._book, copy), pool, checks, stamp)
 
     @contextmanager
-    def using(self) -> Iterator[Edition]:
+    def using(self) -> Iterator[CourseVersion]:
         """Its workers stay until the end of this, whatever is edited meanwhile."""
         with self._changed:
-            self._in_use.append((edition := self.current).pool)
+            self._in_use.append((version := self.current).pool)
         try:
-            yield edition
+            yield version
         finally:
             with self._changed:
-                self._in_use.remove(edition.pool)
+                self._in_use.remove(version.pool)
                 self._changed.notify_all()
 
-    def _retire(self, old: Edition) -> None:
+    def _retire(self, old: CourseVersion) -> None:
         with self._changed:
             self._changed.wait_for(lambda: old.pool not in self._in_use)
         old.pool.close()

@@ -9,7 +9,7 @@ from fastapi import Request
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from autograder.web.guard import MAX_FORM_BYTES
+from autograder.web.request_guard import MAX_FORM_BYTES
 
 # Every form on a page has this field, with a value that is new each time the page is drawn.
 ONCE = re.compile(rb"(^|&)once=")

@@ -65,7 +65,7 @@ def find_upload(grade: Grade, attempt_id: int) -> Upload:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ScoreChanges:
     """The checks' points for each question that moved since the attempt before."""
 
     since: Upload
@@ -73,14 +73,14 @@ class Progress:
     worse: list[tuple[str, float, float]]
 
 
-def progress_of(grade: Grade, upload: Upload) -> Progress | None:
+def progress_of(grade: Grade, upload: Upload) -> ScoreChanges | None:
     earlier = [u for u in uploads_of(grade) if 0 < u.number < upload.number and u.attempt.scores]
     if not (earlier and upload.attempt.scores):
         return None
     since = max(earlier, key=lambda each: each.number)
     was = since.attempt.scores or {}
     both = [(name, was[name], now) for name, now in upload.attempt.scores.items() if name in was]
-    return Progress(since, [m for m in both if m[2] > m[1]], [m for m in both if m[2] < m[1]])
+    return ScoreChanges(since, [m for m in both if m[2] > m[1]], [m for m in both if m[2] < m[1]])
 
 
 @functools.lru_cache(maxsize=1024)

@@ -12,13 +12,13 @@ from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Conflict
 from autograder.gradebook.moves import Move
-from autograder.web.editions import Editions
+from autograder.web.course_versions import CourseVersions
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Run:
+class GradingRun:
     assignment: str
     author: str
     # The name of the download. Empty for a regrade.
@@ -37,16 +37,16 @@ class Run:
         return not (self.batch or self.error)
 
 
-class Runs:
+class GradingRuns:
     """One at a time, on workers of its own, so that no student's upload waits in its queue."""
 
-    def __init__(self, book: Gradebook, editions: Editions) -> None:
-        self._book, self._editions = book, editions
-        self.last: dict[str, Run] = {}
+    def __init__(self, book: Gradebook, versions: CourseVersions) -> None:
+        self._book, self._versions = book, versions
+        self.last: dict[str, GradingRun] = {}
         self._lock, self._stopped = threading.Lock(), False
         self._thread: threading.Thread | None = None
 
-    def start(self, run: Run, folder: TemporaryDirectory[str] | None = None) -> None:
+    def start(self, run: GradingRun, folder: TemporaryDirectory[str] | None = None) -> None:
         """`folder` holds the download, and is removed afterwards."""
         with self._lock:
             for busy in (each for each in self.last.values() if each.is_running):
@@ -57,7 +57,7 @@ class Runs:
             self._thread = threading.Thread(target=self._work, args=(run, folder), daemon=True)
             self._thread.start()
 
-    def _work(self, run: Run, folder: TemporaryDirectory[str] | None) -> None:
+    def _work(self, run: GradingRun, folder: TemporaryDirectory[str] | None) -> None:
         def progress(done: int, total: int) -> None:
             run.done, run.total = done, total
             if self._stopped:
@@ -65,10 +65,10 @@ class Runs:
 
         paths = [Path(folder.name, run.file)] if folder else []
         try:
-            course = self._editions.as_on_disk()
+            course = self._versions.as_on_disk()
             run.batch = grade_batch(
                 *(course, course.assignment(run.assignment), paths, self._book.folder),
-                workers=self._editions.workers,
+                workers=self._versions.workers,
                 by=run.author,
                 progress=progress,
                 moved=lambda _book, _course, moves, _term: run.moves.extend(moves),

@@ -26,8 +26,8 @@ from autograder.gradebook.lms_log import (
 from autograder.gradebook.sending import Parts, SendVerdict, verdict
 from autograder.gradebook.student_access import read_access
 from autograder.integrations.lms_files.columns import choose_column, column_id, names_of
-from autograder.integrations.lms_files.sheet import Sheet
-from autograder.integrations.lms_files.upload import GradeColumn
+from autograder.integrations.lms_files.grade_column import GradeColumn
+from autograder.integrations.lms_files.sheet import LmsSheet
 from autograder.reports.views import write_views
 
 
@@ -58,7 +58,7 @@ class Download:
         book: Gradebook,
         course: Course,
         assignment: Assignment,
-        sheet: Sheet,
+        sheet: LmsSheet,
         *,
         column: str | None = None,
         parts: Parts = "all",
@@ -169,8 +169,8 @@ class Download:
         return replace(row.seen, how="written", cell=cell, parts=self.parts, told_at=now)
 
 
-def lms_sheet(path: Path, lms: str | None = None) -> Sheet:
-    sheet = Sheet(path)
+def lms_sheet(path: Path, lms: str | None = None) -> LmsSheet:
+    sheet = LmsSheet(path)
     if sheet.lms == "plain" or lms not in (None, sheet.lms):
         seems = "" if sheet.lms == "plain" else f" It looks like {sheet.lms.title()}'s."
         raise UserError(

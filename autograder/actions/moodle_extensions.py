@@ -8,13 +8,13 @@ from autograder.gradebook.decisions import Decision, save_decisions
 from autograder.gradebook.grades import read_grades
 from autograder.intake.dates import read_time
 from autograder.integrations.lms_files.moodle_status import extension_in
-from autograder.integrations.lms_files.sheet import Sheet
+from autograder.integrations.lms_files.sheet import LmsSheet
 
 AUTHOR = "Moodle's worksheet"
 
 
 def take_extensions(
-    db: Connection, course: Course, sheet: Sheet, people: dict[int, int], name: str
+    db: Connection, course: Course, sheet: LmsSheet, people: dict[int, int], name: str
 ) -> None:
     """Each is taken once, so that a TA may withdraw it. None shortens one that a TA gave."""
     assignment, granted = course.assignment(name), {}

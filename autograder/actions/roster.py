@@ -12,11 +12,11 @@ from autograder.gradebook.moves import unasked
 from autograder.gradebook.people import drop
 from autograder.gradebook.roster import Listed, Person, Roster, alias_kind, enrol, link, name_key
 from autograder.intake.dates import read_time
-from autograder.integrations.lms_files.sheet import Sheet
+from autograder.integrations.lms_files.sheet import LmsSheet
 
 
 def add_sheet(
-    book: Gradebook, course: Course, sheet: Sheet, assignment: str = ""
+    book: Gradebook, course: Course, sheet: LmsSheet, assignment: str = ""
 ) -> dict[int, int]:
     """Returns the person on each row. With an assignment, the file's groups are for it alone."""
     students = sheet.students(assignment)
@@ -32,7 +32,9 @@ def add_sheet(
     return people
 
 
-def _check_worksheet(db: Connection, sheet: Sheet, students: list[Listed], assignment: str) -> None:
+def _check_worksheet(
+    db: Connection, sheet: LmsSheet, students: list[Listed], assignment: str
+) -> None:
     """Every worksheet's column is called Grade. Only the ids tell whose it is."""
     kind = alias_kind("moodle", assignment)
     handed = [attempt for attempt in read_attempts(db, assignment) if attempt.source == "moodle"]
@@ -46,7 +48,7 @@ def _check_worksheet(db: Connection, sheet: Sheet, students: list[Listed], assig
 
 
 def _take_times(
-    db: Connection, course: Course, sheet: Sheet, people: dict[int, int], assignment: str
+    db: Connection, course: Course, sheet: LmsSheet, people: dict[int, int], assignment: str
 ) -> None:
     known = {(d.person_id, d.moment) for d in read_decisions(db, assignment) if d.kind == "time"}
     times = []

@@ -22,8 +22,8 @@ from autograder.gradebook.sending import Parts, notes_on, scale_to
 from autograder.grading.fingerprint import fingerprint
 from autograder.integrations.lms_files.comments import repeats_feedback
 from autograder.integrations.lms_files.feedback_files import write_feedback
+from autograder.integrations.lms_files.grade_column import ColumnEntry
 from autograder.integrations.lms_files.moodle_status import is_draft
-from autograder.integrations.lms_files.upload import Entry
 from autograder.reports.files import locked, write_file
 
 NO_FEEDBACK = {"blackboard": "No feedback is sent: download the column with its comments."}
@@ -92,7 +92,7 @@ def export_grades(
             return export
         texts = write_feedback(book, course, assignment, sheet, ready, download.grades, feedback)
         comments = {n: download.column.comment_with(n, text) for n, text in texts.items()}
-        entries = {n: Entry(cell, comments.get(n, "")) for n, cell in cells.items()}
+        entries = {n: ColumnEntry(cell, comments.get(n, "")) for n, cell in cells.items()}
         write_file(grades, download.column.fill(entries))
         with book.writing() as db:
             news = [row for row in sent if not _is_on_record(row, cells[row.number], choices)]

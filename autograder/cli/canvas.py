@@ -21,7 +21,7 @@ from autograder.cli.printing import MAX_NAMES, say, say_cases
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.integrations.canvas.push import Change
+    from autograder.integrations.canvas.push import GradeChange
 
 commands = typer.Typer(
     help="Fetch work from Canvas and send grades back, with your token in CANVAS_TOKEN.",
@@ -114,7 +114,7 @@ def _track(items: list[Any]) -> Iterable[Any]:
     return track(items, "Canvas", transient=True) if sys.stdout.isatty() else items
 
 
-def say_who_sees(changes: "list[Change]") -> None:
+def say_who_sees(changes: "list[GradeChange]") -> None:
     at_once = [change.grade.student for change in changes if change.is_visible]
     if len(at_once) in (0, len(changes)):
         say(f"\nStudents see these {'at once' if at_once else 'once you post the grades'}.")
@@ -123,7 +123,7 @@ def say_who_sees(changes: "list[Change]") -> None:
     say("The others see theirs once you post the grades.")
 
 
-def _describe(change: "Change") -> tuple[str, str]:
+def _describe(change: "GradeChange") -> tuple[str, str]:
     before, after = change.before, change.after
     what = f"{after} stays" if before.matches(after) else f"{before} -> {after}"
     feedback = ", with feedback" if change.comment else ""

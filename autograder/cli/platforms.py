@@ -54,7 +54,7 @@ def nbgrader_grades(
     folder: CourseOption = None,
 ) -> None:
     """Copy scores and feedback from `autograder grade` into nbgrader's gradebook."""
-    from autograder.integrations.nbgrader.grades import copy_grades
+    from autograder.integrations.nbgrader.copy_grades import copy_grades
     from autograder.words import count
 
     with opened(out, folder) as (book, course):

@@ -40,9 +40,9 @@ def add(
     from autograder.actions.roster import add_sheet, drop_all
     from autograder.gradebook import roster
     from autograder.gradebook.groups import keeping_other_groups
-    from autograder.integrations.lms_files.sheet import Sheet
+    from autograder.integrations.lms_files.sheet import LmsSheet
 
-    sheet = Sheet(file)
+    sheet = LmsSheet(file)
     with opened(out, course, create=True, by=by, cause="the roster") as (book, loaded):
         scope = assignment and loaded.assignment(assignment).id
         rows = list(sheet.students(scope).values())

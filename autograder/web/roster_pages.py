@@ -12,7 +12,7 @@ from autograder.gradebook import people, roster, tokens
 from autograder.gradebook.groups import keeping_other_groups
 from autograder.gradebook.moves import watching
 from autograder.gradebook.roster import Person, Roster
-from autograder.integrations.lms_files.sheet import Sheet
+from autograder.integrations.lms_files.sheet import LmsSheet
 from autograder.web.class_table import fits, plain
 from autograder.web.notices import redirect_with_notice
 from autograder.web.rendering import PageNumber, on_error, page, paged
@@ -44,7 +44,7 @@ def preview(request: Request, site: ThisSite, file: File) -> Response:
     on_error(request, "file", lambda: roster_page(request, site))
     scope = (name := file.form.get("assignment", "")) and site.course.assignment(name).id
     with file.reading() as path:
-        rows = [*Sheet(path).students(scope).values()]
+        rows = [*LmsSheet(path).students(scope).values()]
         kept = [path.name, base64.b64encode(path.read_bytes()).decode(), scope]
     with site.book.writing() as db:
         found = roster.preview(db, rows, scope)
@@ -65,7 +65,7 @@ def apply(request: Request, site: ThisSite, visitor: Instructor, form: Form) -> 
         Received.of(name, base64.b64decode(data), form).reading() as path,
         watching(site.book, site.course, visitor.name, "the roster") as moves,
     ):
-        rows = [*(sheet := Sheet(path)).students(scope).values()]
+        rows = [*(sheet := LmsSheet(path)).students(scope).values()]
         with site.book.reading() as db:
             found = roster.preview(db, rows, scope)
         add_sheet(site.book, site.course, sheet, scope)

@@ -18,7 +18,7 @@ from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
 from autograder.grading.workers import Workers
 from autograder.integrations.lti.delivery import deliver_next
-from autograder.integrations.lti.launch import Verifier
+from autograder.integrations.lti.launch import LaunchVerifier
 from autograder.integrations.lti.services import Services
 from autograder.integrations.lti.tool import Tool, new_key
 from autograder.web.classroom import Classroom
@@ -44,7 +44,7 @@ class Site:
             key.write_bytes(new_key())
         (book.folder / LAST_URL).write_text(url)
         self.tool = Tool(url, key.read_bytes())
-        self.verifier, self.services = Verifier(self.tool), Services(self.tool)
+        self.verifier, self.services = LaunchVerifier(self.tool), Services(self.tool)
         self.queue, self.runs = GradingQueue(book, self.versions), GradingRuns(book, self.versions)
         self._stopped = threading.Event()
 

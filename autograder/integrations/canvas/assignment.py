@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from autograder.errors import UserError
 from autograder.integrations.canvas import records
-from autograder.integrations.canvas.client import Client, Refusal, read, secure_url
+from autograder.integrations.canvas.client import CanvasRefusal, Client, read, secure_url
 
 PAGE = re.compile(r"(?:/api/v1)?/courses/([\d~]+)/assignments/([\d~]+)(?:/.*)?")
 
@@ -34,27 +34,27 @@ class CanvasAssignment:
     def __exit__(self, *error: object) -> None:
         self._client.close()
 
-    def settings(self) -> records.Settings:
+    def settings(self) -> records.CanvasSettings:
         try:
-            return read(self._client.get(self._assignment), records.Settings)
-        except Refusal as why:
+            return read(self._client.get(self._assignment), records.CanvasSettings)
+        except CanvasRefusal as why:
             raise UserError(f"{why} Check that you can open {self.address} as staff.") from None
 
     def deducts_for_lateness(self) -> bool:
         try:
             reply = self._client.get(f"{self._course}/late_policy")
-        except Refusal as why:
+        except CanvasRefusal as why:
             if why.status == 404:
                 return False
             raise
-        policy = read(reply, dict[str, records.LatePolicy])["late_policy"]
+        policy = read(reply, dict[str, records.CanvasLatePolicy])["late_policy"]
         return policy.late_submission_deduction_enabled
 
     def students(self) -> dict[int, records.User]:
         query = {"enrollment_type[]": "student"}
         return {u.id: u for u in self._client.pages(f"{self._course}/users", records.User, query)}
 
-    def groups(self, settings: records.Settings) -> dict[int, records.Group]:
+    def groups(self, settings: records.CanvasSettings) -> dict[int, records.Group]:
         """Each student's group in this assignment's group set, if it has one."""
         if settings.group_category_id is None:
             return {}
@@ -65,24 +65,24 @@ class CanvasAssignment:
             for user in self._client.pages(f"{self._api}/groups/{group.id}/users", records.User, {})
         }
 
-    def submissions(self, include: str) -> Iterator[records.Submission]:
+    def submissions(self, include: str) -> Iterator[records.CanvasSubmission]:
         """One for each student who has the assignment, whether or not they handed it in."""
         address = f"{self._assignment}/submissions"
-        return self._client.pages(address, records.Submission, {"include[]": include})
+        return self._client.pages(address, records.CanvasSubmission, {"include[]": include})
 
     def download(self, file: records.Attachment) -> bytes:
         if not file.url:
-            raise Refusal("Canvas gives no address for it.")
+            raise CanvasRefusal("Canvas gives no address for it.")
         data = self._client.get(file.url, follow_redirects=True).content
         if file.size not in (None, len(data)):
-            raise Refusal("What came is not the size that Canvas lists.")
+            raise CanvasRefusal("What came is not the size that Canvas lists.")
         return data
 
     # The three below make one try each: after an outage, the caller must look before repeating.
 
-    def submission(self, user: int) -> records.Submission:
+    def submission(self, user: int) -> records.CanvasSubmission:
         address, query = f"{self._assignment}/submissions/{user}", "include[]=submission_comments"
-        return read(self._client.call("GET", address, params=query), records.Submission)
+        return read(self._client.call("GET", address, params=query), records.CanvasSubmission)
 
     def upload(self, user: int, name: str, data: bytes) -> int:
         """Returns the file's id. Nobody sees the file until a comment has it attached."""
@@ -99,4 +99,4 @@ class CanvasAssignment:
 
     def update(self, user: int, form: dict[str, Any]) -> None:
         reply = self._client.call("PUT", f"{self._assignment}/submissions/{user}", data=form)
-        read(reply, records.Submission)
+        read(reply, records.CanvasSubmission)

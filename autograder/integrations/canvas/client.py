@@ -20,7 +20,7 @@ MAX_PAUSE_SECONDS = 120
 Shape = TypeVar("Shape")
 
 
-class Refusal(UserError):
+class CanvasRefusal(UserError):
     """Canvas will not do this one thing. Other requests may still work."""
 
     def __init__(self, why: str, status: int = 0) -> None:
@@ -56,7 +56,7 @@ def secure_url(address: str) -> httpx.URL:
         url = httpx.URL(address)
         if url.host and (url.scheme == "https" or (url.scheme == "http" and url.host in LOOPBACK)):
             return url
-    raise Refusal("An address in Canvas must start with https://.")
+    raise CanvasRefusal("An address in Canvas must start with https://.")
 
 
 def read(reply: httpx.Response, shape: type[Shape]) -> Shape:
@@ -108,7 +108,7 @@ class Client:
         # Canvas also answers 401 to what this user may not do, but then without the challenge.
         if status == 401 and "WWW-Authenticate" in reply.headers and self._is_home(reply.url):
             raise UserError(f"{why} The token in {TOKEN_VARIABLE} is wrong, or has expired.")
-        raise Refusal(why, status)
+        raise CanvasRefusal(why, status)
 
     def get(self, address: str, **options: Any) -> httpx.Response:
         return retry(lambda: self.call("GET", address, **options))

@@ -15,7 +15,7 @@ from autograder.intake.entries import MAX_FILE_MB, Entry, Refused, clean, unpack
 from autograder.intake.submission import Origin, Submission
 from autograder.integrations.canvas import records
 from autograder.integrations.canvas.assignment import CanvasAssignment
-from autograder.integrations.canvas.client import Refusal
+from autograder.integrations.canvas.client import CanvasRefusal
 
 
 @dataclass
@@ -54,7 +54,7 @@ def pull(
     for student, version in track(wanted):
         try:
             hand_in = _fetch(canvas, student, version)
-        except Refusal as why:
+        except CanvasRefusal as why:
             # None of the attempt is recorded, so the next pull tries it again, and push waits.
             done.notes.append((str(student.id), f"A file did not come. {why} Pull again."))
             continue

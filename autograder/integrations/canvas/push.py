@@ -35,8 +35,8 @@ from autograder.gradebook.student_access import read_access
 from autograder.grading.fingerprint import fingerprint
 from autograder.integrations.canvas import records
 from autograder.integrations.canvas.assignment import CanvasAssignment
-from autograder.integrations.canvas.client import Refusal, retry
-from autograder.integrations.canvas.holdings import Holdings, cell_in
+from autograder.integrations.canvas.client import CanvasRefusal, retry
+from autograder.integrations.canvas.remote_grades import RemoteGrades, cell_in
 from autograder.integrations.lms_files.comments import SIGNATURE
 from autograder.integrations.lms_files.feedback_files import PAGE
 from autograder.reports.remarks import feedback_text
@@ -54,7 +54,7 @@ class Withheld(Exception):
 
 
 @dataclass(frozen=True)
-class Change:
+class GradeChange:
     user: int
     grade: Grade
     before: LmsCell
@@ -88,7 +88,7 @@ class Push:
         self._check_target()
         self._out_of = self.settings.points_possible or None
         self.scale = scale_to(self._out_of, assignment, self._parts)
-        self.changes: list[Change] = []
+        self.changes: list[GradeChange] = []
         self.unchanged = 0
         # (student, why) pairs, as in an export.
         self.left_out: list[tuple[str, str]] = []
@@ -100,10 +100,10 @@ class Push:
             self._verdicts = {
                 s.grade.record: verdict(s, self._parts, self._out_of) for s in everyone
             }
-            self._holdings = Holdings(
+            self._remote_grades = RemoteGrades(
                 db, assignment.id, canvas.address, self._remote, self._out_of, self._parts
             )
-            save_lms_entries(db, [*self._holdings.news(grades, self._verdicts)])
+            save_lms_entries(db, [*self._remote_grades.news(grades, self._verdicts)])
         self._plan(grades)
 
     def _check_target(self) -> None:
@@ -125,9 +125,9 @@ class Push:
         raise UserError(f"{why} Nothing was sent.")
 
     def _plan(self, grades: list[Grade]) -> None:
-        ready: dict[int, Change] = {}
+        ready: dict[int, GradeChange] = {}
         for grade in grades:
-            user = self._holdings.user(grade)
+            user = self._remote_grades.user(grade)
             try:
                 if user is not None:
                     ready[user] = self._change(grade, self._remote[user])
@@ -144,7 +144,7 @@ class Push:
         checks = fingerprint(self._course, self._assignment)
         self.notes = [note for change in changes for note in notes_on(change.grade, checks)]
 
-    def _split_groups(self, ready: dict[int, Change]) -> list[int]:
+    def _split_groups(self, ready: dict[int, GradeChange]) -> list[int]:
         """Those whose grade would also land on a member who should not get it."""
         if self.settings.grade_group_students_individually:
             return []
@@ -157,17 +157,17 @@ class Push:
         split = (members for members in groups.values() if len(set(members.values())) > 1)
         return [user for members in split for user in members if user in ready]
 
-    def _change(self, grade: Grade, remote: records.Submission) -> Change:
+    def _change(self, grade: Grade, remote: records.CanvasSubmission) -> GradeChange:
         """What would bring Canvas in line with the gradebook. Raises Withheld if nothing may."""
-        today, history = self._verdicts[grade.record], self._holdings.histories[remote.user_id]
+        today, history = self._verdicts[grade.record], self._remote_grades.histories[remote.user_id]
         before, after = cell_in(remote), cell_for(today)
-        sent_points, sent_version = self._holdings.last_comment(remote)
+        sent_points, sent_version = self._remote_grades.last_comment(remote)
         ours = before == NOTHING or before.matches(cell_of(sent_points)) or is_ours(before, history)
         is_current = remote.grade_matches_current_submission is not False
         # A grade from before the newest attempt, such as a zero for missing work, is due to go.
         protected = not (self._replace or ours) and is_current
         is_visible = not self.settings.post_manually or remote.posted_at is not None
-        change = partial(Change, remote.user_id, grade, before, after, is_visible=is_visible)
+        change = partial(GradeChange, remote.user_id, grade, before, after, is_visible=is_visible)
         if after == EXCUSED:
             if protected and before != EXCUSED:
                 raise Withheld("Excused, but someone gave a grade in Canvas. Add --replace.")
@@ -195,7 +195,7 @@ class Push:
         sets_grade = not (after.matches(before) and is_current)
         return change(sets_grade=sets_grade, comment="" if is_said else comment)
 
-    def _check_deadline(self, grade: Grade, remote: records.Submission) -> None:
+    def _check_deadline(self, grade: Grade, remote: records.CanvasSubmission) -> None:
         """An extension that was given in Canvas alone must not be charged as lateness."""
         due, theirs = grade.record.due(self._assignment), remote.cached_due_date
         is_charged = (grade.penalty or grade.slip_days) and grade.total_override is None
@@ -209,14 +209,14 @@ class Push:
             )
 
     def send(
-        self, track: Callable[[list[Change]], Iterable[Change]] = iter
+        self, track: Callable[[list[GradeChange]], Iterable[GradeChange]] = iter
     ) -> list[tuple[str, str]]:
         """Returns the students whose change was not made, and why."""
         failed = []
         for change in track(self.changes):
             try:
                 retry(partial(self._send, change.user, change.grade))
-            except (Refusal, Withheld) as why:
+            except (CanvasRefusal, Withheld) as why:
                 failed.append((change.grade.student, str(why)))
         return failed
 
@@ -238,14 +238,14 @@ class Push:
             if grade.automatic is not None:
                 page = page_of(self._course, self._assignment, grade, result_of(self._book, grade))
                 form["comment[file_ids][]"] = self._canvas.upload(user, PAGE, page.encode())
-        sent = self._holdings.sent(user, grade, change.after)
+        sent = self._remote_grades.sent(user, grade, change.after)
         if change.sets_grade:
             # Noted first: after a crash or a lost reply, Canvas may hold either.
             self._record(structs.replace(sent, how="seen", cell=UNKNOWN))
         try:
             if form:
                 self._canvas.update(user, form)
-        except Refusal:
+        except CanvasRefusal:
             self._record(structs.replace(sent, how="seen", cell=change.before))
             raise
         self._record(sent)
@@ -255,7 +255,7 @@ class Push:
             save_lms_entries(db, [told])
 
 
-def _has_newest(grade: Grade, remote: records.Submission) -> bool:
+def _has_newest(grade: Grade, remote: records.CanvasSubmission) -> bool:
     """Work from Canvas's zip has no time, so there the time when it was read in must do."""
     newest = remote.submitted_at
     return newest is None or any(

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 
-class Settings(Struct):
+class CanvasSettings(Struct):
     name: str
     grading_type: str = "points"
     points_possible: float | None = None
@@ -51,7 +51,7 @@ class Comment(Struct):
     comment: str | None = None
 
 
-class Submission(Struct):
+class CanvasSubmission(Struct):
     user_id: int
     attempt: int | None = None
     submitted_at: datetime | None = None
@@ -67,7 +67,7 @@ class Submission(Struct):
     submission_comments: list[Comment] = []
 
 
-class LatePolicy(Struct):
+class CanvasLatePolicy(Struct):
     late_submission_deduction_enabled: bool = False
 
 

@@ -34,7 +34,7 @@ FEEDBACK = templates.from_string(
 )
 
 
-class Standing(NamedTuple):
+class ScoreSoFar(NamedTuple):
     """What a student has so far. Each run passes it on to the next, in its results."""
 
     attempts: int = 0
@@ -42,17 +42,17 @@ class Standing(NamedTuple):
     tests: tuple[Json, ...] = ()
 
 
-def standing_before(metadata: Json) -> Standing:
+def score_before(metadata: Json) -> ScoreSoFar:
     earlier = sorted(
         metadata.get("previous_submissions", []),
         key=lambda each: datetime.fromisoformat(each["submission_time"]),
     )
     if not earlier:
-        return Standing()
+        return ScoreSoFar()
     # Gradescope gives the results of the latest submission alone.
     results = earlier[-1].get("results") or {}
     finished = [each for each in earlier if not each.get("autograder_error")]
-    return Standing(
+    return ScoreSoFar(
         (results.get("extra_data") or {}).get("attempts", len(finished)),
         float(finished[-1].get("score") or 0) if finished else 0,
         tuple(test for test in results.get("tests") or () if test.get("max_score")),
@@ -76,10 +76,10 @@ def _test(question: QuestionResult) -> Json:
 
 
 def _results(
-    settings: AssignmentSettings, standing: Standing, notes: list[str], graded: bool
+    settings: AssignmentSettings, so_far: ScoreSoFar, notes: list[str], graded: bool
 ) -> Json:
     if settings.attempts:
-        notes = [*notes, f"You have used {standing.attempts} of {settings.attempts} attempts."]
+        notes = [*notes, f"You have used {so_far.attempts} of {settings.attempts} attempts."]
     about = {
         "name": "Your submission was graded" if graded else "This submission was not graded",
         "status": "passed" if graded else "failed",
@@ -87,25 +87,25 @@ def _results(
         "output": FEEDBACK.render(hints=[], code="", notes=notes, example="", checks=[]),
     }
     return {
-        "score": standing.score,
+        "score": so_far.score,
         "visibility": VISIBILITY[settings.show_results],
         "test_output_format": "html",
-        "tests": [about, *standing.tests],
-        "extra_data": {"attempts": standing.attempts},
+        "tests": [about, *so_far.tests],
+        "extra_data": {"attempts": so_far.attempts},
     }
 
 
-def not_graded(settings: AssignmentSettings, before: Standing, why: list[str]) -> Json:
+def not_graded(settings: AssignmentSettings, before: ScoreSoFar, why: list[str]) -> Json:
     """Gradescope needs a score, so the last one stands. No attempt is used."""
     kept = "Your last graded submission's score stands."
     none = "Gradescope shows 0 until a submission has been graded."
     return _results(settings, before, [*why, kept if before.attempts else none], graded=False)
 
 
-def graded(settings: AssignmentSettings, before: Standing, result: Result) -> Json:
+def graded(settings: AssignmentSettings, before: ScoreSoFar, result: Result) -> Json:
     if result.score is None:
         return not_graded(settings, before, result.notes)
-    now = Standing(before.attempts + 1, result.score, tuple(map(_test, result.questions)))
+    now = ScoreSoFar(before.attempts + 1, result.score, tuple(map(_test, result.questions)))
     written = f"A TA marks the written question, for up to {settings.written:g} more points."
     notes = result.notes + [written] * bool(settings.written)
     results = _results(settings, now, notes, graded=True)
@@ -128,7 +128,7 @@ def run(root: Path) -> None:
     course = load_course(root / "runtime" / "course")
     name = (root / "source" / "assignment.txt").read_text("utf-8")
     settings = course.assignment(name).settings
-    before = standing_before(json.loads((root / "submission_metadata.json").read_bytes()))
+    before = score_before(json.loads((root / "submission_metadata.json").read_bytes()))
     if settings.attempts and before.attempts >= settings.attempts:
         write(not_graded(settings, before, ["You have no attempts left."]))
         return

@@ -13,7 +13,7 @@ from autograder.course.layout import Assignment, Course, files_under
 from autograder.errors import CourseError, needs_extra
 from autograder.integrations.bundles import write_files
 from autograder.integrations.drafts import Draft, names_in
-from autograder.integrations.importing.trying import OWN_FAULT, Trial
+from autograder.integrations.importing.trial_run import OWN_FAULT, TrialRun
 from autograder.words import count
 
 IS_NBGRADER = re.compile(r'"(grade|task)": *true')
@@ -57,7 +57,7 @@ def build_imported(course: Course, assignment: Assignment) -> list[str]:
     if not any(sheet.tests or sheet.manual for sheet in built.sheets):
         raise CourseError(f"{folder} holds no test, and no question to mark by hand.")
     with authors_sandbox(course) as sandbox:
-        trial = Trial(sandbox, assignment, built)
+        trial = TrialRun(sandbox, assignment, built)
         trial.learn()
     built.built_from = digest
     shutil.rmtree(assignment.handouts, ignore_errors=True)

@@ -32,7 +32,7 @@ MADE_BY_TOOLS = ("dist", "release", "submitted", "autograded", "feedback")
 
 
 @dataclass
-class Found:
+class FoundAssignment:
     name: str
     tool: Literal["nbgrader", "otter"]
     # Where the instructor has it, and each file by its name among the assignment's sources.
@@ -54,13 +54,13 @@ def _beside(notebook: Path) -> dict[str, Path]:
     return {name: folder / name for name in [notebook.name, *mentioned(names, text, folder)]}
 
 
-def _nbgrader(name: str, folder: Path, files: dict[str, Path]) -> Found:
+def _nbgrader(name: str, folder: Path, files: dict[str, Path]) -> FoundAssignment:
     with needs_extra("nbgrader"):
         from autograder.integrations.nbgrader.reading import course_files
-    return Found(name, "nbgrader", folder, files | course_files(folder))
+    return FoundAssignment(name, "nbgrader", folder, files | course_files(folder))
 
 
-def _in_notebook(path: Path) -> Found:
+def _in_notebook(path: Path) -> FoundAssignment:
     read_notebook(path)
     kind, folder = kind_of(path), path.parent
     if kind == "nbgrader":
@@ -79,10 +79,10 @@ def _in_notebook(path: Path) -> Found:
         inside = [f"{listed}/{name}" for name in names_in(folder / listed)]
         for name in inside if (folder / listed).is_dir() else [listed] * (folder / listed).exists():
             files[PurePosixPath(name).as_posix()] = folder / name
-    return Found(path.stem, "otter", folder, files)
+    return FoundAssignment(path.stem, "otter", folder, files)
 
 
-def _in_zip(path: Path, scratch: Path) -> Found:
+def _in_zip(path: Path, scratch: Path) -> FoundAssignment:
     unpacked: dict[str, bytes] = {}
     try:
         with zipfile.ZipFile(path) as archive:
@@ -111,14 +111,14 @@ def _in_zip(path: Path, scratch: Path) -> Found:
         scripts = [each.name for each in path.parent.glob("*.py") if each.name not in files]
         for script in mentioned(scripts, tests, path.parent):
             files[f"{STUDENT_FILES}/{script}"] = path.with_name(script)
-    return Found(name or path.parent.name, "otter", path.parent, files)
+    return FoundAssignment(name or path.parent.name, "otter", path.parent, files)
 
 
 def _of_kind(kinds: dict[Path, str], kind: str) -> list[Path]:
     return [path for path in kinds if kinds[path] == kind]
 
 
-def _in_folder(folder: Path, depth: int = 2) -> Iterator[Callable[[], Found]]:
+def _in_folder(folder: Path, depth: int = 2) -> Iterator[Callable[[], FoundAssignment]]:
     if (folder / "source").is_dir():
         folder = folder / "source"
     kinds = {path: kind_of(path) for path in sorted(folder.glob("[!.]*.ipynb"))}
@@ -134,7 +134,7 @@ def _in_folder(folder: Path, depth: int = 2) -> Iterator[Callable[[], Found]]:
         yield from (found for each in inside if depth for found in _in_folder(each, depth - 1))
 
 
-def find_assignments(source: Path, scratch: Path) -> list[Callable[[], Found]]:
+def find_assignments(source: Path, scratch: Path) -> list[Callable[[], FoundAssignment]]:
     if source.is_dir():
         if found := list(_in_folder(source)):
             return found
@@ -174,7 +174,7 @@ def import_assignments(
     return done
 
 
-def _import(course: Course, found: Found, staged: Assignment) -> list[str]:
+def _import(course: Course, found: FoundAssignment, staged: Assignment) -> list[str]:
     for target, path in found.files.items():
         (staged.sources / target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, staged.sources / target)

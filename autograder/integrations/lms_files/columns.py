@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
-from autograder.integrations.lms_files.sheet import NUMBER, Sheet
+from autograder.integrations.lms_files.sheet import NUMBER, LmsSheet
 from autograder.integrations.lms_files.table import heading_key
 
 # Words that leave "HW 3: logistic" the assignment's name. "Logistic quiz" is something else.
@@ -54,7 +54,7 @@ def column_id(heading: str) -> str:
 
 
 def choose_column(
-    sheet: Sheet, assignment: Assignment, wanted: str | None, others: Collection[str]
+    sheet: LmsSheet, assignment: Assignment, wanted: str | None, others: Collection[str]
 ) -> int:
     """`wanted` is a part of the heading. `others` are other assignments' names and headings."""
     if sheet.lms == "moodle":
@@ -80,7 +80,7 @@ def choose_column(
 
 
 def _is_free(
-    sheet: Sheet, index: int, title: str, assignment: Assignment, others: Collection[str]
+    sheet: LmsSheet, index: int, title: str, assignment: Assignment, others: Collection[str]
 ) -> bool:
     """Not if it seems another assignment's, or most students have a grade in it."""
     heading = sheet.table.header[index]
@@ -90,7 +90,7 @@ def _is_free(
     return 2 * sum(bool(NUMBER.fullmatch(row[index].strip())) for row in rows) <= len(rows)
 
 
-def comment_columns(sheet: Sheet, index: int) -> dict[str, int]:
+def comment_columns(sheet: LmsSheet, index: int) -> dict[str, int]:
     """Blackboard's comment columns follow the grades that they belong to."""
     header = sheet.table.header
     end = next((n for n in range(index + 1, len(header)) if "|" in header[n]), len(header))
@@ -98,7 +98,7 @@ def comment_columns(sheet: Sheet, index: int) -> dict[str, int]:
     return {key: beside[key] for key in BLACKBOARD_COMMENTS if key in beside}
 
 
-def columns_to_send(sheet: Sheet, index: int) -> list[int]:
+def columns_to_send(sheet: LmsSheet, index: int) -> list[int]:
     """Any other column of grades or notes would put back what it held at the download."""
     keys = [*map(heading_key, sheet.table.header)]
     if sheet.lms == "moodle":

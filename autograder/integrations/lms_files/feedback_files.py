@@ -16,7 +16,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.student_records import StudentRecord
 from autograder.intake.layouts import brightspace_name
-from autograder.integrations.lms_files.sheet import Sheet
+from autograder.integrations.lms_files.sheet import LmsSheet
 from autograder.reports.files import replacing
 from autograder.reports.remarks import feedback_text, remarks
 from autograder.reports.views import page_of, result_of
@@ -33,7 +33,7 @@ def write_feedback(
     book: Gradebook,
     course: Course,
     assignment: Assignment,
-    sheet: Sheet,
+    sheet: LmsSheet,
     ready: dict[int, Grade],
     everyone: list[Grade],
     path: Path,

@@ -52,7 +52,7 @@ NUMBER = re.compile(r"\d+(?:([.,])\d+)?")
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
 
 
-class Sheet:
+class LmsSheet:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.table = read_table(path, {key for keys in KEYS.values() for key in keys})

@@ -59,7 +59,7 @@ def authorization_url(tool: Tool, platform: Platform, login: Mapping[str, str], 
     return str(tool.checked(platform.authorization_endpoint).copy_merge_params(query))
 
 
-class Verifier:
+class LaunchVerifier:
     """The caller must still match the state to the browser, and spend the nonce."""
 
     def __init__(self, tool: Tool) -> None:

@@ -44,7 +44,7 @@ class Score:
     timestamp: datetime
 
 
-class Token(msgspec.Struct):
+class AccessToken(msgspec.Struct):
     access_token: str
     expires_in: float = 3600
 
@@ -160,7 +160,7 @@ class Services:
             "scope": scope,
         }
         try:
-            token = read(self._tool.call("POST", address, data=form).content, Token)
+            token = read(self._tool.call("POST", address, data=form).content, AccessToken)
         except LtiError as error:
             # This is no verdict on any one score, and none has been sent.
             wait = error.wait_seconds if isinstance(error, Unavailable) else 0

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.errors import UserError
-from autograder.integrations.lms_files.sheet import Sheet
+from autograder.integrations.lms_files.sheet import LmsSheet
 from tests.support import FUZZ
 
 FILES = st.sampled_from(
@@ -32,11 +32,11 @@ def test_any_file(tmp_path, text, at, cut, inserted, encoding, tail):
     path = tmp_path / "file.csv"
     path.write_bytes((text[:at] + inserted + text[at + cut :]).encode(encoding, "replace") + tail)
     try:
-        sheet = Sheet(path)
+        sheet = LmsSheet(path)
         students = sheet.students("hw")
     except UserError as refusal:
         assert str(path) in str(refusal)
         return
     assert all(student.ids for student in students.values())
     path.write_bytes(sheet.table.encode(sheet.table.rows.values()))
-    assert [*Sheet(path).table.rows.values()] == [*sheet.table.rows.values()]
+    assert [*LmsSheet(path).table.rows.values()] == [*sheet.table.rows.values()]

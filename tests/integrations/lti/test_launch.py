@@ -25,7 +25,9 @@ VOCABULARY = "http://purl.imsglobal.org/vocab/lis/v2/"
 
 
 def verify(tool, lms, token, verifier=None):
-    return (verifier or launch.Verifier(tool)).verify(token, "n", [Platform(**lms.settings)])[1]
+    return (verifier or launch.LaunchVerifier(tool)).verify(token, "n", [Platform(**lms.settings)])[
+        1
+    ]
 
 
 def test_a_login_passes_both_hints_on_unchanged(tool, canvas):
@@ -104,7 +106,7 @@ def test_only_rs256_and_this_logins_nonce_will_do(tool, canvas):
 
 def test_the_lms_may_change_its_key(tool, canvas, monkeypatch):
     monkeypatch.setattr(launch, "KEYS_REFETCH_SECONDS", 0)
-    verifier = launch.Verifier(tool)
+    verifier = launch.LaunchVerifier(tool)
     verify(tool, canvas, canvas.id_token("n"), verifier)
     canvas.key_id = "forger"
 

@@ -18,7 +18,7 @@ from autograder.grading.imported.placing import WRITES_FILE
 from autograder.grading.imported.planning import plan
 from autograder.grading.imported.running import Run, Verdict
 from autograder.grading.imported.suite import ImportedSuite, answer_modules, module_names
-from autograder.integrations.importing.names import (
+from autograder.integrations.importing.name_sources import (
     add_sources,
     imports_in,
     is_library,
@@ -83,7 +83,7 @@ def _fails(verdicts: list[Verdict]) -> bool:
     return any(verdict.share < 1 for verdict in verdicts)
 
 
-class Trial:
+class TrialRun:
     def __init__(self, sandbox: Sandbox, assignment: Assignment, built: Built) -> None:
         self._sandbox, self._assignment, self.built = sandbox, assignment, built
         self._meters: dict[str, Meter] = {}

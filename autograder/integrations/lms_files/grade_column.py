@@ -8,7 +8,7 @@ from autograder.errors import UserError
 from autograder.gradebook.lms_log import EXCUSED, NOTHING, UNKNOWN, LmsCell, cell_of
 from autograder.integrations.lms_files.columns import columns_to_send, comment_columns
 from autograder.integrations.lms_files.comments import with_feedback
-from autograder.integrations.lms_files.sheet import NUMBER, Sheet
+from autograder.integrations.lms_files.sheet import NUMBER, LmsSheet
 from autograder.integrations.lms_files.table import heading_key
 from autograder.reports.spreadsheet import as_number, as_text
 
@@ -16,7 +16,7 @@ WORDS = {"": NOTHING, "needsgrading": NOTHING, "inprogress": NOTHING, "ex": EXCU
 
 
 @dataclass(frozen=True)
-class Entry:
+class ColumnEntry:
     # In the column's points. Only Canvas's file can say "excused" or "nothing".
     cell: LmsCell
     comment: str = ""
@@ -27,7 +27,7 @@ def _decimals(number: str) -> int:
 
 
 class GradeColumn:
-    def __init__(self, sheet: Sheet, index: int) -> None:
+    def __init__(self, sheet: LmsSheet, index: int) -> None:
         self.sheet, self.index, self.heading = sheet, index, sheet.table.header[index]
         rows = sheet.table.rows.values()
         if sheet.lms == "moodle":
@@ -86,7 +86,7 @@ class GradeColumn:
             return ""
         return with_feedback(self.sheet.table.rows[number][self.comment], feedback)
 
-    def fill(self, entries: Mapping[int, Entry]) -> bytes:
+    def fill(self, entries: Mapping[int, ColumnEntry]) -> bytes:
         """Other students' rows are left out: a blank or stale cell could wipe a grade."""
         sheet, rows = self.sheet, []
         columns = columns_to_send(sheet, self.index)
@@ -99,7 +99,7 @@ class GradeColumn:
                 rows.append(row)
         return sheet.table.encode(rows, columns)
 
-    def _enter(self, row: list[str], entry: Entry) -> None:
+    def _enter(self, row: list[str], entry: ColumnEntry) -> None:
         is_excused = entry.cell == EXCUSED
         row[self.index] = "EX" if is_excused else as_number(entry.cell.points, self.decimal_mark)
         for role in {"name", "first", "last", "group"} & self.sheet.columns.keys():

@@ -21,26 +21,26 @@ from autograder.gradebook.lms_log import (
 )
 from autograder.gradebook.sending import Parts, SendVerdict
 from autograder.gradebook.student_records import StudentRecord
-from autograder.integrations.canvas.records import Submission
+from autograder.integrations.canvas.records import CanvasSubmission
 from autograder.integrations.lms_files.columns import column_id
 from autograder.integrations.lms_files.comments import SIGNATURE
 
 OUR_COMMENT = re.compile(rf"{SIGNATURE}(\d+(?:\.\d+)?) points.*\[(\w+)\]")
 
 
-def cell_in(remote: Submission) -> LmsCell:
+def cell_in(remote: CanvasSubmission) -> LmsCell:
     # Canvas adds its late deduction back on, which leaves rounding noise.
     points = remote.entered_score and round(remote.entered_score, 2)
     return EXCUSED if remote.excused else cell_of(points)
 
 
-class Holdings:
+class RemoteGrades:
     def __init__(
         self,
         db: Connection,
         assignment: str,
         address: str,
-        remote: Mapping[int, Submission],
+        remote: Mapping[int, CanvasSubmission],
         out_of: float | None,
         parts: Parts,
     ) -> None:
@@ -73,7 +73,7 @@ class Holdings:
         who = {"lms_user": str(user), "person_id": person_id_of(grade), "student": grade.student}
         return replace(self._blank, **who, cell=cell, told_at=datetime.now(UTC))
 
-    def last_comment(self, remote: Submission) -> tuple[float | None, str]:
+    def last_comment(self, remote: CanvasSubmission) -> tuple[float | None, str]:
         """Its points and its code. Any TA's push counts, but nothing that a student writes."""
         for comment in sorted(remote.submission_comments, key=lambda comment: -comment.id):
             found = OUR_COMMENT.fullmatch(comment.comment or "")

@@ -15,7 +15,7 @@ from autograder.grading.result import Result
 from autograder.reports.class_page import class_page, is_counted
 from autograder.reports.files import locked, write_file
 from autograder.reports.passages import CourseText
-from autograder.reports.similarity import Work, similar_pairs
+from autograder.reports.similarity import ComparedWork, similar_pairs
 from autograder.reports.tally import Tally
 from classkit.reading.cells import Cell, read_cells
 
@@ -36,7 +36,7 @@ def class_report(book: Gradebook, course: Course, assignment: Assignment) -> str
             tally.add(grade.student, result)
         label = ", ".join(f"{g.name} ({g.student})" if g.name else g.student for g in authors)
         written = (answer.text for answer in result.by_hand.values())
-        works.append(Work(label, team, course_text.own_passages(cells, *written)))
+        works.append(ComparedWork(label, team, course_text.own_passages(cells, *written)))
     return class_page(course, assignment, grades, tally, similar_pairs(works, course_text))
 
 

@@ -51,7 +51,7 @@ def pick_grade(grades: list[Grade], roster: Roster, student: str) -> Grade:
 
 
 @dataclass(frozen=True)
-class Case:
+class Decider:
     """One student's grade, in the hands of one member of staff. None withdraws a decision."""
 
     book: Gradebook

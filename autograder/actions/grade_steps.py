@@ -22,7 +22,7 @@ from autograder.gradebook.results import save_results, ungraded
 from autograder.gradebook.roster import all_ids, canvas_ids
 from autograder.grading.result import Result
 from autograder.intake.collect import collect
-from autograder.intake.layouts import Context
+from autograder.intake.download_formats import Context
 from autograder.intake.submission import Origin, Submission
 
 if TYPE_CHECKING:

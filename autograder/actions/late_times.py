@@ -3,7 +3,7 @@
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from autograder.actions.decide import Case
+from autograder.actions.decide import Decider
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
@@ -52,7 +52,7 @@ def give_times(
                 if all(attempt.submitted_at for attempt in grade.record.kept):
                     passed_over.append((grade.student, "No hand-in of theirs lacks a time."))
                     continue
-                made = Case(book, course, assignment, grade, by).time_given(time)
+                made = Decider(book, course, assignment, grade, by).time_given(time)
                 assert made.attempt_id
                 if times[other := given.setdefault(made.attempt_id, number)] != time:
                     raise UserError(f"Row {other} gives the same hand-in another time. Keep one.")

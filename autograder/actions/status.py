@@ -23,7 +23,7 @@ NOTES = ("missing", "note")
 
 
 @dataclass
-class Item:
+class StatusItem:
     label: str
     advice: str
     students: list[str] = field(default_factory=list)
@@ -34,15 +34,15 @@ class Item:
 
 
 @dataclass
-class Section:
+class AssignmentStatus:
     assignment: str
     summary: str
-    items: list[Item]
+    items: list[StatusItem]
 
 
 def term_status(
     book: Gradebook, course: Course, term: Term, only: list[str] | None = None
-) -> list[Section]:
+) -> list[AssignmentStatus]:
     found: dict[str, dict[Finding, list[str]]] = defaultdict(lambda: defaultdict(list))
     with book.reading() as db:
         begun, apart, asked = (
@@ -72,9 +72,9 @@ def term_status(
             found[each.assignment]["different in the LMS", each.next_step].append(who)
     sections = []
     for id in only or dict.fromkeys([*term, *sorted(begun), *found]):
-        items = [Item(*finding, students) for finding, students in found[id].items()]
+        items = [StatusItem(*finding, students) for finding, students in found[id].items()]
         items.sort(key=lambda item: (not item.needs_person, item.label))
-        sections.append(Section(id, _summary(term.get(id), id in begun), items))
+        sections.append(AssignmentStatus(id, _summary(term.get(id), id in begun), items))
     return sections
 
 

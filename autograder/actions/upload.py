@@ -34,7 +34,7 @@ class TooSoon(UserError):
         self.seconds = seconds
 
 
-class TooLarge(UserError):
+class UploadTooLarge(UserError):
     def __init__(self) -> None:
         super().__init__(
             f"That is over {MAX_UPLOAD_MB} MB, so it was not handed in. "
@@ -53,7 +53,7 @@ def as_submission(
 ) -> Submission:
     files, problems = unpack([Entry((plain_name(file_name),), lambda: data)])
     if max(len(data), sum(len(file.data) for file in files)) > MAX_UPLOAD_MB << 20:
-        raise TooLarge
+        raise UploadTooLarge
     return Submission(account, files, name, time, problems)
 
 

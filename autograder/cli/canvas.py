@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from autograder.cli import lms
+from autograder.cli.context import opened
 from autograder.cli.grade import regrade
-from autograder.cli.opening import opened
 from autograder.cli.options import (
     DEFAULT_OUT,
     AssignmentId,

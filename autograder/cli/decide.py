@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.opening import looked_at, opened, reporting
+from autograder.cli.context import looked_at, opened, reporting
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, ByOption, CourseOption, OutOption
 from autograder.cli.printing import MAX_NAMES, say, say_cases
 from autograder.errors import UserError
 from autograder.words import count
 
 if TYPE_CHECKING:
-    from autograder.actions.decide import Case
+    from autograder.actions.decide import Decider
     from autograder.course.layout import Assignment
     from autograder.gradebook.grades import Grade
 
@@ -47,8 +47,8 @@ def override(
     """Set a student's total, or one question's points. A regrade leaves it alone."""
     if withdraw == (points is not None):
         raise UserError("Give either the points or --withdraw.")
-    with _case(assignment, student, by, reason, out, course, "an override") as case:
-        case.override(question, points)
+    with _decider(assignment, student, by, reason, out, course, "an override") as decider:
+        decider.override(question, points)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -65,8 +65,8 @@ def extend(
     """Give a student another deadline."""
     if withdraw == (until is not None):
         raise UserError("Give either the new deadline or --withdraw.")
-    with _case(assignment, student, by, reason, out, course, "an extension") as case:
-        case.extend(None if until is None else _moment(until))
+    with _decider(assignment, student, by, reason, out, course, "an extension") as decider:
+        decider.extend(None if until is None else _moment(until))
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -80,8 +80,8 @@ def excuse(
     course: CourseOption = None,
 ) -> None:
     """Excuse a student from an assignment."""
-    with _case(assignment, student, by, reason, out, course, "an excuse") as case:
-        case.excuse(not withdraw)
+    with _decider(assignment, student, by, reason, out, course, "an excuse") as decider:
+        decider.excuse(not withdraw)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -99,8 +99,8 @@ def submitted(
 ) -> None:
     """Say when work was handed in, where the download does not."""
     if student and time and not sheet:
-        with _case(assignment, student, by, "", out, course, "a hand-in time") as case:
-            case.submitted(_moment(time))
+        with _decider(assignment, student, by, "", out, course, "a hand-in time") as decider:
+            decider.submitted(_moment(time))
         return
     if student or not sheet:
         raise UserError("Give either a student and a time, or --from FILE.")
@@ -126,8 +126,8 @@ def choose(
     """Choose which of a student's attempts counts."""
     if withdraw == (attempt is not None):
         raise UserError("Give either the attempt's number or --withdraw.")
-    with _case(assignment, student, by, reason, out, course, "a choice of attempt") as case:
-        case.choose(attempt)
+    with _decider(assignment, student, by, reason, out, course, "a choice of attempt") as decider:
+        decider.choose(attempt)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -142,8 +142,8 @@ def discard(
     course: CourseOption = None,
 ) -> None:
     """Set an attempt aside. It stays on record, and counts for nothing."""
-    with _case(assignment, student, by, reason, out, course, "a discarded attempt") as case:
-        case.discard(attempt, not withdraw)
+    with _decider(assignment, student, by, reason, out, course, "a discarded attempt") as decider:
+        decider.discard(attempt, not withdraw)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -175,16 +175,16 @@ def _moment(text: str) -> datetime:
 
 
 @contextmanager
-def _case(
+def _decider(
     name: str, student: str, by: str, reason: str, out: Path, folder: Path | None, cause: str
-) -> "Iterator[Case]":
-    from autograder.actions.decide import Case, find_grade
+) -> "Iterator[Decider]":
+    from autograder.actions.decide import Decider, find_grade
 
     with looked_at(out, folder) as (book, course, before):
         assignment = course.assignment(name)
         grade = find_grade(book, course, assignment, student, before)
         with reporting(book, course, before, by, cause) as after:
-            yield Case(book, course, assignment, grade, by, reason)
+            yield Decider(book, course, assignment, grade, by, reason)
         say("\n" + _summary(find_grade(book, course, assignment, student, after), assignment))
 
 

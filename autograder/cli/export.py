@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli import lms, platforms
-from autograder.cli.opening import opened
+from autograder.cli.context import opened
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, CourseOption, OutOption
 from autograder.cli.printing import MAX_NAMES, say, say_cases
 from autograder.errors import UserError

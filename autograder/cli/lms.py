@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.opening import opened
+from autograder.cli.context import opened
 from autograder.cli.options import (
     DEFAULT_OUT,
     AssignmentId,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.opening import opened
+from autograder.cli.context import opened
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, ByOption, CourseOption, OutOption
 from autograder.cli.printing import say
 from autograder.errors import UserError

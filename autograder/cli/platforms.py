@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli import lms
-from autograder.cli.opening import opened
+from autograder.cli.context import opened
 from autograder.cli.options import (
     DEFAULT_OUT,
     AssignmentId,

@@ -1,6 +1,6 @@
 """`report`."""
 
-from autograder.cli.opening import looked_at
+from autograder.cli.context import looked_at
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, CourseOption, OutOption
 from autograder.cli.printing import say
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.opening import looked_at, opened
+from autograder.cli.context import looked_at, opened
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, ByOption, CourseOption, OutOption
 from autograder.cli.printing import say, say_cases
 from autograder.cli.roster_preview import named, roster_command, say_preview

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.moves import say_found
-from autograder.cli.opening import course_for
+from autograder.cli.context import course_for
+from autograder.cli.move_messages import say_found
 from autograder.cli.options import (
     DEFAULT_OUT,
     ClusterOption,

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.moves import say_moved, say_waiting
-from autograder.cli.opening import looked_at
+from autograder.cli.context import looked_at
+from autograder.cli.move_messages import say_moved, say_waiting
 from autograder.cli.options import (
     DEFAULT_OUT,
     ApplyOption,
@@ -53,8 +53,8 @@ def status(
 @commands.command()
 def totals(out: OutOption = DEFAULT_OUT, course: CourseOption = None) -> None:
     """Write every student's grades for the term, with the slip days that they have left."""
+    from autograder.reports.csv_tables import totals_table, why_not_final
     from autograder.reports.files import locked, write_file
-    from autograder.reports.tables import totals_table, why_not_final
 
     with looked_at(out, course) as (book, loaded, term), locked(book.folder) as folder:
         write_file(folder / "totals.csv", totals_table(loaded, term))

@@ -7,7 +7,7 @@ import re
 import sys
 
 from autograder.course.layout import Assignment
-from autograder.course.stubs import Choice, choice_in, is_closed, names_to_write, with_stubs
+from autograder.course.stubs import ChoiceKey, choice_in, is_closed, names_to_write, with_stubs
 from autograder.errors import CourseError
 from classkit.reading.cells import Cell
 from classkit.reading.modules import add_modules
@@ -143,7 +143,7 @@ class Solution:
         usual = {*sys.stdlib_module_names, "numpy", "classkit", *own}
         return tuple(name for name in names if name.partition(".")[0] not in usual)
 
-    def choice(self, name: str) -> Choice | None:
+    def choice(self, name: str) -> ChoiceKey | None:
         for above, cell in itertools.pairwise(self.cells):
             if cell.is_code and not above.is_code and name in names_to_write(cell.text):
                 return choice_in(above.text, cell.text, name)

@@ -13,19 +13,19 @@ DEFINITION = re.compile(r"(?m)^(?:async def|def|class) +(\w+)")
 OPTION = re.compile(r"(?m)^ *(?:[-*+] +)?\**\(?([A-Za-z])[.):]\** +\S")
 
 
-class Choice(NamedTuple):
+class ChoiceKey(NamedTuple):
     options: list[str]
     key: set[str]
     several: bool
 
 
-def choice_in(prose: str, code: str, name: str) -> Choice | None:
+def choice_in(prose: str, code: str, name: str) -> ChoiceKey | None:
     """If the answer in the code names some of the lettered options in the prose above it."""
     options = list(dict.fromkeys(map(str.upper, OPTION.findall(prose))))
     written = literal_in(code, name)
     key = letters_in(written)
     if len(options) > 1 and key and key <= set(options):
-        return Choice(options, key, len(key) > 1 or not isinstance(written, str))
+        return ChoiceKey(options, key, len(key) > 1 or not isinstance(written, str))
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.roster import Person, Roster, alias_kind, name_key
-from autograder.intake.layouts import BLACKBOARD
+from autograder.intake.download_formats import BLACKBOARD
 
 # These number their users themselves, so their 7001 is not the student whose number is 7001.
 NUMBERING_SOURCES = ("canvas", "moodle", "brightspace")

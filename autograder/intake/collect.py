@@ -8,7 +8,8 @@ from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
-from autograder.intake import layouts
+from autograder.intake import download_formats
+from autograder.intake.download_formats import Claim, Context
 from autograder.intake.entries import (
     TAR,
     Entry,
@@ -20,7 +21,6 @@ from autograder.intake.entries import (
     unpack,
     zip_entries,
 )
-from autograder.intake.layouts import Claim, Context
 from autograder.intake.submission import Origin, Submission
 
 CODE = (".ipynb", ".py", ".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
@@ -96,7 +96,9 @@ def _listings(
     # `class/*` names the students' own folders, and `class/*/hw.ipynb` the files in them.
     classes = Counter(f.parent for f, entries in folders.items() if _is_handout(entries, context))
     for folder, entries in folders.items():
-        is_lms = layouts.MOODLE.match(folder.name) or layouts.brightspace_name(folder.name)
+        is_lms = download_formats.MOODLE.match(folder.name) or download_formats.brightspace_name(
+            folder.name
+        )
         if is_lms or classes[folder.parent] > 1:
             yield clean(str(folder.parent)), [_under("", entry) for entry in entries]
         elif own := _students_folder(folder, entries, context, len(folders) > 1):
@@ -211,7 +213,7 @@ def _recognise(
         named = any(entry.parts[1:2] == (context.assignment,) for entry in level)
         is_nbgrader = stamped or (wrapper == "submitted" and nested and named)
         tops = {entry.parts[0] for entry in level if not STAFF_FILE.fullmatch(entry.name)}
-        for layout in (layouts.nbgrader,) if is_nbgrader else layouts.LAYOUTS:
+        for layout in (download_formats.nbgrader,) if is_nbgrader else download_formats.LAYOUTS:
             claims = list(layout(level, context))
             claimed = {claim.entry.parts[0] for claim in claims}
             # One student's odd file name must not decide how the class is read.

@@ -14,7 +14,7 @@ from autograder.reports.hand_tally import summarise_by_hand
 from autograder.reports.pages import templates
 from autograder.reports.passages import without_docstring
 from autograder.reports.plots import RIGHT, drawing, svg_address
-from autograder.reports.similarity import Pair
+from autograder.reports.similarity import SimilarPair
 from autograder.reports.tally import MIN_FOR_DISCRIMINATION, Tally, summarise_questions
 
 BANDS = 10
@@ -32,7 +32,7 @@ def class_page(
     assignment: Assignment,
     grades: Sequence[Grade],
     tally: Tally,
-    pairs: Sequence[Pair],
+    pairs: Sequence[SimilarPair],
 ) -> str:
     counted = [grade for grade in grades if is_counted(grade)]
     scores = [grade.automatic or 0 for grade in counted if assignment.max_score]
@@ -56,10 +56,10 @@ def class_page(
     )
 
 
-def _split(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
+def _split(pairs: Sequence[SimilarPair]) -> tuple[list[SimilarPair], list[SimilarPair]]:
     """Show a pair only if it brings in someone new, so that one ring does not fill the page."""
-    shown: list[Pair] = []
-    listed: list[Pair] = []
+    shown: list[SimilarPair] = []
+    listed: list[SimilarPair] = []
     seen: set[str] = set()
     for pair in pairs:
         labels = {pair.left.label, pair.right.label}

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from markupsafe import Markup
 
 from autograder.intake.submission import File
-from autograder.reports.inert import SVG, Fragment, gap, picture, svg_picture
+from autograder.reports.safe_html import SVG, Fragment, gap, picture, svg_picture
 from autograder.reports.typeset import highlighted, typeset
 from autograder.words import count
 from classkit.reading.cells import Cell

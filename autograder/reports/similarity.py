@@ -43,7 +43,7 @@ Marked = list[tuple[bool, str]]
 
 
 @dataclass(frozen=True)
-class Work:
+class ComparedWork:
     label: str
     # Works of one team are never a pair.
     team: str
@@ -51,9 +51,9 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Pair:
-    left: Work
-    right: Work
+class SimilarPair:
+    left: ComparedWork
+    right: ComparedWork
     shared: frozenset[int]
 
     @property
@@ -73,7 +73,7 @@ class Pair:
                 rows.append((_marked(passage, shared), _marked(rights[best[2]], shared)))
         return rows
 
-    def _telling(self, work: Work, shared: set[int]) -> list[Passage]:
+    def _telling(self, work: ComparedWork, shared: set[int]) -> list[Passage]:
         return [
             passage
             for passage in work.passages
@@ -86,7 +86,7 @@ def most_who_share(works: int) -> int:
     return max(3, min(works // 5, 12))
 
 
-def similar_pairs(works: Sequence[Work], course: CourseText) -> list[Pair]:
+def similar_pairs(works: Sequence[ComparedWork], course: CourseText) -> list[SimilarPair]:
     """The strongest evidence first."""
     if len(works) < 2:
         return []
@@ -102,16 +102,18 @@ def similar_pairs(works: Sequence[Work], course: CourseText) -> list[Pair]:
         if works[left].team != works[right].team
     )
     return [
-        Pair(works[left], works[right], frozenset(np.intersect1d(keys[left], keys[right]).tolist()))
+        SimilarPair(
+            works[left], works[right], frozenset(np.intersect1d(keys[left], keys[right]).tolist())
+        )
         for _, left, right in heapq.nsmallest(MAX_PAIRS, found)
     ]
 
 
-def _words(work: Work) -> set[str]:
+def _words(work: ComparedWork) -> set[str]:
     return set(WORD.findall(" ".join(text for _, text in work.passages).casefold()))
 
 
-def _index(works: Sequence[Work], course: CourseText, plain: set[str]) -> list[Keys]:
+def _index(works: Sequence[ComparedWork], course: CourseText, plain: set[str]) -> list[Keys]:
     """Each work's weighted pieces."""
     keys, shapes, own_code = [], [], []
     for work in works:

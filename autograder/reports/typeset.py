@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from autograder.reports.inert import SVG, Fragment, gap, svg_picture
+from autograder.reports.safe_html import SVG, Fragment, gap, svg_picture
 from classkit.reading.outputs import DATA_URL, Forms
 
 MAX_FORMULA_CHARACTERS = 5_000

@@ -15,11 +15,11 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade, Term, read_term
 from autograder.gradebook.results import load_result
 from autograder.grading.result import Result
+from autograder.reports.csv_tables import grades_table
 from autograder.reports.files import file_stem, locked, write_file
 from autograder.reports.hand_marks import hand_marks, rubrics
-from autograder.reports.outcome import as_counted, outcome_of
 from autograder.reports.remarks import remarks
-from autograder.reports.tables import grades_table
+from autograder.reports.shown_grade import as_counted, shown_grade
 
 # Remembers what each student's files were made from, so that unchanged ones are left alone.
 STAMPS = ".stamps.json"
@@ -122,7 +122,7 @@ def page_of(course: Course, assignment: Assignment, grade: Grade, result: Result
     from autograder.reports.feedback import feedback_page
 
     said = remarks(course, assignment, grade)
-    marks, outcome = hand_marks(assignment, grade), outcome_of(grade)
+    marks, outcome = hand_marks(assignment, grade), shown_grade(grade)
     # Until something else bears on the grade, the checks' points are all that there is to say.
     is_more = said or any(mark.points is not None for mark in marks)
     headline = outcome.headline if outcome and is_more else None
@@ -147,7 +147,7 @@ def _stamp(course: Course, assignment: Assignment, grade: Grade, shared: str) ->
     """`shared` stands for what is the same on every student's page."""
     assert grade.attempt
     result = grade.attempt.result_id, grade.attempt.graded_at, grade.attention, grade.person
-    by_hand = grade.by_hand, [*grade.overrides], outcome_of(grade)
+    by_hand = grade.by_hand, [*grade.overrides], shown_grade(grade)
     return digest([shared, result, remarks(course, assignment, grade), by_hand])
 
 

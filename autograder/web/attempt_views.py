@@ -19,7 +19,7 @@ from autograder.gradebook.uploads import NO_ANSWERS
 from autograder.grading.result import Result
 from autograder.reports.feedback import feedback_page
 from autograder.reports.hand_marks import hand_mark, hand_marks
-from autograder.reports.outcome import as_counted
+from autograder.reports.shown_grade import as_counted
 from autograder.web.classroom import Classroom
 from autograder.web.rendering import download
 from autograder.web.site import Site

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from autograder.gradebook.lms_courses import read_columns, read_courses
 from autograder.gradebook.openings import read_openings, set_opening
 from autograder.gradebook.student_access import released, set_released
-from autograder.reports.tables import grades_table
+from autograder.reports.csv_tables import grades_table
 from autograder.web import class_table
 from autograder.web.rendering import PageNumber, download, page, paged, redirect
 from autograder.web.sessions import Instructor, instructor, staff

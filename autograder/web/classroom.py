@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from autograder.actions.class_report import class_report
 from autograder.actions.decide import find_grade
 from autograder.actions.mark import Answer, read_answers
-from autograder.actions.status import Section, term_status
+from autograder.actions.status import AssignmentStatus, term_status
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook import outbox
@@ -87,7 +87,7 @@ class Classroom:
         self._published: dict[str, tuple[Stamp, datetime]] = {}
         self._imports = Imports()
         self._term: Term = {}
-        self._status: tuple[Stamp, list[Section]] = (), []
+        self._status: tuple[Stamp, list[AssignmentStatus]] = (), []
 
     def only(self, person_id: int) -> OneStudent:
         return OneStudent(person_id, self._imports.owners)
@@ -138,7 +138,7 @@ class Classroom:
     def term(self) -> Term:
         return {each.id: self.grades(each) for each in self.course.assignments()}
 
-    def status(self) -> tuple[Term, list[Section]]:
+    def status(self) -> tuple[Term, list[AssignmentStatus]]:
         """What `autograder status` says."""
         with self._locks[term_status]:
             with self.book.reading() as db:

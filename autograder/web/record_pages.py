@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
 from markupsafe import Markup
 
-from autograder.actions.decide import Case
+from autograder.actions.decide import Decider
 from autograder.actions.history import history_of
 from autograder.actions.roster import confirm_link
 from autograder.actions.upload import given_cells
@@ -27,7 +27,7 @@ from autograder.gradebook.lms_log import person_id_of
 from autograder.gradebook.moves import Move, watching
 from autograder.grading.result import QuestionResult
 from autograder.reports.notebook_view import cells_as_html, files_as_html
-from autograder.reports.outcome import outcome_of
+from autograder.reports.shown_grade import shown_grade
 from autograder.web import attempt_views
 from autograder.web.notices import redirect_with_notice
 from autograder.web.rendering import as_points, on_error, page, redirect, student_path
@@ -98,7 +98,7 @@ def _show(
         "record.html",
         assignment=assignment,
         grade=grade,
-        outcome=outcome_of(grade),
+        outcome=shown_grade(grade),
         upload=upload,
         uploads=attempt_views.uploads_of(grade),
         contents=upload and attempt_views.receipt_of(site, assignment, upload.attempt),
@@ -144,7 +144,7 @@ def _back_to(request: Request, site: Site, assignment: Assignment, student: str,
 @contextmanager
 def _deciding_on(
     site: Site, assignment: Assignment, student: str, by: str, form: dict[str, str]
-) -> Iterator[tuple[Case, list[Move]]]:
+) -> Iterator[tuple[Decider, list[Move]]]:
     with _deciding:
         grade = site.classroom.grade(assignment, student)
         if form.get("version") != _version(grade):
@@ -154,7 +154,10 @@ def _deciding_on(
             )
         only = site.classroom.only(grade.record.person.id) if grade.record.person else None
         with watching(site.book, site.course, by, form.get("kind", ""), only) as moves:
-            yield Case(site.book, site.course, assignment, grade, by, form.get("reason", "")), moves
+            yield (
+                Decider(site.book, site.course, assignment, grade, by, form.get("reason", "")),
+                moves,
+            )
 
 
 @routes.post(CLASS + "/student")
@@ -167,8 +170,8 @@ def decide(
     form: Form,
 ) -> Response:
     _back_to(request, site, assignment, student, form.get("form", form.get("kind", "")))
-    with _deciding_on(site, assignment, student, visitor.name, form) as (case, moves):
-        _carry_out(case, form)
+    with _deciding_on(site, assignment, student, visitor.name, form) as (decider, moves):
+        _carry_out(decider, form)
     path = student_path(assignment.id, student)
     return redirect_with_notice(request, site, path, "Saved.", moves)
 
@@ -180,22 +183,22 @@ def _moment(text: str) -> datetime:
         raise UserError(str(error)) from None
 
 
-def _carry_out(case: Case, form: dict[str, str]) -> None:
+def _carry_out(decider: Decider, form: dict[str, str]) -> None:
     keep, number = "withdraw" not in form, form.get("number", "")
     match form.get("kind"):
         case "override":
             points = as_points(form.get("points", "")) if keep else None
-            case.override(form.get("question", ""), points)
+            decider.override(form.get("question", ""), points)
         case "extension":
-            case.extend(_moment(form.get("until", "")) if keep else None)
+            decider.extend(_moment(form.get("until", "")) if keep else None)
         case "excuse":
-            case.excuse(keep)
+            decider.excuse(keep)
         case "time":
-            case.submitted(_moment(form.get("time", "")))
+            decider.submitted(_moment(form.get("time", "")))
         case "choice" if number.isdecimal():
-            case.choose(int(number[:9]) if keep else None)
+            decider.choose(int(number[:9]) if keep else None)
         case "discard" if number.isdecimal():
-            case.discard(int(number[:9]), keep)
+            decider.discard(int(number[:9]), keep)
         case _:
             raise UserError("Choose an override, an extension or an excuse.")
 
@@ -233,8 +236,8 @@ def reply(
         if is_new and form.get("points", "").strip():
             decision = form | {"kind": "override", "question": asked.question, "reason": text}
             whose = assignment, asked.account, visitor.name
-            with _deciding_on(site, *whose, decision) as (case, moves):
-                _carry_out(case, decision)
+            with _deciding_on(site, *whose, decision) as (decider, moves):
+                _carry_out(decider, decision)
     with site.book.writing() as db:
         regrade_requests.reply_to(db, request_id, text, visitor.name)
     if not is_known:

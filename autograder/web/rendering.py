@@ -16,7 +16,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import ChoiceLoader, PackageLoader
 from starlette.exceptions import HTTPException
 
-from autograder.actions.upload import Closed, TooLarge, TooSoon
+from autograder.actions.upload import Closed, TooSoon, UploadTooLarge
 from autograder.errors import CourseError, UserError
 from autograder.gradebook.decisions import Conflict
 from autograder.integrations.lti.admission import Dropped
@@ -33,7 +33,7 @@ STATUSES = {
     Closed: 403,
     Dropped: 403,
     TooSoon: 429,
-    TooLarge: 413,
+    UploadTooLarge: 413,
     LtiError: 400,
     Unavailable: 502,
 }

@@ -6,7 +6,7 @@ from fastapi import HTTPException, Request
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from autograder.actions.upload import MAX_UPLOAD_MB, TooLarge
+from autograder.actions.upload import MAX_UPLOAD_MB, UploadTooLarge
 from autograder.errors import UserError
 from autograder.web.rendering import error_page
 
@@ -48,7 +48,7 @@ def _check(request: Request, path: str) -> None:
     size = int(request.headers.get("content-length", 0))
     if UPLOAD.fullmatch(path):
         if size > (MAX_UPLOAD_MB << 20) + MAX_FORM_BYTES:
-            raise TooLarge
+            raise UploadTooLarge
     elif most := next((mb for page, mb in STAFF_FILES.items() if page.fullmatch(path)), 0):
         if size > most << 20:
             raise HTTPException(413, f"That file is over {most:,} MB, so it was not read.")

@@ -19,7 +19,7 @@ from autograder.errors import UserError
 from autograder.gradebook import regrade_requests
 from autograder.gradebook.lms_log import person_id_of
 from autograder.gradebook.student_access import StudentAccess
-from autograder.reports.outcome import outcome_of
+from autograder.reports.shown_grade import shown_grade
 from autograder.web import attempt_views
 from autograder.web.classroom import Classroom
 from autograder.web.course_versions import copy_course
@@ -65,7 +65,7 @@ def home(request: Request, site: ThisSite, visitor: Anyone) -> Response:
         asked = regrade_requests.requests_of(db, person_id_of(term[0].grade) or 0) if term else []
     replied = {each.assignment for each in asked if each.is_news}
     values = {"replied": replied, "slip_days": _slip_days_left(site, term)}
-    return page(request, "home.html", term=term, outcome_of=outcome_of, **values)
+    return page(request, "home.html", term=term, outcome_of=shown_grade, **values)
 
 
 @routes.get("/assignments/{assignment_id}")
@@ -82,7 +82,7 @@ def assignment_page(request: Request, site: ThisSite, visitor: Student, own: Own
         request,
         "assignment.html",
         own=own,
-        outcome=outcome_of(own.grade) if own.shown else None,
+        outcome=shown_grade(own.grade) if own.shown else None,
         uploads=attempt_views.uploads_of(own.grade),
         slip_days=_slip_days_left(site, term),
         asked=asked,
@@ -169,7 +169,7 @@ def attempt_page(request: Request, site: ThisSite, own: Own, attempt_id: int) ->
         "attempt.html",
         own=own,
         upload=upload,
-        outcome=outcome_of(grade) if own.shown else None,
+        outcome=shown_grade(grade) if own.shown else None,
         progress=feedback and attempt_views.progress_of(grade, upload),
         contents=attempt_views.receipt_of(site, assignment, upload.attempt),
         feedback=feedback,

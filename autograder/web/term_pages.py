@@ -8,7 +8,7 @@ from fastapi.responses import Response
 
 from autograder.gradebook import outbox, regrade_requests
 from autograder.gradebook.openings import read_openings
-from autograder.reports.tables import totals_table
+from autograder.reports.csv_tables import totals_table
 from autograder.web.rendering import PageNumber, download, page, paged
 from autograder.web.sessions import staff
 from autograder.web.site import ThisSite

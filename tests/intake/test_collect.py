@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.errors import UserError
-from autograder.intake import entries, layouts
+from autograder.intake import download_formats, entries
 from autograder.intake.collect import collect
 from autograder.intake.dates import read_time
 from tests.desk import write_tree, write_zip
@@ -94,7 +94,7 @@ DOWNLOADS = {
 
 
 def read(*paths, notes=None, canvas_ids=()):
-    context = layouts.Context(
+    context = download_formats.Context(
         "hw", ZONE, canvas_ids, given={"words.py", "shapes.py", "h.ipynb", "w.ipynb"}
     )
     note = (notes if notes is not None else []).append

@@ -7,7 +7,7 @@ import pytest
 
 from autograder.intake import entries
 from autograder.intake.collect import collect
-from autograder.intake.layouts import Context
+from autograder.intake.download_formats import Context
 from tests.desk import write_tree
 
 

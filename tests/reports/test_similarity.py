@@ -5,7 +5,7 @@ import pytest
 
 from autograder.demo.notebooks import Writer, as_bytes, as_script
 from autograder.reports.passages import CourseText
-from autograder.reports.similarity import Work, similar_pairs
+from autograder.reports.similarity import ComparedWork, similar_pairs
 from classkit.reading.cells import read_cells
 from tests.support import COURSE, LOGISTIC, WRITER, cell_of, solved
 
@@ -75,7 +75,7 @@ APART = [
 
 def work(label, notebook, written="", team=None, text=TEXT):
     cells = read_cells("work.ipynb", as_bytes(notebook))
-    return Work(label, team or label, text.own_passages(cells, written))
+    return ComparedWork(label, team or label, text.own_passages(cells, written))
 
 
 def renamed(code):
@@ -144,7 +144,9 @@ def test_the_handout_is_nobodys_own_however_it_is_saved():
         cell["cell_type"] = "code"
     assert not pairs_among(work("a", blank), work("b", blank))
     script = read_cells("work.py", as_script(solved()).encode())
-    assert not pairs_among(*(Work(name, name, TEXT.own_passages(script, "")) for name in "ab"))
+    assert not pairs_among(
+        *(ComparedWork(name, name, TEXT.own_passages(script, "")) for name in "ab")
+    )
 
 
 @pytest.mark.parametrize("assignment", COURSE.assignments(), ids=lambda each: each.id)

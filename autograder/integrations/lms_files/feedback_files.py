@@ -15,7 +15,7 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.student_records import StudentRecord
-from autograder.intake.layouts import brightspace_name
+from autograder.intake.download_formats import brightspace_name
 from autograder.integrations.lms_files.sheet import LmsSheet
 from autograder.reports.files import replacing
 from autograder.reports.remarks import feedback_text, remarks

@@ -12,7 +12,7 @@ from autograder.grading.result import QuestionResult, Result
 SET_BY_STAFF = "The teaching staff set these points. The checks gave {:g}."
 
 
-class Outcome(NamedTuple):
+class ShownGrade(NamedTuple):
     points: float
     out_of: float
     # Why it may yet change. Empty if it is final.
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
         return f"{round(self.points, 2):g}", rest
 
 
-def outcome_of(grade: Grade) -> Outcome | None:
+def shown_grade(grade: Grade) -> ShownGrade | None:
     final, doubts = grade.total(), []
     if (points := grade.total(automatic_only=True) if final is None else final) is None:
         return None
@@ -42,7 +42,7 @@ def outcome_of(grade: Grade) -> Outcome | None:
         doubts.append("The grader could not run all of your work. The staff have been told.")
     if len(grade.holds) > len(outdated) + len(not_run):
         doubts.append("The staff have yet to confirm it.")
-    return Outcome(points, grade.out_of, doubts)
+    return ShownGrade(points, grade.out_of, doubts)
 
 
 def as_counted(result: Result, grade: Grade) -> Result:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.account import account_name
-from autograder.cli.moves import say_found, say_moved, say_removed
+from autograder.cli.move_messages import say_found, say_moved, say_removed
 from autograder.cli.printing import say
 
 if TYPE_CHECKING:

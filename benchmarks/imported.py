@@ -1,182 +1,41 @@
 """Other instructors' assignments, imported and graded beside the real nbgrader and otter.
 
-    python benchmarks/imported.py FOLDER... [--compare N] [--time] [--only ID...]
+    python benchmarks/imported.py FOLDER... [--compare N | --time] [--only ID...] [--skip ID...]
 
-It always reports the share of the tests that pass in their own tool which are graded from outside.
---compare grades that many damaged solutions with both, and lists each difference.
---time sets our whole command, on 60 submissions, against the faster tool's steady rate. The tool
-that an assignment was not written for only runs its notebooks, with no hidden test.
+By default it reports the share of the tests that pass in their own tool which are graded from
+outside. --compare also grades N damaged solutions of each with both, and lists each difference.
+
+--time sets our whole command, on 60 differing submissions, against the faster tool's steady rate
+with as many workers. All favours the tools: they get right answers only, their start-up is left
+out, their quickest submission counts, and the one that an assignment was not written for only runs
+its notebooks, with no hidden test.
 """
 
 import argparse
+import contextlib
 import hashlib
 import json
+import math
 import resource
-import shutil
-import sqlite3
 import statistics
 import subprocess
 import tempfile
-import zipfile
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from importlib import metadata
 from pathlib import Path
 
 from common import AUTOGRADER, ENVIRONMENT, WORKERS, timed
-from damage import KERNEL, submissions
-from peers import HOME, programs
+from damage import submissions
+from peer_pool import Files, Peer, PeerFailed, Scores, write
+from peers import HOME, PACKAGES, programs
 
-from autograder.course.imported import BUILT, Built
 from autograder.course.layout import Assignment, load_course
 
 CLASS_SIZE, MAX_BYTES = 60, 6 * 2**30
-Files = dict[str, bytes]
-Scores = dict[str, float]
-OTTER = """
-import json, signal, sys, time
-from concurrent.futures import ProcessPoolExecutor
-from otter.api import grade_submission
-
-def give_up(*_):
-    raise TimeoutError
-
-def grade(path):
-    # otter itself would wait for ever on an endless loop.
-    signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(int(sys.argv[2]))
-    try:
-        results = grade_submission(path, "autograder.zip", quiet=True).results
-        return {n: float(f.score if f.possible else f.passed_all) for n, f in results.items()}
-    except Exception:
-        return {}
-    finally:
-        signal.alarm(0)
-
-if __name__ == "__main__":
-    workers, _, *paths = sys.argv[1:]
-    with ProcessPoolExecutor(int(workers)) as pool:
-        first = list(pool.map(grade, paths[: int(workers)]))
-        started = time.perf_counter()
-        scores = first + list(pool.map(grade, paths[int(workers) :]))
-        json.dump([time.perf_counter() - started, scores], open("scores.json", "w"))
-"""
-OTTER_ZIP = """
-import sys
-from otter.assign import main
-main(sys.argv[1], "dist", no_pdfs=True, no_run_tests=True)
-"""
-NBGRADER_SCORES = """
-select assignment.student_id, notebook.name, cell.name, grade.auto_score from grade
-join base_cell cell on cell.id = grade.cell_id
-join submitted_notebook submitted on submitted.id = grade.notebook_id
-join notebook on notebook.id = submitted.notebook_id
-join submitted_assignment assignment on assignment.id = submitted.assignment_id
-"""
-
-
-def write(folder: Path, files: Files) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, data in files.items():
-        (folder / name).write_bytes(data)
-
-
-class Peer:
-    """Grades with one tool. `run` gives its scores, and the seconds for all but a warm-up."""
-
-    def __init__(self, assignment: Assignment, built: Built, workers: int, patience: int) -> None:
-        self.assignment, self.built = assignment, built
-        self.workers, self.patience = workers, patience
-
-    def nbgrader(self, work: list[Files], folder: Path) -> tuple[list[Scores], float]:
-        tools, environment = programs("nbgrader")
-        name, source = self.assignment.id, folder / "source" / self.assignment.id
-        shutil.copytree(self.assignment.sources, source, ignore=shutil.ignore_patterns(BUILT))
-        (folder / "nbgrader_config.py").write_text("c = get_config()\n")
-        if self.assignment.settings.imported != "nbgrader":
-            write(source, work[0])
-        elif (source / "nbgrader-course").is_dir():
-            shutil.copytree(source / "nbgrader-course", folder, dirs_exist_ok=True)
-        for path in source.glob("*.ipynb"):
-            notebook = json.loads(path.read_bytes())
-            notebook["metadata"]["kernelspec"] = KERNEL
-            for flags in (cell["metadata"].get("nbgrader", {}) for cell in notebook["cells"]):
-                if flags.get("grade"):
-                    flags["points"] = flags.get("points") or 1
-            path.write_text(json.dumps(notebook))
-        for usual in tools.parent.glob("lib/*/site-packages/nbgrader/docs/source/*/autotests.yml"):
-            if not (folder / usual.name).exists():
-                shutil.copy(usual, folder)
-        workers = self.workers
-        students = [
-            f"{'rest' if n >= workers else 'first'}{n % workers}_{n}" for n in range(len(work))
-        ]
-        for student, files in zip(students, work, strict=True):
-            write(folder / "submitted" / student / name, files)
-
-        def run(*arguments: str) -> float:
-            return timed(tools / "nbgrader", *arguments, cwd=folder, **environment)
-
-        def side_by_side(group: str) -> float:
-            limit = f"--Execute.timeout={self.patience}"
-            with ThreadPoolExecutor(workers) as threads:
-                patterns = (f"{group}{number}_*" for number in range(workers))
-                return max(
-                    threads.map(lambda p: run("autograde", name, "--student", p, limit), patterns)
-                )
-
-        run("generate_assignment", name)
-        start_up = side_by_side("first")
-        rest = len(work) - workers
-        # Each worker's start-up includes one submission.
-        seconds = (side_by_side("rest") - start_up) * rest / max(rest - workers, 1) if rest else 0
-        scores: dict[str, Scores] = {student: {} for student in students}
-        with closing(sqlite3.connect(folder / "gradebook.db")) as db:
-            for student, notebook, cell, score in db.execute(NBGRADER_SCORES):
-                scores[student] |= dict.fromkeys([cell, f"{notebook}.{cell}"], score)
-        return list(scores.values()), seconds
-
-    def otter(self, work: list[Files], folder: Path) -> tuple[list[Scores], float]:
-        tools, environment = programs("otter")
-        sources, files = self.assignment.sources, self.built.files
-        if self.assignment.settings.imported == "otter":
-            shutil.copytree(sources, folder / "master")
-            master = self.built.sheets[0].name
-            timed(tools / "python", "-c", OTTER_ZIP, master, cwd=folder / "master", **environment)
-            shutil.copy(
-                next(folder.glob("master/dist/autograder/*.zip")), folder / "autograder.zip"
-            )
-        else:
-            with zipfile.ZipFile(folder / "autograder.zip", "w") as archive:
-                archive.writestr("otter_config.json", "{}")
-                case = {"name": "q", "suites": [{"cases": [{"code": ">>> 1\n1"}]}]}
-                archive.writestr("tests/q.py", f"OK_FORMAT = True\ntest = {case}")
-                for name in files:
-                    archive.write(sources / name, f"files/{name}")
-        paths = []
-        for number, own in enumerate(work):
-            first, *others = (json.loads(data) for data in own.values())
-            first["cells"] += [cell for other in others for cell in other["cells"]]
-            paths.append(folder / f"{number}.ipynb")
-            paths[-1].write_text(json.dumps(first))
-        (folder / "pool.py").write_text(OTTER)
-        command = tools / "python", "pool.py", self.workers, self.patience, *paths
-        timed(*command, cwd=folder, **environment)
-        seconds, scores = json.loads((folder / "scores.json").read_text())
-        return scores, seconds
-
-    def run(self, tool: str, work: list[Files]) -> tuple[list[Scores], float]:
-        with tempfile.TemporaryDirectory() as folder:
-            return getattr(self, tool)(work, Path(folder))
-
-    def scores(self, work: list[Files]) -> list[Scores]:
-        """In its own tool. They are slow to come by, so they are kept."""
-        digest = hashlib.sha256(repr([self.built.built_from, work]).encode()).hexdigest()
-        if not (kept := HOME / "scores" / digest).exists():
-            scores, _ = self.run(str(self.assignment.settings.imported), work)
-            write(kept.parent, {digest: json.dumps(scores).encode()})
-        return json.loads(kept.read_text())
+# The tools get this long for a cell of a damaged solution, and for a whole submission.
+CELL_SECONDS, SUBMISSION_SECONDS = 10, 60
+# A first round may hold a worker's warm-up, so a tool that is this near the faster is timed again.
+WARM_UP_SECONDS = 1
 
 
 def grade(assignment: Assignment, work: list[Files]) -> tuple[list[Scores], float]:
@@ -196,57 +55,46 @@ def grade(assignment: Assignment, work: list[Files]) -> tuple[list[Scores], floa
 
 
 def import_all(folders: list[Path], root: Path) -> None:
-    timed(AUTOGRADER, "init", root, "--blank")
+    if not root.exists():
+        timed(AUTOGRADER, "init", root, "--blank")
     for folder in folders:
         command = [AUTOGRADER, "import", folder, "--course", root]
         done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
-        print(done.stderr, end="")
+        print(done.stderr, end="", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("folders", nargs="*", type=Path, help="Courses, or folders of courses.")
-    parser.add_argument("--course", type=Path, help="Import into this, and keep it for next time.")
-    parser.add_argument("--only", nargs="+", metavar="ID")
-    parser.add_argument("--compare", type=int, default=1, metavar="N")
-    parser.add_argument("--time", action="store_true")
-    options = parser.parse_args()
-    scratch = tempfile.TemporaryDirectory()
-    root = options.course or Path(scratch.name, "course")
-    if not root.exists():
-        import_all(options.folders, root)
-    assignments = [a for a in load_course(root).assignments(options.only) if a.built().has_solution]
-    modules = {n for a in assignments for n in a.built().libraries + a.built().test_libraries}
+def install_peers(assignments: list[Assignment]) -> None:
+    """With our versions of every library that a notebook imports."""
+    builts = [assignment.built() for assignment in assignments]
+    modules = {name for built in builts for name in built.libraries + built.test_libraries}
     known = metadata.packages_distributions()
     roots = {name.partition(".")[0] for name in modules} & known.keys()
-    needed = sorted({known[root][0] for root in roots} | {"matplotlib"})
-    for tool in ("nbgrader", "otter"):
+    needed = sorted({known[root][0] for root in roots} | {"matplotlib", "ipywidgets"})
+    for tool in PACKAGES:
         programs(tool, [f"{name}=={metadata.version(name)}" for name in needed])
-    # Neither tool limits an answer's memory.
-    resource.setrlimit(resource.RLIMIT_AS, (MAX_BYTES, MAX_BYTES))
-    total: Counter[str] = Counter()
-    ratios = []
-    for assignment in assignments:
-        built = assignment.built()
-        try:
-            if options.time:
-                ratios.append(compare_speed(assignment, built))
-            else:
-                total += compare_scores(assignment, built, options.compare)
-        except SystemExit as failed:
-            last = str(failed).strip().rpartition("\n")[2]
-            print(f"{assignment.id} is left out: {failed!s:.90} ... {last}", flush=True)
-    print(f"Median: {statistics.median(ratios):.1f}x" if ratios else dict(total))
 
 
-def compare_scores(assignment: Assignment, built: Built, size: int) -> Counter[str]:
-    work = submissions(assignment, built, CLASS_SIZE)
-    work = [work[0], *(files for number, files in enumerate(work) if number % 5)][:size]
-    theirs = Peer(assignment, built, workers=1, patience=15).scores(work)
+def their_scores(peer: Peer, assignment: Assignment, work: list[Files]) -> list[Scores]:
+    """They are slow to come by, so they are kept."""
+    digests = (hashlib.sha256(repr([assignment.built().built_from, w]).encode()) for w in work)
+    kept = [HOME / "scores" / digest.hexdigest() for digest in digests]
+    if new := {path: files for path, files in zip(kept, work, strict=True) if not path.exists()}:
+        with peer.holding(assignment, work[0]):
+            graded = peer.grade(list(new.values()), CELL_SECONDS, SUBMISSION_SECONDS)
+        for path, each in zip(new, graded, strict=True):
+            if path == kept[0] and each.problem:
+                raise PeerFailed(each.problem)
+            write(path.parent, {path.name: json.dumps(each.scores).encode()})
+    return [json.loads(path.read_text()) for path in kept]
+
+
+def compare_scores(peer: Peer, assignment: Assignment, size: int) -> Counter[str]:
+    built = assignment.built()
+    work = submissions(assignment, built, 2 * size + 1)
+    work = [work[0], *(files for number, files in enumerate(work) if number % 5)][: 1 + size]
+    theirs = their_scores(peer, assignment, work)
     ours, _ = grade(assignment, work)
-    counts = Counter({"submissions": len(work)})
+    counts = Counter({"submissions": len(work), "damaged": len(work) - 1})
     refused = [each for sheet in built.sheets for each in sheet.manual if each.reason]
     for each in [*built.tests, *refused]:
         name = getattr(each, "checked_as", "") or each.id
@@ -266,17 +114,71 @@ def compare_scores(assignment: Assignment, built: Built, size: int) -> Counter[s
     return counts
 
 
-def compare_speed(assignment: Assignment, built: Built) -> float:
-    work = submissions(assignment, built, CLASS_SIZE)
-    grade(assignment, work[:1])
-    _, seconds = grade(assignment, work)
-    # The tools get right answers only, so that they never wait for an endless loop.
-    right, peer = work[::5][: 4 * WORKERS], Peer(assignment, built, WORKERS, patience=300)
-    rates = {tool: 3 * WORKERS / peer.run(tool, right)[1] for tool in ("nbgrader", "otter")}
-    ratio = CLASS_SIZE / seconds / max(rates.values())
-    theirs = ", ".join(f"{tool} {rate:.2f}/s" for tool, rate in rates.items())
-    print(f"{assignment.id}: {CLASS_SIZE / seconds:.1f}/s; {theirs}; {ratio:.1f}x", flush=True)
+def compare_speed(peers: list[Peer], assignment: Assignment) -> float:
+    work = submissions(assignment, assignment.built(), CLASS_SIZE)
+    _, ours = grade(assignment, work)
+    quickest, problems = dict.fromkeys(peers, math.inf), {}
+
+    def time_round(peer: Peer) -> None:
+        """Every worker grades one submission at the same time."""
+        patience = min(SUBMISSION_SECONDS, min(quickest.values()) + CELL_SECONDS)
+        graded = peer.grade(work[::5][:WORKERS], SUBMISSION_SECONDS, patience)
+        quickest[peer] = min(quickest[peer], *(each.seconds for each in graded))
+        problems[peer] = graded[0].problem
+
+    with contextlib.ExitStack() as held:
+        for peer in sorted(peers, key=lambda peer: peer.tool != assignment.settings.imported):
+            try:
+                held.enter_context(peer.holding(assignment, work[0]))
+                time_round(peer)
+            except PeerFailed as failure:
+                problems[peer] = str(failure)
+        best = min(quickest.values())
+        for peer in peers:
+            if quickest[peer] < best + WARM_UP_SECONDS:
+                time_round(peer)
+    theirs = "; ".join(
+        f"{peer.tool} {f'{WORKERS / seconds:.2f}/s' if seconds < math.inf else problems[peer]}"
+        for peer, seconds in quickest.items()
+    )
+    if best == math.inf:
+        raise PeerFailed(theirs)
+    ratio = CLASS_SIZE / ours / (WORKERS / min(quickest.values()))
+    print(f"{assignment.id}: {ratio:.1f}x; ours {CLASS_SIZE / ours:.1f}/s; {theirs}", flush=True)
     return ratio
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("folders", nargs="*", type=Path, help="Courses, or folders of courses.")
+    parser.add_argument("--course", type=Path, help="Import into this, and keep it for next time.")
+    parser.add_argument("--only", nargs="+", metavar="ID")
+    parser.add_argument("--skip", nargs="+", metavar="ID", default=[])
+    parser.add_argument("--compare", type=int, default=0, metavar="N")
+    parser.add_argument("--time", action="store_true")
+    options = parser.parse_args()
+    total: Counter[str] = Counter()
+    ratios = []
+    with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as running:
+        import_all(options.folders, root := options.course or Path(scratch, "course"))
+        chosen = load_course(root).assignments(options.only)
+        assignments = [a for a in chosen if a.built().has_solution and a.id not in options.skip]
+        install_peers(assignments)
+        # Neither tool limits an answer's memory.
+        resource.setrlimit(resource.RLIMIT_AS, (MAX_BYTES, MAX_BYTES))
+        peers = {tool: running.enter_context(contextlib.closing(Peer(tool))) for tool in PACKAGES}
+        for assignment in assignments:
+            try:
+                if options.time:
+                    ratios.append(compare_speed(list(peers.values()), assignment))
+                else:
+                    own = peers[str(assignment.settings.imported)]
+                    total += compare_scores(own, assignment, options.compare)
+            except PeerFailed as failure:
+                print(f"{assignment.id} is left out: {failure}", flush=True)
+    print(f"Median of {len(ratios)}: {statistics.median(ratios):.1f}x" if ratios else dict(total))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import os
 import random
+import re
 import subprocess
 import sys
 import threading
@@ -21,6 +22,8 @@ AUTOGRADER = str(Path(sys.executable).with_name("autograder"))
 # Without a bytecode cache, everybody's imports take twice as long.
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 WORKERS = 2
+# A real answer: whether it is right, its question, its name, its label and its code.
+BLOCK = re.compile(r"(?ms)^#% (\w+) (\w+) (\S+)\n# ([^\n]*)\n(.*?)(?=^#% |\Z)")
 
 
 def with_figures(notebook: Notebook, kilobytes: int, seed: str) -> Notebook:
@@ -33,12 +36,29 @@ def with_figures(notebook: Notebook, kilobytes: int, seed: str) -> Notebook:
     return notebook
 
 
+def drawn_from(real: Path, size: int, seed: int) -> dict[str, dict[str, str]]:
+    """Each student gives a real answer to each question that has any, drawn at random."""
+    pools: dict[str, list[str]] = {}
+    for _, name, _, _, code in BLOCK.findall(real.read_text()):
+        pools.setdefault(name, []).append(code)
+    chance = random.Random(seed)
+    return {
+        student: {name: f"{chance.choice(codes)}\n# {student}" for name, codes in pools.items()}
+        for student in (f"s{number:05}" for number in range(size))
+    }
+
+
 def write_class(
-    assignment: Assignment, folder: Path, size: int, seed: int = 1, kilobytes: int = 150
+    assignment: Assignment,
+    folder: Path,
+    size: int,
+    seed: int = 1,
+    kilobytes: int = 150,
+    real: Path | None = None,
 ) -> dict[str, dict[str, str]]:
     """Write one notebook for each student, and give their answers."""
     writer = Writer(assignment)
-    answers = dict(writer.class_of(size, seed))
+    answers = dict(drawn_from(real, size, seed) if real else writer.class_of(size, seed))
     folder.mkdir(parents=True)
     for student, own in answers.items():
         notebook = with_figures(writer.notebook(own, f"The view of {student}."), kilobytes, student)

@@ -17,6 +17,7 @@ from peers import Answers, time_nbgrader, time_otter
 from autograder.course.layout import Assignment
 from autograder.course.solution import Solution
 from autograder.course.surroundings import Surroundings
+from autograder.demo.notebooks import Writer
 from autograder.grading.collecting import collect_checks
 
 
@@ -25,10 +26,11 @@ def floor(assignment: Assignment, answers: Answers) -> float:
     solution = Solution(assignment)
     collected = collect_checks(COURSE, solution, Surroundings.of(solution))
     checks, reference = collected.checks, collected.reference.notebook
+    solutions = Writer(assignment).solutions
     started = time.perf_counter()
     for own in answers.values():
         scope = {"np": np}
-        for code in own.values():
+        for code in (solutions | own).values():
             exec(code, scope)
         sides = SimpleNamespace(student=SimpleNamespace(**scope), reference=reference)
         for check in (check for listed in checks.values() for check in listed):
@@ -42,11 +44,14 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=300, help="notebooks for us")
     parser.add_argument("--peer-size", type=int, default=24, help="the first of them, for peers")
     parser.add_argument("--seed", type=int, default=1, help="chooses the class")
+    parser.add_argument("--real", type=Path, help="draw the answers from this file of real ones")
     options = parser.parse_args()
     assignment = COURSE.assignment("logistic")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        answers = write_class(assignment, folder / "class", options.size, options.seed)
+        answers = write_class(
+            assignment, folder / "class", options.size, options.seed, real=options.real
+        )
         one = next((folder / "class").iterdir())
         cold = statistics.median(
             time_grading(assignment.id, one, folder / f"one{n}") for n in range(3)

@@ -7,7 +7,6 @@ FOLDER holds `answers/ASSIGNMENT.py`, in blocks that start `#% right|naive|wrong
 import argparse
 import ast
 import io
-import random
 import re
 import statistics
 import tempfile
@@ -18,7 +17,7 @@ from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from common import COURSE, time_grading, with_figures, write_class
+from common import BLOCK, COURSE
 
 from autograder.authoring.build import build
 from autograder.course.layout import Course, load_course
@@ -30,8 +29,6 @@ from autograder.sandbox.host import Sandbox
 from classkit.public import PublicChecks
 from classkit.report import Report
 from classkit.selfcheck import judge
-
-BLOCK = re.compile(r"(?ms)^#% (\w+) (\w+) (\S+)\n# ([^\n]*)\n(.*?)(?=^#% |\Z)")
 
 
 class Bench:
@@ -109,25 +106,6 @@ def _changed(graded: QuestionResult) -> list[str]:
     return [line.strip() for line in lines if line not in before]
 
 
-def real_class(folder: Path, size: int) -> None:
-    """Each student gives a real answer to each question that has any, drawn at random."""
-    assignment, drawn = COURSE.assignment("logistic"), random.Random(1)
-    answers: dict[str, list[str]] = {}
-    for _, name, _, _, code in BLOCK.findall((folder / "answers/logistic.py").read_text()):
-        answers.setdefault(name, []).append(code)
-    with tempfile.TemporaryDirectory() as scratch:
-        root, writer = Path(scratch), Writer(assignment)
-        write_class(assignment, root / "generated", size)
-        (root / "real").mkdir()
-        for student in range(size):
-            own = {name: drawn.choice(codes) for name, codes in answers.items()}
-            notebook = with_figures(writer.notebook(own, f"View {student}."), 150, str(student))
-            (root / f"real/s{student}.ipynb").write_bytes(as_bytes(notebook))
-        for work in ("generated", "real"):
-            seconds = time_grading(assignment.id, root / work, root / f"{work}-out")
-            print(f"{size} notebooks of {work} answers: {seconds:.1f} s")
-
-
 def _task_course(task: Path, root: Path, examples: int) -> tuple[Course, str]:
     """One hidden check for each of the task's tests. The first few are the docstring's examples."""
     tests = [
@@ -184,7 +162,7 @@ def refactory(folder: Path, wanted: str, examples: int, every: int, verbose: boo
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", help="`answers`, `class`, or the number of one task")
+    parser.add_argument("--only", help="`answers`, or the number of one task")
     parser.add_argument("--unlisted", action="store_true", help="switch the listed mistakes off")
     parser.add_argument(
         "--examples", type=int, default=2, help="how many tests of a task are public"
@@ -194,9 +172,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.only in (None, "answers"):
         course_answers(options.folder, not options.unlisted, options.list)
-    if options.only in (None, "class"):
-        real_class(options.folder, 300)
-    if options.only not in ("answers", "class"):
+    if options.only != "answers":
         task = options.only or "*"
         refactory(options.folder, task, options.examples, options.every, options.list)
 

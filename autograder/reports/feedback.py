@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from autograder.course.layout import Course
 from autograder.grading.result import QuestionResult, Result
+from autograder.reports.answer_figure import figure_markup
 from autograder.reports.hand_marks import HandMark
 from autograder.reports.pages import templates
-from autograder.reports.plots import figure_markup
 from classkit.render import as_html
 from classkit.report import Listing
 

@@ -6,8 +6,6 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any, ParamSpec
 
-import numpy as np
-
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 P = ParamSpec("P")
@@ -35,6 +33,7 @@ def figure(draw: Callable[P, None]) -> Callable[P, None]:
         if os.environ.get("CLASSKIT_QUIET"):
             return
         import matplotlib.pyplot as plt
+        import numpy as np
 
         open_before = set(plt.get_fignums())
         try:

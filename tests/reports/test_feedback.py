@@ -1,11 +1,14 @@
+import base64
 import re
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from autograder.reports import plots
+from autograder.reports.answer_figure import BOTTOM, TOP, figure_markup
 from autograder.reports.feedback import feedback_page
 from autograder.reports.hand_marks import HandMark
+from classkit.report import Plot
 from tests.support import COURSE, WRITER, cell_of, chromium, solved
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -36,14 +39,17 @@ def test_ungraded_work_shows_no_score(grade):
     assert "points" not in page
 
 
-def test_like_answers_share_one_drawing(grade, monkeypatch):
-    plots._markup.cache_clear()
-    drawn = []
-    monkeypatch.setattr(plots, "svg_address", lambda figure: drawn.append(figure) or "")
-    for code in (FALLING, "def sigmoid(z): return 1 - 1 / (1 + np.exp(-z))"):
-        assert "<figure>" in feedback_page(COURSE, grade(solved(sigmoid=code)))
-    plots._markup.cache_clear()
-    assert len(drawn) == 1
+@pytest.mark.parametrize(
+    "theirs", [[0.0, 0.0, 0.0], [None, 1e12, -1e12], [1e-300, None, 2.0], [0.1, 0.5, 0.9]]
+)
+def test_a_curve_stays_inside_its_figure(theirs):
+    plot = Plot("A curve", MARKUP, "y", [-1, 0, 1], [], theirs, [0.0, 0.0, 0.0])
+    image = ElementTree.fromstring(base64.b64decode(re.search('64,(.*?)"', figure_markup(plot))[1]))
+    curve = next(part for part in image if part.get("stroke-dasharray") == "none")
+    heights = [float(y) for y in re.findall(r"[ML]\S+ ([\d.-]+)", curve.get("d"))[1:]]
+    assert len(heights) == sum(value is not None for value in theirs)
+    assert all(TOP < height < BOTTOM for height in heights)
+    assert MARKUP in [part.text for part in image]
 
 
 @pytest.mark.parametrize("width", [360, 1200])

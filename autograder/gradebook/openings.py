@@ -15,10 +15,12 @@ class Opening(NamedTuple):
     is_open: bool = False
     # Who opened or closed it by hand, if that is what decides.
     author: str = ""
+    # Its `opens` is still to come.
+    is_early: bool = False
 
     def admits(self, has_launched: bool) -> bool:
-        """An LMS's link opens it for the student who follows it, unless staff have closed it."""
-        return self.is_open or (has_launched and not self.author)
+        """An LMS's link opens it for whoever follows it, unless it is early or was closed."""
+        return self.is_open or (has_launched and not (self.author or self.is_early))
 
 
 def read_openings(db: Connection, course: Course, now: datetime) -> dict[str, Opening]:
@@ -30,7 +32,7 @@ def read_openings(db: Connection, course: Course, now: datetime) -> dict[str, Op
         if row and not (opens and has_come and row.made_at < opens):
             found[id] = Opening(row.is_open, row.author)
         else:
-            found[id] = Opening(has_come)
+            found[id] = Opening(has_come, is_early=bool(opens) and not has_come)
     return found
 
 

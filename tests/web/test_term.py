@@ -63,6 +63,15 @@ def test_an_lmss_link_opens_it_for_whoever_follows_it(serve_desk, canvas):
     assert student.states(first=1).is_success
 
 
+def test_an_lmss_link_does_not_open_it_before_its_time(serve_desk, canvas):
+    server = serve_desk(hw=due(1, "opens"), opened=False)
+    server.connect(canvas)
+
+    page = server.client().launch(canvas, custom={"assignment": "hw"})
+
+    assert page.status_code == 403 and page.url.path == "/launched/assignments/hw"
+
+
 def test_results_after_the_deadline_cannot_be_improved_on(serve_desk, desk):
     rule = "show_results: after_deadline\n    "
     server = serve_desk(LATE, hw=rule + due(1))

@@ -1,11 +1,14 @@
-"""Record the extensions that were granted in Moodle, which its worksheet lists."""
+"""Follow the extensions that are granted and removed in Moodle, which its worksheet lists."""
+
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
-from autograder.course.layout import Course
+from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
-from autograder.gradebook.decisions import Decision, save_decisions
+from autograder.gradebook.decisions import Decision, read_decisions, save_decisions
 from autograder.gradebook.grades import read_grades
+from autograder.gradebook.moves import unasked
 from autograder.intake.dates import read_time
 from autograder.integrations.lms_files.moodle_status import extension_in
 from autograder.integrations.lms_files.sheet import LmsSheet
@@ -16,35 +19,56 @@ AUTHOR = "Moodle's worksheet"
 def take_extensions(
     db: Connection, course: Course, sheet: LmsSheet, people: dict[int, int], name: str
 ) -> None:
-    """Each is taken once, so that a TA may withdraw it. None shortens one that a TA gave."""
-    assignment, granted = course.assignment(name), {}
+    """What a TA gave or withdrew stands. A total that a removal moves waits for approval."""
+    assignment = course.assignment(name)
+    listed = _listed(course, assignment, sheet, people)
+    if not (any(listed.values()) or any(d.kind == "extension" for d in read_decisions(db, name))):
+        return
+    saved_at = datetime.fromtimestamp(sheet.path.stat().st_mtime, UTC)
+    granted, removed = [], []
+    for record in (grade.record for grade in read_grades(db, course, assignment)):
+        if not (record.person and record.person.id in listed):
+            continue
+        until, current = listed[record.person.id], record.in_force("extension").get("")
+        decision = Decision(
+            assignment=name,
+            kind="extension",
+            person_id=record.person.id,
+            moment=until,
+            withdrawn=until is None,
+            author=AUTHOR,
+        )
+        if until is None:
+            if current and current.author == AUTHOR and current.made_at < saved_at:
+                removed.append(decision)
+            continue
+        past = [made for made in record.decisions if made.kind == "extension"]
+        # Each is taken once, so that a TA may withdraw it, unless Moodle itself removed it.
+        is_back = past and past[-1].withdrawn and past[-1].author == AUTHOR
+        is_new = until not in {made.moment for made in past}
+        is_shorter = current and current.author != AUTHOR and until < (current.moment or until)
+        if (is_new and not is_shorter) or (is_back and past[-1].made_at < saved_at):
+            granted.append(decision)
+    save_decisions(db, granted)
+    if removed:
+        with unasked(db, course, "Moodle's list of extensions"):
+            save_decisions(db, removed)
+
+
+def _listed(
+    course: Course, assignment: Assignment, sheet: LmsSheet, people: dict[int, int]
+) -> dict[int, datetime | None]:
+    """By person: the end of their extension, or None if their status shows that they have none."""
     is_at_stake = course.settings.late.charges or assignment.settings.show_results != "immediately"
+    listed = {}
     for number, person in people.items():
-        text = extension_in(sheet.cell(sheet.table.rows[number], "status"))
-        if moment := read_time(text, course.settings.zone):
-            granted[person] = moment
+        status = sheet.cell(sheet.table.rows[number], "status")
+        until = read_time(text := extension_in(status), course.settings.zone)
+        if until or (status and not text):
+            listed[person] = until
         elif text and is_at_stake:
             raise UserError(
                 f"{sheet.path}, row {number}: the extension until {text!r} cannot be read with "
                 "certainty. Download the worksheet with Moodle set to English."
             )
-    if not granted:
-        return
-    new = []
-    for record in (grade.record for grade in read_grades(db, course, assignment)):
-        if not (record.person and (moment := granted.get(record.person.id))):
-            continue
-        known = {made.moment for made in record.decisions if made.kind == "extension"}
-        now = record.in_force("extension").get("")
-        is_shorter = now and now.author != AUTHOR and now.moment and moment < now.moment
-        if moment not in known and not is_shorter:
-            new.append(
-                Decision(
-                    assignment=name,
-                    kind="extension",
-                    person_id=record.person.id,
-                    moment=moment,
-                    author=AUTHOR,
-                )
-            )
-    save_decisions(db, new)
+    return listed

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import time
 
 import pytest
 from typer.testing import CliRunner
@@ -236,6 +237,25 @@ def test_an_extension_in_moodle_is_honoured_until_a_ta_withdraws_it(desk, status
     desk.run("extend", "hw", 31, "--withdraw")
     desk.run("export", "moodle", "hw", "sheet.csv")
     assert uploaded(desk, "moodle")[1][3] == "41"
+
+
+def test_an_extension_that_moodle_removes_ends_once_that_is_approved(desk):
+    extended = "Submitted - Extension granted until: Wednesday, 4 March 2026, 11:59 PM"
+
+    def total_after(status, age):
+        sheet = desk.file("sheet.csv", STATUS.format(status, "Yes"))
+        os.utime(sheet, (time.time() - age,) * 2)
+        desk.run("roster", "add", sheet, "--assignment", "hw")
+        return desk.column("total")["31"], "waiting for approval" in desk.status()[0]
+
+    desk.set_course(LATE, "due: 2026-03-02")
+    desk.grade(MOODLE_WORK)
+    assert total_after(extended, age=0) == ("61", False)
+    assert total_after("Submitted", age=3600) == ("61", False)
+    assert total_after("Submitted", age=0) == ("41", True)
+    desk.run("approve")
+    assert total_after(extended, age=3600) == ("41", False)
+    assert total_after(extended, age=0) == ("61", False)
 
 
 def test_an_extension_that_cannot_be_read_is_never_passed_over(desk):

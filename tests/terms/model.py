@@ -1,4 +1,4 @@
-"""A term's grades, as docs/grading.md and docs/lms.md describe them. It imports no product code.
+"""A term's grades, as docs/policy.md, grading.md and lms.md describe them, with no product code.
 
 Times are the course's local ones, with no zone. `clock` counts events, to say which came first.
 """

@@ -1,7 +1,7 @@
 """Quick questions for a process that runs for weeks: what has changed, and what is waiting."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from sqlalchemy import Connection, Select, func, select
 
@@ -21,6 +21,17 @@ class GradesStamp(NamedTuple):
     attempts: Stamp
     approvals: Stamp
     roster: Stamp
+    # Of the assignments with which they share slip days.
+    elsewhere: Stamp
+
+    @property
+    def newest_attempt(self) -> int:
+        return cast(int, self.attempts[0] or 0)
+
+    @property
+    def of_everyone(self) -> Stamp:
+        """The parts whose change may concern any student."""
+        return self.approvals, self.roster, self.elsewhere
 
     @property
     def is_blank(self) -> bool:
@@ -44,20 +55,29 @@ def roster_stamp(db: Connection) -> Stamp:
     )
 
 
-def grades_stamp(db: Connection, assignments: Collection[str]) -> GradesStamp:
-    """Of these assignments together, since a slip day spent on one is gone for the others."""
-    mark, decision, seen = record.marks.c, record.decisions.c, record.seen.c
+def _work_stamps(db: Connection, assignments: Collection[str]) -> tuple[Stamp, Stamp, Stamp]:
+    mark, decision = record.marks.c, record.decisions.c
     work = func.max(attempt.id), func.sum(attempt.result_id), func.sum(attempt.proposed_id)
-    waiting = seen.assignment.in_(assignments) & (seen.waits_for != "")
-    # A move may be found and approved between two stamps, which leaves that count as it was.
-    move = record.moves.c
-    approved = select(func.max(move.id)).where(move.cause == APPROVED)
-    return GradesStamp(
+    return (
         _one(db, select(func.max(mark.id)).where(mark.assignment.in_(assignments))),
         _one(db, select(func.max(decision.id)).where(decision.assignment.in_(assignments))),
         _one(db, select(*work).where(attempt.assignment.in_(assignments))),
+    )
+
+
+def grades_stamp(
+    db: Connection, assignments: Collection[str], others: Collection[str] = ()
+) -> GradesStamp:
+    """`others` count too, since a slip day that is spent on one is gone for the rest."""
+    seen, move = record.seen.c, record.moves.c
+    waiting = seen.assignment.in_([*assignments, *others]) & (seen.waits_for != "")
+    # A move may be found and approved between two stamps, which leaves that count as it was.
+    approved = select(func.max(move.id)).where(move.cause == APPROVED)
+    return GradesStamp(
+        *_work_stamps(db, assignments),
         (db.scalar(select(func.count()).where(waiting)), db.scalar(approved)),
         roster_stamp(db),
+        _work_stamps(db, others) if others else (),
     )
 
 

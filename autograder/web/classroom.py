@@ -30,6 +30,7 @@ from autograder.gradebook.change_stamps import (
 )
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grade_inputs import OneStudent, Owners, imported_owners
+from autograder.gradebook.grade_refresh import refreshed
 from autograder.gradebook.grades import Grade, Term, read_grades, read_term
 from autograder.gradebook.lateness import late_from
 from autograder.gradebook.moves import Move, review, waiting_moves
@@ -43,11 +44,6 @@ from autograder.reports.views import write_views
 RECHECK = timedelta(minutes=10)
 AFTER_MARKS = slice(1, None)
 View = TypeVar("View")
-
-
-def _all_grades(book: Gradebook, course: Course, assignment: Assignment) -> list[Grade]:
-    with book.reading() as db:
-        return read_grades(db, course, assignment)
 
 
 def _waiting_moves(book: Gradebook, course: Course, assignment: Assignment) -> list[Move]:
@@ -84,6 +80,7 @@ class Classroom:
         self.book, self.course = book, course
         self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
         self._views: dict[tuple[object, str], tuple[Stamp, object]] = {}
+        self._grades: dict[str, tuple[GradesStamp, list[Grade]]] = {}
         self._published: dict[str, tuple[Stamp, datetime]] = {}
         self._imports = Imports()
         self._term: Term = {}
@@ -123,7 +120,16 @@ class Classroom:
         return find_grade(self.book, self.course, assignment, student, term)
 
     def grades(self, assignment: Assignment) -> list[Grade]:
-        return self._remembered(_all_grades, assignment)
+        with self._locks[read_grades], self.book.reading() as db:
+            stamp, grades = self._stamp(db, assignment), None
+            if known := self._grades.get(assignment.id):
+                if known[0] == stamp:
+                    return known[1]
+                stamps = known[0], stamp
+                grades = refreshed(db, self.course, assignment, known[1], stamps, self.only)
+            grades = grades or read_grades(db, self.course, assignment)
+            self._grades[assignment.id] = stamp, grades
+            return grades
 
     def answers(self, assignment: Assignment) -> list[Answer]:
         """Their marks may be out of date, so that marking does not reread the class each time."""
@@ -180,10 +186,10 @@ class Classroom:
         for assignment, stamp, state in due:
             self._published[assignment.id] = state, self._publish(assignment, stamp)
 
-    def _publish(self, assignment: Assignment, stamp: Stamp) -> datetime:
+    def _publish(self, assignment: Assignment, stamp: GradesStamp) -> datetime:
         """Returns the time at which it is due again, even with no change on record."""
         grades = write_views(self.book, self.course, assignment)
-        self._views[_all_grades, assignment.id] = stamp, grades
+        self._grades[assignment.id] = stamp, grades
         with self.book.reading() as db:
             everyone = read_access(db, self.course, [(assignment, grade) for grade in grades])
             updates = list(score_updates(db, assignment.id, everyone))
@@ -195,6 +201,5 @@ class Classroom:
 
     def _stamp(self, db: Connection, assignment: Assignment) -> GradesStamp:
         settings = self.course.settings
-        return grades_stamp(
-            db, settings.assignments if settings.late.slip_days else [assignment.id]
-        )
+        others = settings.assignments.keys() - {assignment.id} if settings.late.slip_days else ()
+        return grades_stamp(db, [assignment.id], others)

@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 from autograder.actions.roster import confirm_link
 from autograder.course.layout import Course
 from autograder.course.settings import LatePolicy
+from autograder.gradebook import grade_refresh
 from autograder.gradebook.accounts import open_accounts
 from autograder.gradebook.attempts import record
 from autograder.gradebook.decisions import Decision, Mark, save_decisions, save_mark
@@ -15,7 +16,7 @@ from autograder.grading.result import HandAnswer, Result
 from autograder.intake.submission import File, Origin, Submission
 from autograder.web.classroom import Classroom
 from tests.support import COURSE, LOGISTIC
-from tests.web.harness import ASSIGNMENT, CLASS, WRONG, hours_from_now, on_both_databases, words
+from tests.web.harness import ASSIGNMENT, CLASS, HW, WRONG, hours_from_now, on_both_databases, words
 
 
 @on_both_databases
@@ -54,6 +55,39 @@ def test_one_students_grades_are_those_in_the_class_table(book):
 
     assert [g.total() for g in own] == [g.total() for g in whole] == [76, 86, 86, 86, None]
     assert [(g.status, g.attempt) for g in own] == [(g.status, g.attempt) for g in whole]
+
+
+def test_a_change_rereads_only_its_students_and_gives_the_same_table(serve_desk, monkeypatch):
+    monkeypatch.setattr(grade_refresh, "COST_OF_ONE", 0)
+    server = serve_desk("attempt_that_counts: best", hw="groups: true")
+    one, _, three, gone = (server.student(f"s{n}", group="AABC"[n - 1]) for n in (1, 2, 3, 4))
+    server.student("s5")
+    staff, room = server.staff(), server.site.classroom
+    hw = room.course.assignment("hw")
+    gone.states()
+    staff.press(staff.get("/staff/roster/4"), "Drop")
+
+    def mark():
+        page = staff.get(f"{HW}/marking")
+        staff.post(page.url, data={"replaces": "", "points": "6"}).raise_for_status()
+
+    def facts(grades):
+        return [(g.student, g.person, g.attempt, g.as_total(), g.holds) for g in grades]
+
+    for change in (
+        lambda: one.states(first=0, written="So."),
+        lambda: three.states(written="So."),
+        mark,
+        lambda: one.states(first=10, written="So."),
+        lambda: staff.decide("s2", assignment="hw", kind="discard", number="2"),
+        lambda: staff.decide("s3", assignment="hw", kind="excuse"),
+    ):
+        before = room.grades(hw)
+        change()
+        after = room.grades(hw)
+        with server.book.reading() as db:
+            assert facts(before) != facts(after) == facts(read_grades(db, room.course, hw))
+        assert after[-1] is before[-1]
 
 
 def take_in(server, student):

@@ -87,6 +87,7 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
         path=request.url.path.removeprefix(base),
         query=request.query_params,
         visitor=visitor,
+        is_reply=request.method == "POST",
         notice=request.state.notice,
         course_error=site.versions.error,
         refusal=refusal,

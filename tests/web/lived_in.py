@@ -1,14 +1,18 @@
 """A site in the middle of a term, and the way to each of its pages."""
 
 import io
+import re
 from contextlib import contextmanager
+from unittest.mock import patch
 
 from autograder.course.settings import LatePolicy
 from autograder.demo.notebooks import as_bytes
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, save_decisions
 from autograder.gradebook.moves import unasked
-from tests.integrations.lti.stand_ins import SPEC, TEACHER, Canvas
+from autograder.web import student as student_pages
+from autograder.web.grading_runs import GradingRun
+from tests.integrations.lti.stand_ins import SPEC, TEACHER, Canvas, Moodle
 from tests.support import WRITER
 from tests.web.harness import (
     ASSIGNMENT,
@@ -62,7 +66,6 @@ def _pages(server, lms, staff, student):
     own = staff.get(f"{CLASS}/student?student=s1")
     marking, links = staff.get(f"{CLASS}/marking"), staff.get("/staff/links")
     unconnected = server.client().launch(lms, "t2", [TEACHER], course="other")
-    choosing = {SPEC + "lti-dl/claim/deep_linking_settings": {"deep_link_return_url": lms.url}}
     table = io.BytesIO(b"id,name\ns1,Student s1\ns9,Student s9\n")
     return {
         "signed out": server.client().get("/"),
@@ -89,11 +92,33 @@ def _pages(server, lms, staff, student):
         "class list": staff.preview_class_list(),
         "unconnected": unconnected,
         "connect": staff.post("/staff/lms/courses", data={"code": secret(unconnected)}),
-        "choose": server.client().launch(
-            lms, "t1", [TEACHER], message_type="LtiDeepLinkingRequest", **choosing
-        ),
         "marked": staff.mark(item2="on"),
     }
+
+
+def _pages_of_a_launch(server, lms, staff):
+    choosing = {SPEC + "lti-dl/claim/deep_linking_settings": {"deep_link_return_url": lms.url}}
+    teacher, framed = server.client(), {"Sec-Fetch-Dest": "iframe"}
+    choose = teacher.launch(lms, "t1", [TEACHER], message_type="LtiDeepLinkingRequest", **choosing)
+    login = {"iss": lms.issuer, "client_id": lms.client_id, "login_hint": "hint"}
+    with Moodle() as other:
+        offer = {"openid_configuration": f"{other.url}/configuration"}
+        offer["registration_token"] = "registration-token"
+        registered = teacher.get(secret(staff.post("/staff/lms/invitation")), params=offer)
+    return {
+        "choose": choose,
+        "return": teacher.press(choose, "<b>"),
+        "login": teacher.post("/lti/login", data=login, headers=framed),
+        "registered": registered.raise_for_status(),
+    }
+
+
+def _pages_that_wait(server, pool, staff):
+    run = GradingRun("logistic", "ta", "submissions.zip", done=120, total=300)
+    with pool.pause, patch.object(student_pages, "PATIENCE_SECONDS", 0):
+        receipt = server.student("s4").upload()
+    with patch.dict(server.site.runs.last, logistic=run):
+        return {"being graded": receipt, "grading a download": staff.get(f"{CLASS}/grade")}
 
 
 @contextmanager
@@ -104,13 +129,16 @@ def every_page(folder, pool):
         Canvas() as lms,
         running(course, book, pool) as server,
     ):
-        yield server, _pages(server, lms, *_use(server, lms))
+        staff, student = _use(server, lms)
+        pages = _pages(server, lms, staff, student) | _pages_of_a_launch(server, lms, staff)
+        yield server, pages | _pages_that_wait(server, pool, staff)
 
 
 def show(tab, server, response):
     """Open a page that a form may have given, so that it loads its styles as usual."""
     address = f"{server.url}/shown"
-    tab.route(
-        address, lambda route: route.fulfill(body=response.text, content_type="text/html"), times=1
-    )
+    # Those that only pass through are held still, as in a browser that stops them.
+    still = re.sub(r'<script src="/static/lti.js"></script>| id="grading"', "", response.text)
+    still = still.replace("<form hidden", "<form")
+    tab.route(address, lambda route: route.fulfill(body=still, content_type="text/html"), times=1)
     tab.goto(address)

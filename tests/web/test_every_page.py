@@ -32,7 +32,7 @@ def test_every_page_is_accessible_and_fits_a_phone(
             assert response.status_code < 500
             # Without this field, a second press would be taken for a new one.
             for form in re.findall(r'(?s)<form[^>]*method="post".*?</form>', response.text):
-                assert 'name="once"' in form or "/lti/" in form, name
+                assert 'name="once"' in form or "/lti/" in form or "data-step" in form, name
             tab.set_viewport_size({"width": 1280, "height": 800})
             tab.emulate_media(color_scheme="light")
             show(tab, server, response)

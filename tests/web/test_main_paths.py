@@ -62,6 +62,8 @@ def test_an_instructor_two_students_and_a_ta(book, shared_pool, browser, tmp_pat
         press(instructor, "Preview")
         instructor.get_by_role("button", name="Update the roster").dblclick()
         expect(instructor.get_by_role("status")).to_contain_text("Added 2")
+        instructor.go_back()
+        expect(instructor.get_by_text("2 students")).to_be_visible()
         press(instructor, "Access", "link")
         with instructor.expect_download() as links:
             press(instructor, "Download links.csv")

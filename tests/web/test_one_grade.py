@@ -37,6 +37,16 @@ def test_the_grade_is_the_same_everywhere(serve_desk, desk):
     assert "<b>60</b> of 100" in desk.page("s1") and "40 of 40 points" in desk.page("s1")
 
 
+def test_every_staff_page_says_that_a_mark_is_missing(serve_desk):
+    server = serve_desk()
+    server.student().states(written="So.")
+    staff = server.staff()
+
+    for path in HW, f"{HW}/student?student=s1", "/staff/roster/1":
+        page = words(staff.get(path)).lower()
+        assert "to mark" in page and re.search("90 so far|so far 90", page), path
+
+
 def test_new_work_under_an_override_is_provisional_until_staff_look(serve_desk):
     server = serve_desk()
     student, ta = server.student(), server.ta()

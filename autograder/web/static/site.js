@@ -34,6 +34,13 @@ addEventListener("keydown", (event) => {
   control.matches("textarea, select, input:not([type=checkbox])") ? control.focus() : control.click();
 });
 
+// A browser cannot go Back to the reply to a form. So Back leads to the page that had the form.
+if ("isReply" in document.body.dataset && document.referrer.startsWith(`${location.origin}/`)) {
+  const leave = () => history.replaceState(null, "", document.referrer);
+  addEventListener("submit", leave);
+  addEventListener("click", ({ target }) => target.closest("a") && leave());
+}
+
 // In marking, the last thing that was done counts: ticks, typed points, or "earns nothing".
 const mark = document.querySelector("input[name=nothing]")?.form;
 mark?.addEventListener("input", ({ target }) => {

@@ -95,3 +95,9 @@ assignments:
       logistic_step: 20
       train_multiclass_perceptron: 22
     written: 10
+
+  # Quizzes: each student has their own numbers. See docs/quizzes.md.
+  gaussian_quiz:
+    title: "Quiz: the Gaussian"
+    quiz: {builds_on: [gaussian], minutes: 20}
+    questions: {density: 4, density_formula: 3, density_bug: 3}

@@ -19,7 +19,7 @@ def main() -> None:
     listing = parser.parse_args().list
     counts: Counter[str] = Counter()
     with Sandbox(COURSE) as sandbox:
-        for assignment in COURSE.assignments():
+        for assignment in COURSE.notebook_assignments():
             suite = load_suite(sandbox, assignment)
             for question in suite.public.questions.values():
                 question.mistakes = []

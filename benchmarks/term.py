@@ -39,6 +39,9 @@ def make_course(folder: Path) -> Course:
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, target)
     settings = yaml.safe_load((folder / "course.yml").read_text())
+    settings["assignments"] = {
+        a.id: settings["assignments"][a.id] for a in COURSE.notebook_assignments()
+    }
     settings["late"] = {"percent_per_day": 10, "slip_days": 3, "charged_by": "autograder"}
     for week, assignment in enumerate(settings["assignments"].values()):
         assignment["due"] = f"{START + timedelta(weeks=week):%F %R}"
@@ -112,9 +115,9 @@ def make_term(folder: Path) -> None:
     with Gradebook(folder / "gradebook", create=True) as book:
         with book.writing() as db:
             enrol(db, [Listed(f"Student {n}", {"login": f"s{n}"}) for n in range(STUDENTS)])
-        for assignment in course.assignments():
+        for assignment in course.notebook_assignments():
             fill(book, course, assignment, rng)
-    for number, assignment in enumerate(course.assignments(), 1):
+    for number, assignment in enumerate(course.notebook_assignments(), 1):
         send(folder, assignment, number)
 
 

@@ -18,7 +18,7 @@ LOGISTIC = COURSE.assignment("logistic")
 
 
 def classes(folder: Path) -> Iterator[tuple[str, float]]:
-    for assignment in COURSE.assignments():
+    for assignment in COURSE.notebook_assignments():
         write_class(assignment, folder / assignment.id, SIZE, seed=7)
         seconds = time_grading(assignment.id, folder / assignment.id, folder / "out")
         yield f"grade {SIZE} `{assignment.id}`", seconds
@@ -55,7 +55,7 @@ def self_checks() -> Iterator[tuple[str, float]]:
         return time.perf_counter() - started
 
     times = []
-    for assignment in COURSE.assignments():
+    for assignment in COURSE.notebook_assignments():
         solutions = Writer(assignment).solutions
         run(f"import numpy as np\nfrom classkit import check\nASSIGNMENT = {assignment.id!r}")
         for name, code in solutions.items():

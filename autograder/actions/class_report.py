@@ -24,7 +24,9 @@ def class_report(book: Gradebook, course: Course, assignment: Assignment) -> str
     """The page's HTML. It names students and shows their code, so it is for staff only."""
     with book.reading() as db:
         grades = read_grades(db, course, assignment)
-    tally, course_text, works = Tally(), CourseText(assignment), []
+    # Each student's quiz is their own, so there is nothing to compare.
+    course_text = None if assignment.settings.quiz else CourseText(assignment)
+    tally, works = Tally(), []
     for (team, _), authors in _by_work(grades).items():
         attempt = authors[0].attempt
         assert attempt
@@ -36,8 +38,10 @@ def class_report(book: Gradebook, course: Course, assignment: Assignment) -> str
             tally.add(grade.student, result)
         label = ", ".join(f"{g.name} ({g.student})" if g.name else g.student for g in authors)
         written = (answer.text for answer in result.by_hand.values())
-        works.append(ComparedWork(label, team, course_text.own_passages(cells, *written)))
-    return class_page(course, assignment, grades, tally, similar_pairs(works, course_text))
+        if course_text:
+            works.append(ComparedWork(label, team, course_text.own_passages(cells, *written)))
+    pairs = similar_pairs(works, course_text) if course_text else []
+    return class_page(course, assignment, grades, tally, pairs)
 
 
 def write_class_report(book: Gradebook, course: Course, assignment: Assignment) -> Path:

@@ -16,6 +16,8 @@ from autograder.gradebook.roster import Roster
 from autograder.gradebook.student_records import ABOUT_WORK
 from autograder.words import count
 
+MAX_EXTRA_MINUTES = 10_000
+
 
 def find_grade(
     book: Gradebook, course: Course, assignment: Assignment, student: str, term: Term | None = None
@@ -90,6 +92,14 @@ class Decider:
             )
         self._save(self._decision("extension", until is None, moment=moment))
 
+    def give_extra_time(self, minutes: float | None) -> None:
+        quiz = self.assignment.settings.quiz
+        if minutes is not None and not (quiz and quiz.minutes):
+            raise UserError(f"{self.assignment.id} is not a quiz with a time limit.")
+        if minutes is not None and not 0 < minutes <= MAX_EXTRA_MINUTES:
+            raise UserError(f"Extra time is above 0 minutes, and at most {MAX_EXTRA_MINUTES:,}.")
+        self._save(self._decision("extra_time", minutes is None, points=minutes, out_of=minutes))
+
     def excuse(self, excused: bool = True) -> None:
         self._save(self._decision("excuse", not excused))
 
@@ -148,7 +158,9 @@ class Decider:
         record = self.grade.record
         current = record.in_force(kind).get(question)
         if withdrawn and not current:
-            raise UserError(f"{self.grade.student} has no such {kind} to withdraw.")
+            raise UserError(
+                f"{self.grade.student} has no such {kind.replace('_', ' ')} to withdraw."
+            )
         # Under the hand-in's id it follows the work, should that be linked to someone else.
         student = record.ids[0] if record.ids else None
         if kind in ABOUT_WORK:

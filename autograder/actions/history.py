@@ -61,5 +61,7 @@ def _decisions(course: Course, grade: Grade, numbers: dict[int, int]) -> Iterato
             subject = f"of attempt {numbers[made.attempt_id]}" if made.attempt_id in numbers else ""
         value = "" if made.points is None else f"{made.points:g}"
         value = f"{course.settings.local(made.moment):%F %R}" if made.moment else value
-        words = filter(None, (made.kind, subject, "withdrawn" if made.withdrawn else value))
+        value += " minutes" * (made.kind == "extra_time")
+        kind = made.kind.replace("_", " ")
+        words = filter(None, (kind, subject, "withdrawn" if made.withdrawn else value))
         yield made.made_at, f"{made.author}: {' '.join(words)}. {made.reason}"

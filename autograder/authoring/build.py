@@ -58,6 +58,9 @@ def build(course: Course, assignments: list[Assignment]) -> Iterator[Path]:
 
     with authors_sandbox(course) as sandbox:
         for assignment in assignments:
+            if assignment.settings.quiz:
+                make_ready(course, assignment)
+                continue
             handout = handout_text(course, assignment)
             suite = load_suite(sandbox, assignment, read_cells("handout.ipynb", handout.encode()))
             prove(course, suite)
@@ -89,7 +92,11 @@ def is_fresh(assignment: Assignment) -> bool:
 
 def make_ready(course: Course, assignment: Assignment) -> None:
     """Before anything leaves the course: it is built from today's sources, and proven."""
-    if assignment.settings.imported:
+    if assignment.settings.quiz:
+        from autograder.authoring.verify_quiz import prove_quiz
+
+        prove_quiz(course, assignment)
+    elif assignment.settings.imported:
         with authors_sandbox(course) as sandbox, closing(Grader(sandbox)) as grader:
             grader.prepare(assignment.id)
     elif not is_fresh(assignment):

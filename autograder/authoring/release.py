@@ -68,6 +68,10 @@ def _imported_files(assignment: Assignment) -> dict[str, bytes]:
 def released_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """What students get for one assignment: nothing of the others, and nothing secret."""
     make_ready(course, assignment)
+    if assignment.settings.quiz:
+        from autograder.reports.quiz_pages import practice_sheet
+
+        return {f"{assignment.id}_practice.html": practice_sheet(course, assignment).encode()}
     if assignment.settings.imported:
         return _imported_files(assignment)
     solution, folder = Solution(assignment), assignment.sources / "files"

@@ -5,15 +5,16 @@ import doctest
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
 from multiprocessing import get_context
 
 import msgspec
 import numpy as np
 
 from autograder.authoring.build import authors_sandbox, is_fresh
+from autograder.authoring.findings import Findings
 from autograder.authoring.leaks import leaks
 from autograder.authoring.mutants import mutants
+from autograder.authoring.verify_quiz import SEEDS, verify_quiz
 from autograder.course import samples
 from autograder.course.docstrings import docstring_of
 from autograder.course.layout import Assignment, Course
@@ -34,15 +35,6 @@ from classkit.kinds import KINDS
 
 MOST_STABLE_SHARE = 0.2
 LENIENT = doctest.NORMALIZE_WHITESPACE | doctest.IGNORE_EXCEPTION_DETAIL
-
-
-@dataclass
-class Findings:
-    assignment: str
-    problems: list[str] = field(default_factory=list)
-    # What would make the checks or the feedback better, though nothing is known to be wrong.
-    advice: list[str] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
 
 
 class Verifier:
@@ -219,10 +211,12 @@ def _changed(course: Course, **settings: object) -> Course:
     return Course(course.root, msgspec.structs.replace(course.settings, **settings))
 
 
-def verify(course: Course, assignment: Assignment, seeds: int) -> Findings:
+def verify(course: Course, assignment: Assignment, seeds: int | None) -> Findings:
+    if assignment.settings.quiz:
+        return verify_quiz(course, assignment, seeds or SEEDS)
     built = {str(path): path.read_bytes() for path in course.files(("assignments",))}
     with authors_sandbox(course) as sandbox:
-        verifier = Verifier(sandbox, assignment, seeds)
+        verifier = Verifier(sandbox, assignment, seeds or 3)
         if not verifier.suite.is_built:
             return _stale(assignment.id)
         problems = [
@@ -242,8 +236,11 @@ def _stale(name: str) -> Findings:
     )
 
 
-def verify_all(course: Course, assignments: list[Assignment], seeds: int) -> Iterator[Findings]:
+def verify_all(
+    course: Course, assignments: list[Assignment], seeds: int | None
+) -> Iterator[Findings]:
     with ProcessPoolExecutor(min(cores(), len(assignments) or 1), get_context("spawn")) as pool:
-        running = {a.id: pool.submit(verify, course, a, seeds) for a in assignments if is_fresh(a)}
+        ready = (each for each in assignments if each.settings.quiz or is_fresh(each))
+        running = {each.id: pool.submit(verify, course, each, seeds) for each in ready}
         for name in (each.id for each in assignments):
             yield running[name].result() if name in running else _stale(name)

@@ -24,6 +24,8 @@ def build(ids: AssignmentIds = None, course_folder: CourseOption = None) -> None
         print(rebuild(course.root, assignment.id))
     for path in build(course, [each for each in chosen if not each.settings.imported]):
         print(f"Wrote {path}")
+    for assignment in (each for each in chosen if each.settings.quiz):
+        print(f"{assignment.id} is a quiz, so it has no handout. Its questions load and draw.")
     if not course.settings.assignments:
         print("course.yml lists no assignment yet. Start one with `autograder new ID`.")
 
@@ -31,7 +33,10 @@ def build(ids: AssignmentIds = None, course_folder: CourseOption = None) -> None
 @commands.command(rich_help_panel=PANEL)
 def verify(
     ids: AssignmentIds = None,
-    seeds: Annotated[int, typer.Option(min=1, help="How many seeds to try.")] = 3,
+    seeds: Annotated[
+        int | None,
+        typer.Option(min=1, help="How many seeds to try. Default: 3, and 1,000 for a quiz."),
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on advice too.")] = False,
     course_folder: CourseOption = None,
 ) -> None:
@@ -53,6 +58,7 @@ def verify(
         problems = findings.problems + findings.advice * strict
         failed |= bool(problems)
         verdict = f"FAILED, {len(problems)} to fix" if problems else "ok"
+        verdict += f". {findings.summary}" if findings.summary else ""
         advice = [f"Advice: {line}" for line in findings.advice if not strict]
         print(f"{findings.assignment}: {verdict}", *problems, *advice, sep="\n  - ", flush=True)
     print(", ".join(f"{count} {what}" for what, count in total.items()))

@@ -57,16 +57,24 @@ def extend(
     student: Student,
     by: ByOption,
     until: Annotated[str | None, typer.Argument(help=WHEN)] = None,
+    minutes: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="Extra time on a quiz's limit. 0 takes it back."),
+    ] = None,
     reason: Reason = "",
     withdraw: Withdraw = False,
     out: OutOption = DEFAULT_OUT,
     course: CourseOption = None,
 ) -> None:
-    """Give a student another deadline."""
-    if withdraw == (until is not None):
-        raise UserError("Give either the new deadline or --withdraw.")
+    """Give a student another deadline, or more time for a quiz."""
+    if withdraw == (until is not None or minutes is not None):
+        raise UserError("Give either the new deadline or --withdraw. A quiz also takes --minutes.")
     with _decider(assignment, student, by, reason, out, course, "an extension") as decider:
-        decider.extend(None if until is None else _moment(until))
+        if withdraw or until is not None:
+            decider.extend(None if until is None else _moment(until))
+        if minutes is not None:
+            decider.give_extra_time(minutes or None)
+            say(f"{decider.grade.student} has {minutes:g} extra minutes.")
 
 
 @commands.command(rich_help_panel=PANEL)

@@ -36,7 +36,7 @@ def nbgrader(
     from autograder.integrations.nbgrader.course import export_nbgrader
 
     course = load_course(folder)
-    assignments = course.assignments(ids)
+    assignments = course.notebook_assignments(ids)
     export_nbgrader(course, assignments, out, unconfined)
     say(f"Wrote {out}. It holds the solutions, so keep it private. In it, run:")
     for assignment in assignments:
@@ -58,7 +58,7 @@ def nbgrader_grades(
     from autograder.words import count
 
     with opened(out, folder) as (book, course):
-        copied = copy_grades(book, course, course.assignment(name), to)
+        copied = copy_grades(book, course, course.notebook_assignments([name])[0], to)
         say(f"Copied {count(copied.count, 'grade')} into nbgrader's gradebook.")
         say_cases("Not copied:", copied.left_out, MAX_NAMES)
         say_cases("Worth a look:", copied.notes, MAX_NAMES)
@@ -71,7 +71,7 @@ def otter(out: Folder, ids: AssignmentIds = None, folder: CourseOption = None) -
     from autograder.integrations.otter.bundle import export_otter
 
     course = load_course(folder)
-    for assignment in course.assignments(ids):
+    for assignment in course.notebook_assignments(ids):
         written = export_otter(course, assignment, out)
         say(f"Give students {written / 'student'}. Keep {written / 'autograder.zip'} private.")
 
@@ -82,7 +82,7 @@ def gradescope(name: AssignmentId, out: Folder, folder: CourseOption = None) -> 
     from autograder.integrations.gradescope.bundle import export_gradescope
 
     course = load_course(folder)
-    assignment = course.assignment(name)
+    (assignment,) = course.notebook_assignments([name])
     say(f"Wrote {export_gradescope(course, assignment, out)}. It holds the solution.")
     say(f"On Gradescope, set the autograder's points to {assignment.max_score:g}.")
     if points := assignment.settings.written:

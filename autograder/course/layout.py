@@ -48,6 +48,10 @@ class Assignment:
         return self.sources / "solution.py"
 
     @property
+    def quiz_templates(self) -> Path:
+        return self.sources / "quiz.py"
+
+    @property
     def files(self) -> list[Path]:
         """What students get beside the handout."""
         return files_under(self.sources / "files", self.root)
@@ -111,6 +115,28 @@ class Course:
     def assignments(self, names: list[str] | None = None) -> list[Assignment]:
         """The named assignments, or all of them."""
         return [self.assignment(name) for name in names or self.settings.assignments]
+
+    def notebook_assignments(self, names: list[str] | None = None) -> list[Assignment]:
+        """For what a quiz cannot do: the named assignments, or all that are not quizzes."""
+        for assignment in self.assignments(names) if names else ():
+            refuse_quiz(assignment)
+        return [each for each in self.assignments(names) if not each.settings.quiz]
+
+    def built_on(self, assignment: Assignment) -> list[Assignment]:
+        """A quiz needs only their files, so course.yml may have dropped them."""
+        quiz, unlisted = assignment.settings.quiz, AssignmentSettings(by_hand={"": 0})
+        return [
+            Assignment(self.root, name, self.settings.assignments.get(name, unlisted))
+            for name in (quiz.builds_on if quiz else ())
+        ]
+
+
+def refuse_quiz(assignment: Assignment) -> None:
+    if assignment.settings.quiz:
+        raise CourseError(
+            f"{assignment.id} is a quiz, and this needs an assignment with a notebook. Print a "
+            f"quiz with `autograder quiz {assignment.id}`, or give it with `autograder serve`."
+        )
 
 
 def packaged_course() -> Path:

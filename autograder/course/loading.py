@@ -54,8 +54,9 @@ class _Value:
         try:
             if get_origin(bare) is dict:
                 return self.entries(get_args(bare)[1])
-            if isinstance(bare, type) and issubclass(bare, Section):
-                return self.section(bare)
+            for each in bare, *get_args(bare):
+                if isinstance(each, type) and issubclass(each, Section):
+                    return self.section(each)
             return self.leaf(kind)
         except ValueError as error:
             raise self.fault(str(error)) from None
@@ -82,11 +83,13 @@ class _Value:
         if isinstance(node, yaml.MappingNode):
             raise self.fault("Give a value here, with no keys under it")
         value = node.value if isinstance(node, yaml.ScalarNode) else [n.value for n in node.value]
+        if self.keys[-1] == "builds_on" and isinstance(value, str):
+            value = [value]
         if datetime in get_args(kind):
             return parse_moment(str(value), is_start=self.keys[-1] == "opens")
         if self.keys == ("time_zone",):
             _check_zone(str(value))
-        if kind is bool and node.tag == YAML_TAG + "bool":
+        if bool in (kind, *get_args(kind)) and node.tag == YAML_TAG + "bool":
             return yaml.SafeLoader.bool_values[str(value).lower()]
         try:
             return msgspec.convert(value, kind, strict=False)

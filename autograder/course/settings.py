@@ -61,6 +61,17 @@ class LatePolicy(Section, frozen=True):
         return self.percent_per_day > 0 and self.charged_by == "autograder"
 
 
+class QuizSettings(Section, frozen=True):
+    # The assignments whose solutions and listed mistakes its questions use.
+    builds_on: tuple[Id, ...] = ()
+    # The time limit.
+    minutes: Annotated[float, Meta(gt=0, le=100_000)] | None = None
+    # Whether the server offers practice.
+    practice: bool | None = None
+    # Nobody has those assignments still to do, so their formulas and mistakes' code may be shown.
+    reveals_solutions: bool = False
+
+
 class AssignmentSettings(Section, frozen=True):
     title: str = ""
     questions: dict[Id, Points] = {}
@@ -82,12 +93,17 @@ class AssignmentSettings(Section, frozen=True):
     show_results: Literal["immediately", "after_deadline", "after_release"] = "immediately"
     # The tool that its notebooks were written for. They then supply the questions and the limits.
     imported: Literal["nbgrader", "otter"] | None = None
+    quiz: QuizSettings | None = None
 
     def __post_init__(self) -> None:
         if not (self.questions or self.by_hand or self.imported):
             raise ValueError("Give at least one entry under `questions` or `written`")
         for name in self.questions.keys() & self.by_hand.keys():
             raise ValueError(f"{name!r} is under both `questions` and `written`. Rename one")
+        if self.quiz and (self.by_hand or self.imported or self.groups):
+            raise ValueError("A quiz cannot have `written`, `imported` or `groups`. Remove that")
+        if self.quiz and "student" in map(str.lower, self.questions):
+            raise ValueError("`student` is the first column of a quiz's key. Rename that question")
 
     @property
     def written(self) -> float:

@@ -6,7 +6,7 @@ import itertools
 import re
 import sys
 
-from autograder.course.layout import Assignment
+from autograder.course.layout import Assignment, refuse_quiz
 from autograder.course.stubs import ChoiceKey, choice_in, is_closed, names_to_write, with_stubs
 from autograder.errors import CourseError
 from classkit.reading.cells import Cell
@@ -29,6 +29,7 @@ def refuse_imported(assignment: Assignment) -> None:
 def read_source(assignment: Assignment, name: str, *, optional: bool = False) -> str:
     """A marker counts in any letter case, since one that is missed would release a solution."""
     refuse_imported(assignment)
+    refuse_quiz(assignment)
     path = assignment.sources / name
     try:
         text = "" if optional and not path.exists() else path.read_text(encoding="utf-8-sig")

@@ -15,7 +15,8 @@ VAGUE_ANSWERS = ("It works better in practice.", "Because the maths is easier.",
 def demo_assignment(course: Course) -> Assignment:
     """The one with the most functions to write, which shows the most."""
     return max(
-        course.assignments(), key=lambda each: each.handout.read_text("utf-8").count('"def ')
+        course.notebook_assignments(),
+        key=lambda each: each.handout.read_text("utf-8").count('"def '),
     )
 
 

@@ -45,7 +45,7 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     """See the `decisions` table."""
 
     assignment: str
-    kind: Literal["override", "extension", "excuse", "time", "choice", "discard"]
+    kind: Literal["override", "extension", "extra_time", "excuse", "time", "choice", "discard"]
     student: str | None = None
     person_id: int | None = None
     question: str = ""

@@ -20,6 +20,7 @@ from autograder.gradebook.roster import (
     set_name,
 )
 from autograder.gradebook.schema.lms import told
+from autograder.gradebook.schema.quiz import printed_papers
 from autograder.gradebook.schema.record import (
     aliases,
     decisions,
@@ -88,7 +89,7 @@ def merge(db: Connection, keep_id: int, gone_id: int, by: str) -> None:
     for assignment, group in db.execute(both.where(theirs)).all():
         loser = member.person_id == (gone_id if group else keep_id)
         db.execute(memberships.delete().where(loser, member.assignment == assignment))
-    for table in aliases, decisions, memberships, roster_changes, told:
+    for table in aliases, decisions, memberships, printed_papers, roster_changes, told:
         db.execute(table.update().where(table.c.person_id == gone_id).values(person_id=keep_id))
     logged = moves.update().where(moves.c.owner == f"person:{gone_id}")
     db.execute(logged.values(owner=f"person:{keep_id}"))

@@ -48,6 +48,12 @@ class StudentRecord:
         extension = self.in_force("extension").get("")
         return max(due, extension.moment) if due and extension and extension.moment else due
 
+    @property
+    def extra_minutes(self) -> float:
+        """On top of a quiz's time limit."""
+        made = self.in_force("extra_time").get("")
+        return (made and made.points) or 0
+
     @cached_property
     def kept(self) -> list[Attempt]:
         """Those not discarded, in the order in which they were handed in."""

@@ -72,6 +72,7 @@ def _other_assignment(course: Course, assignment: Assignment, cells: list[Cell])
     shares = {
         other: len(names & settings.questions.keys()) / max(len(settings.questions), 1)
         for other, settings in course.settings.assignments.items()
+        if not settings.quiz
     }
     likeliest = max(shares, key=shares.__getitem__)
     # Another assignment may share a name or two with this one, or have them as helpers.

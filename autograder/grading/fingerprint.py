@@ -93,7 +93,11 @@ def fingerprint(course: Course, assignment: Assignment, unconfined: bool = False
         folder = path.relative_to(course.kit).parts[0]
         if folder not in ("checks", "figures") and not (folder == "judges" and path.stem in others):
             files.append(path)
+    for other in course.built_on(assignment):
+        files += [other.solution, other.sources / "mistakes.py", *other.files]
+    quiz = assignment.settings.quiz
     rules = (
+        quiz and (quiz.builds_on, quiz.reveals_solutions),
         settings.seed,
         assignment.limits,
         assignment.banned,
@@ -101,5 +105,6 @@ def fingerprint(course: Course, assignment: Assignment, unconfined: bool = False
         sorted(assignment.settings.by_hand),
     )
     libraries = _versions({*LIBRARIES, *imported_in(files)})
+    suffix = UNCONFINED * (unconfined and not quiz)
     parts = _engine(), _contents(course.root, files), libraries, rules
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32] + UNCONFINED * unconfined
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32] + suffix

@@ -12,6 +12,7 @@ from autograder.grading.holding import with_holds
 from autograder.grading.imported.suite import ImportedSuite
 from autograder.grading.proof import prove
 from autograder.grading.proven import is_proven, remember_proof
+from autograder.grading.quiz import QuizSuite
 from autograder.grading.result import Result, few_notes, ungraded
 from autograder.grading.scoring import Scorer
 from autograder.grading.suite import Suite, load_suite
@@ -24,7 +25,7 @@ from classkit.reading.cells import Unreadable
 class Grader:
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox, self.course = sandbox, sandbox.course
-        self._suites: dict[str, Suite | ImportedSuite] = {}
+        self._suites: dict[str, Suite | ImportedSuite | QuizSuite] = {}
         self._probed = False
 
     def suite(self, name: str) -> Suite:
@@ -33,8 +34,10 @@ class Grader:
         assert isinstance(suite, Suite)
         return suite
 
-    def prepare(self, name: str) -> Suite | ImportedSuite:
+    def prepare(self, name: str) -> Suite | ImportedSuite | QuizSuite:
         """Load an assignment's tests, and prove them on its solution."""
+        if name not in self._suites and self.course.assignment(name).settings.quiz:
+            self._suites[name] = QuizSuite(self.course, self.course.assignment(name))
         if name not in self._suites:
             assignment = self.course.assignment(name)
             suite = (
@@ -63,6 +66,8 @@ class Grader:
         # The second try has new fork servers, in case one was ended from outside.
         for _ in range(2):
             try:
+                if isinstance(suite, QuizSuite):
+                    return suite.grade(submission)
                 result = self._grade(suite, submission)
                 if not self.sandbox.intact:
                     raise ChildProcessError

@@ -18,6 +18,19 @@ class Repair(Struct, frozen=True):
     code: str
 
 
+class Shown(Struct, frozen=True):
+    """A quiz's question as it was asked, in Markdown. The student's answer is the `code`."""
+
+    prompt: str
+    options: list[str]
+    instruction: str
+    # How the answer was understood, where that is not how it was typed. Plain text.
+    read_as: str
+    # Both are empty where they would give away an assignment's solution.
+    key: str
+    worked: str
+
+
 class QuestionResult(Struct, frozen=True):
     id: str
     status: Literal["correct", "partial", "wrong", "missing", "held"]
@@ -37,6 +50,7 @@ class QuestionResult(Struct, frozen=True):
     repair: Repair | None = None
     # For the TA, if it is held: what the grader lacked, and what to do.
     hold: str = ""
+    shown: Shown | None = None
 
 
 class HandAnswer(Struct, frozen=True):

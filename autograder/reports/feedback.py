@@ -1,6 +1,7 @@
 """A student's feedback page: one file that needs no network and no script."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -10,14 +11,21 @@ from autograder.grading.result import QuestionResult, Result
 from autograder.reports.answer_figure import figure_markup
 from autograder.reports.hand_marks import HandMark
 from autograder.reports.pages import templates
+from autograder.reports.typeset import typeset
 from classkit.render import as_html
 from classkit.report import Listing
+
+# Many students share a quiz's prompt.
+_typeset = functools.lru_cache(maxsize=4096)(typeset)
 
 
 def card(question: QuestionResult) -> Markup:
     figure = figure_markup(question.report.plot) if question.report.plot else ""
     verdict = f"{question.score:g} of {question.max_score:g} points"
     verdict, report = "held" if question.status == "held" else verdict, question.report
+    if question.shown:
+        page = templates.get_template("quiz_card.html")
+        return Markup(page.render(question=question, verdict=verdict, block=_typeset))
     if question.status in ("partial", "wrong") and question.code and not report.formula:
         report = dataclasses.replace(report, listing=report.listing or Listing(question.code))
     return Markup(as_html(report, question.status, verdict, figure))
@@ -26,7 +34,8 @@ def card(question: QuestionResult) -> Markup:
 def _first_to_fix(answers: list[QuestionResult]) -> tuple[QuestionResult | None, str]:
     """The answer that most others call, or else that lost most; and its first hint."""
     lost = [q for q in answers if q.status not in ("correct", "held") and q.max_score]
-    if not lost:
+    # A quiz is over, so there is nothing in it to fix.
+    if not lost or lost[0].shown:
         return None, ""
 
     def urgency(question: QuestionResult) -> tuple[int, float]:

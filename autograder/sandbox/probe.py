@@ -73,6 +73,7 @@ def faults(sandbox: Sandbox) -> list[str]:
     course = sandbox.course
     # A folder that cannot be listed may still give up a file whose name is known.
     known = [path for each in course.assignments() for path in (each.solution, each.hidden_checks)]
+    known += [each.quiz_templates for each in course.assignments() if each.settings.quiz]
     known += [each.sources / BUILT for each in course.assignments() if each.settings.imported]
     private = [str(path) for path in (*known, Path.home(), *sandbox.private)][:MOST_PATHS]
     with tempfile.NamedTemporaryFile(prefix="autograder-canary-") as canary:

@@ -80,7 +80,7 @@ def test_the_saved_file_is_checked_from_the_released_zip(tmp_path):
     assert [path.name for path in (folder / "classkit/checks").iterdir()] == ["logistic.json"]
 
 
-@pytest.mark.parametrize("assignment", COURSE.assignments(), ids=lambda each: each.id)
+@pytest.mark.parametrize("assignment", COURSE.notebook_assignments(), ids=lambda each: each.id)
 def test_a_solved_handout_runs_in_a_real_kernel_and_earns_full_marks(
     assignment, grader, tmp_path, monkeypatch
 ):

@@ -149,7 +149,7 @@ def test_the_handout_is_nobodys_own_however_it_is_saved():
     )
 
 
-@pytest.mark.parametrize("assignment", COURSE.assignments(), ids=lambda each: each.id)
+@pytest.mark.parametrize("assignment", COURSE.notebook_assignments(), ids=lambda each: each.id)
 def test_a_class_that_worked_apart_has_no_pairs(assignment):
     writer, text = Writer(assignment), CourseText(assignment)
     works = [work(s, writer.notebook(own), text=text) for s, own in writer.class_of(60, seed=3)]

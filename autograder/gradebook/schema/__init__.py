@@ -1,8 +1,8 @@
 """The gradebook's tables. A change to them needs a migration, and its id in `REVISION`."""
 
-from autograder.gradebook.schema import lms, record, server
+from autograder.gradebook.schema import lms, quiz, record, server
 from autograder.gradebook.schema.base import metadata
 
-__all__ = ["REVISION", "lms", "metadata", "record", "server"]
+__all__ = ["REVISION", "lms", "metadata", "quiz", "record", "server"]
 
-REVISION = "0006"
+REVISION = "0007"

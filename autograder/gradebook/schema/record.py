@@ -112,7 +112,7 @@ decisions = Table(
     # The id on a hand-in; or, for a student who had none, a person on the roster.
     Column("student", Text),
     Column("person_id", Integer, ForeignKey("people.id")),
-    # override, extension, excuse, time, choice or discard.
+    # override, extension, extra_time (minutes, as `points`), excuse, time, choice or discard.
     required("kind", Text),
     required("question", Text),
     Column("points", Double),

@@ -42,7 +42,8 @@ def pull(
             enrol(db, [_listed(user, groups) for user in students.values()], assignment.id)
         known = {(a.student, a.submitted_at) for a in read_attempts(db, assignment.id)}
     done, wanted = Pull(settings.name, len(students)), []
-    for submission in canvas.submissions("submission_history"):
+    # A quiz's attempt holds its own keys, so a student's file must never become one.
+    for submission in () if assignment.settings.quiz else canvas.submissions("submission_history"):
         user = submission.user_id
         made = [version for version in submission.submission_history if version.submitted_at]
         if user in students:

@@ -9,7 +9,9 @@ from autograder.course.layout import load_course
 from tests.integrations.graders.support import Classroom, succeed
 from tests.support import COURSE, autograder
 
-ASSIGNMENTS = list(COURSE.settings.assignments) if os.environ.get("EXPORT_ALL") else ["logistic"]
+ASSIGNMENTS = (
+    [a.id for a in COURSE.notebook_assignments()] if os.environ.get("EXPORT_ALL") else ["logistic"]
+)
 
 
 @pytest.fixture(scope="session", params=ASSIGNMENTS)

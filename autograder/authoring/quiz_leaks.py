@@ -1,0 +1,48 @@
+"""Look in a quiz's questions for solutions to what students may still have to do."""
+
+import difflib
+import re
+from collections.abc import Iterator
+
+from autograder.course.layout import Course
+from autograder.course.quiz.questions import Question
+from autograder.course.quiz.templates import Quiz
+from autograder.course.solution import Solution
+from autograder.course.stubs import REGION
+
+CODE = re.compile(r"(?s)```\w*\n(.*?)```|`([^`\n]+)`")
+LEAST_CHARACTERS = 24
+# Lines that are this alike are an edit or two apart.
+NEAR = 0.8
+ADVICE = "Write it another way or, once nobody has that to do, set `reveals_solutions: true`"
+
+
+def _lines(code: str) -> Iterator[str]:
+    lines = (line.partition("#")[0].strip() for line in code.split("\n"))
+    own = (line for line in lines if not line.startswith(("import ", "from ", "def ")))
+    squeezed = ("".join(line.removeprefix("return ").split()) for line in own)
+    return (line for line in squeezed if len(line) >= LEAST_CHARACTERS)
+
+
+class QuizLeaks:
+    def __init__(self, course: Course, quiz: Quiz) -> None:
+        # Each line of a solution, and its assignment.
+        self._lines: dict[str, str] = {}
+        self._cleared: set[str] = set()
+        for assignment in course.notebook_assignments():
+            is_over = quiz.settings.reveals_solutions and assignment.id in quiz.settings.builds_on
+            if not (is_over or assignment.settings.imported):
+                solution = Solution(assignment)
+                code = [*solution.modules.values(), *(c.text for c in solution.cells if c.is_code)]
+                for _, region in REGION.findall("\n".join(code)):
+                    self._lines |= dict.fromkeys(_lines(region), assignment.id)
+
+    def in_question(self, question: Question) -> Iterator[str]:
+        texts = [question.prompt, *question.options, *(cause for _, cause in question.wrong)]
+        # What is withheld from students may say anything.
+        text = "\n\n".join(texts + [question.worked] * (not question.gives_away))
+        for line in {each for found in CODE.findall(text) for each in _lines("".join(found))}:
+            if line not in self._cleared:
+                for near in difflib.get_close_matches(line, self._lines, 1, NEAR):
+                    yield f"`{line}` is nearly a line of {self._lines[near]}'s solution. {ADVICE}"
+                self._cleared.add(line)

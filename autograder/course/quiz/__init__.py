@@ -1,0 +1,7 @@
+"""Quizzes. These are the words in which a `quiz.py` is written."""
+
+from autograder.course.quiz.bugs import find_the_bug
+from autograder.course.quiz.questions import Choice, Formula, Number, Vector
+from autograder.course.quiz.writing import substitute, tex
+
+__all__ = ["Choice", "Formula", "Number", "Vector", "find_the_bug", "substitute", "tex"]

@@ -1,0 +1,107 @@
+"""Read numbers and vectors as people type them. The text is never run as code."""
+
+import contextlib
+import math
+import re
+from collections.abc import Iterator
+
+from classkit.formula import FormulaError, evaluate
+from classkit.notation import unreadable
+
+MAX_TYPED = 300
+EQUALS = re.compile(r"[=≈]|\\approx")
+PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
+MIXED = re.compile(r"([+−-]?)([0-9]+)(?: +([0-9]+/[0-9]+)| *([¼-¾⅐-⅞]))")
+THOUSANDS = re.compile(r"[+−-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+OPENING, CLOSING = "([{<⟨〈", ")]}>⟩〉"
+WRAPPING = re.compile(
+    r"\\(?:left|right)|\$|(?:np\.|numpy\.)?array(?=\()|\\[ ,;]"
+    r"|(?:\^\{?(?:T|t|\\top)\}?|ᵀ|\.T|['′])\s*$"
+)
+SCALED = re.compile(r"([^,;]*?)\s*[*·×]?\s*([(\[][^()\[\]]*[)\]])(?:\s*/\s*([^,;\s]+))?")
+# In the order in which they are tried. With decimal commas, one of the others parts the entries.
+SEPARATORS = [re.compile(each) for each in (r"[;|\n&]", r",\s", ",", r"\s")]
+
+
+def tidied(typed: str) -> str:
+    if len(typed) > MAX_TYPED:
+        raise unreadable(f"An answer has at most {MAX_TYPED} characters.")
+    # An apostrophe in front tells a spreadsheet that a cell is text.
+    return typed.strip().removeprefix("'").strip()
+
+
+def numbers_in(typed: str) -> list[float]:
+    """What it may mean, the likeliest first. Only one such as 1,250 has two readings."""
+    text = EQUALS.split(tidied(typed))[-1].strip(" $")
+    if PLAIN.fullmatch(text):
+        return [float(text)]
+    percent = re.fullmatch(r"(.*?)\s*(?:\\?%|per ?cent)\.?", text, re.IGNORECASE)
+    text = percent[1] if percent else text
+    if mixed := MIXED.fullmatch(text):
+        text = f"{mixed[1]}({mixed[2]} + {mixed[3] or mixed[4]})"
+    spellings = [text, *with_decimal_points(text)]
+    spellings += [text.replace(",", "")] if THOUSANDS.fullmatch(text) else []
+    found = []
+    for spelling in spellings:
+        with contextlib.suppress(FormulaError):
+            found.append(float(evaluate(spelling)) / (100 if percent else 1))
+    if not found:
+        raise unreadable("This is not a number. Write one such as 0.25, 1/4 or 1/(1 + e^-2).")
+    if not all(map(math.isfinite, found)):
+        raise unreadable("This has no finite value.")
+    return found
+
+
+def with_decimal_points(text: str) -> list[str]:
+    """The text with its decimal commas as points. Empty if it has none."""
+    changed = re.sub(r"(?:,|\{,\})(?=[0-9])", ".", text)
+    return [changed] * (changed != text)
+
+
+def vector_in(typed: str, size: int) -> list[float]:
+    text = re.sub(r"\\begin\{\w+\}|\\langle", "(", tidied(typed))
+    text = re.sub(r"\\end\{\w+\}|\\rangle", ")", text).replace("\\\\", ";")
+    text = WRAPPING.sub(" ", text.strip(" $")).strip().removesuffix(".")
+    *labels, last = EQUALS.split(text)
+    # In `a = 1, b = 2`, each entry has a label of its own.
+    if len(labels) == 1 or _unwrapped(last) != last.strip():
+        text = last
+    for inside, times, over in _scalings(text.strip()):
+        for separator in SEPARATORS:
+            if len(parts := _split(_unwrapped(inside), separator)) == size:
+                with contextlib.suppress(FormulaError):
+                    factor = numbers_in(f"({times})/({over})")[0]
+                    return [factor * numbers_in(part)[0] for part in parts]
+    like = ", ".join(map(str, range(1, size + 1)))
+    raise unreadable(f"This is not a list of {size} numbers. Write one such as ({like}).")
+
+
+def _scalings(text: str) -> Iterator[tuple[str, str, str]]:
+    """As it is, then as a list with a factor before it or a divisor after it."""
+    yield text, "1", "1"
+    if scaled := SCALED.fullmatch(text):
+        yield scaled[2], {"": "1", "-": "-1"}.get(scaled[1], scaled[1]), scaled[3] or "1"
+
+
+def _depths(text: str) -> Iterator[int]:
+    depth = 0
+    for character in text:
+        depth += (character in OPENING) - (character in CLOSING)
+        yield depth
+
+
+def _unwrapped(text: str) -> str:
+    """Without the brackets that enclose all of it."""
+    text = text.strip()
+    while len(text) > 1 and text[-1] in CLOSING and all(_depths(text[:-1])):
+        text = text[1:-1].strip()
+    return text
+
+
+def _split(text: str, separator: re.Pattern[str]) -> list[str]:
+    depths, parts, start = list(_depths(text)), [], 0
+    for found in separator.finditer(text):
+        if not depths[found.start()]:
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return [part for part in (*parts, text[start:]) if part.strip()]

@@ -1,0 +1,36 @@
+"""Put a student's numbers into a prompt or a formula."""
+
+import re
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+
+def decimal(value: float, places: int) -> str:
+    """With no zeros at the end, and never as -0."""
+    text = f"{round(float(value), places) + 0.0:.{places}f}"
+    return text.rstrip("0").rstrip(".") if places else text
+
+
+def tex(value: Any, places: int = 4, *, bracket: bool = False) -> str:
+    """A number, a Fraction, a vector or a matrix as LaTeX. `bracket` encloses a negative number."""
+    if np.ndim(value) == 2:
+        rows = r" \\ ".join(" & ".join(tex(each, places) for each in row) for row in value)
+        return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
+    if np.ndim(value) == 1:
+        return "(" + r",\ ".join(tex(each, places) for each in value) + ")"
+    text = decimal(value, places)
+    if isinstance(value, Fraction) and value.denominator > 1:
+        text = "-" * (value < 0) + rf"\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
+    return f"({text})" if bracket and text.startswith("-") else text
+
+
+def substitute(formula: str, /, **values: object) -> str:
+    """The formula with numbers, or other symbols, in the place of some of its symbols."""
+
+    def replaced(found: re.Match[str]) -> str:
+        text = str(values.get(found[0], found[0]))
+        return text if text.isidentifier() or text.isdigit() else f"({text})"
+
+    return re.sub(r"\b[^\W\d]\w*", replaced, formula)

@@ -1,6 +1,7 @@
 """Take one file from a student, and say what is in it without running it."""
 
 import mimetypes
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
@@ -77,8 +78,8 @@ def given_cells(assignment: Assignment) -> list[Cell]:
 
 
 def holds_no_answers(assignment: Assignment, submission: Submission, result: Result) -> bool:
-    """As a new notebook or the untouched handout does."""
-    if result.score != 0 or any(answer.key for answer in result.by_hand.values()):
+    """As a new notebook, the untouched handout or another course's homework does."""
+    if result.score != 0:
         return False
     found = [each for each in result.questions if each.status != "missing"]
     if not all(each.code for each in found):
@@ -88,8 +89,23 @@ def holds_no_answers(assignment: Assignment, submission: Submission, result: Res
     given = given_cells(assignment)
     if own - {line.strip() for cell in given for line in cell.text.splitlines()} - {""}:
         return False
+    if assignment.points and _is_other_work(submission, given):
+        return True
+    if any(answer.key for answer in result.by_hand.values()):
+        return False
     looked_for = any(answer.key is None for answer in result.by_hand.values())
     return not (looked_for and any(_may_answer(file, given) for file in submission.files))
+
+
+def _is_other_work(submission: Submission, given: list[Cell]) -> bool:
+    """Code that was not begun from the handout. With no answer in it, its text is none either."""
+    cells: list[Cell] = []
+    for file in submission.files:
+        with suppress(Unreadable):
+            cells += read_cells(file.name, file.data)
+    texts = {cell.text.strip() for cell in cells}
+    kept = sum(cell.text.strip() in texts for cell in given)
+    return any(cell.is_code and cell.text.strip() for cell in cells) and 3 * kept < len(given)
 
 
 def _may_answer(file: File, given: list[Cell]) -> bool:

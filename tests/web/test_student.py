@@ -187,6 +187,23 @@ def test_work_with_no_answers_uses_no_attempt_and_replaces_nothing(serve):
     assert "Bring it back" in staff.get(f"/staff{page.url.path}?student=s1").text
 
 
+def test_another_courses_homework_uses_no_attempt_and_replaces_nothing(serve):
+    student = serve(attempts=2).student()
+    student.hand_in(WRONG)
+    text = {
+        "cell_type": "markdown",
+        "metadata": {},
+        "source": "### Written answer\nAcids taste sour.",
+    }
+    cells = [code_cell("def ph(acid): return 3"), text]
+
+    page = student.hand_in(as_bytes({"cells": cells, "nbformat": 4, "metadata": {}}))
+
+    assert "No answers were found" in words(page)
+    assert f"{WRONG_SCORE:g} of 100" in (own := words(student.get(ASSIGNMENT)))
+    assert "1 attempt left" in own
+
+
 def test_a_written_answer_under_no_heading_is_left_for_a_person(server):
     cell = {"cell_type": "markdown", "metadata": {}, "source": "The loss is convex, I think."}
 

@@ -2,22 +2,21 @@
 
 import contextlib
 import itertools
-import multiprocessing
 import os
 import queue
+import socket
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self
-
-import psutil
 
 from autograder.course.layout import Course
 from autograder.errors import UserError
 from autograder.grading.result import Result, ungraded
 from autograder.intake.submission import Submission
-from autograder.sandbox.launch import launch
+from autograder.sandbox.launch import Launcher, launcher_of_servers
 
 # Submissions held in memory for each worker, so that none waits for the next to be read.
 AHEAD = 3
@@ -29,33 +28,27 @@ def cores() -> int:
 
 
 class Worker:
-    def __init__(self, arguments: tuple[Course, Sequence[Path], bool]) -> None:
-        self._connection, theirs = multiprocessing.Pipe()
+    def __init__(
+        self, launcher: Launcher, servers: Launcher, arguments: tuple[Course, Sequence[Path], bool]
+    ) -> None:
+        self.core: int | None = None
+        self._lifeline, theirs = socket.socketpair()
         with theirs:
-            self._process = launch("autograder.grading.worker", theirs.fileno(), dict(os.environ))
-        self._connection.send(arguments)
+            self._connection = Connection(launcher.start(theirs, servers.control).detach())
+        with contextlib.suppress(ConnectionError):
+            self._connection.send(arguments)
 
     def ask(self, assignment: str, submission: Submission | None) -> Any:
-        self._connection.send((assignment, submission))
+        self._connection.send((assignment, submission, self.core))
         if isinstance(reply := self._connection.recv(), UserError):
             raise reply
         return reply
 
-    def pin(self, core: int) -> None:
-        """A worker and its sandbox take turns, which is quickest when they share one core."""
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(self._process.pid)
-            process.cpu_affinity([core])
-            for child in process.children():
-                child.cpu_affinity([core])
-
     def dismiss(self) -> None:
-        assert self._process.stdin
-        self._process.stdin.close()
+        self._lifeline.close()
 
     def close(self) -> None:
         self.dismiss()
-        self._process.wait()
         self._connection.close()
 
 
@@ -120,17 +113,24 @@ class GraderPool(Pool):
         self._lock, self._closed = threading.Lock(), False
         self._workers: list[Worker] = []
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        self._launchers: list[Launcher] = []
         # One starts now. The others start when there is work for them.
         self._idle.put(self._start())
 
-    def _start(self) -> Worker:
+    def _start(self, afresh: bool = False) -> Worker:
         with self._lock:
             if self._closed:
                 raise CancelledError
-            self._workers.append(Worker(self._arguments))
+            # Whatever ended a worker may have ended the launchers too.
+            if afresh or not self._launchers:
+                for launcher in self._launchers:
+                    launcher.control.close()
+                of_workers = Launcher.of("autograder.grading.worker", dict(os.environ))
+                self._launchers += of_workers, launcher_of_servers()
+            self._workers.append(Worker(self._launchers[-2], self._launchers[-1], self._arguments))
             if len(self._workers) == self.jobs == cores() and hasattr(os, "sched_getaffinity"):
                 for worker, core in zip(self._workers, os.sched_getaffinity(0), strict=True):
-                    worker.pin(core)
+                    worker.core = core
             return self._workers[-1]
 
     def _ask(self, assignment: str, submission: Submission | None) -> Any:
@@ -139,7 +139,7 @@ class GraderPool(Pool):
             worker = None
             with contextlib.suppress(queue.Empty):
                 worker = None if attempt else self._idle.get_nowait()
-            worker = worker or self._start()
+            worker = worker or self._start(afresh=attempt > 0)
             try:
                 reply = worker.ask(assignment, submission)
             except (EOFError, OSError):
@@ -175,3 +175,5 @@ class GraderPool(Pool):
         self._threads.shutdown()
         for worker in self._workers:
             worker.close()
+        for launcher in self._launchers:
+            launcher.close()

@@ -4,23 +4,25 @@ import contextlib
 import gc
 import os
 import signal
-import sys
+import socket
 import threading
 from multiprocessing.connection import Connection
 
 from autograder.errors import UserError
+from autograder.grading.bounds import IN_A_WORKER
+from autograder.grading.grader import Grader
 from autograder.sandbox.host import Sandbox
+from autograder.sandbox.launch import Launcher, fork_on_request, pin
 
 
-def _end_with_pool() -> None:
-    os.read(0, 1)
+def _end_with(lifeline: socket.socket) -> None:
+    lifeline.recv(1)
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
-def serve(pool: Connection) -> None:
-    sandbox = Sandbox(*pool.recv())
-    tidying = contextlib.ExitStack()
-    tidying.callback(sandbox.close)
+def serve(channel: socket.socket, lifeline: socket.socket, servers: socket.socket) -> None:
+    """The pool never writes to the `lifeline`. It closes it, to stop work that is under way."""
+    pool, tidying = Connection(channel.detach()), contextlib.ExitStack()
 
     def end(*_: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -28,18 +30,16 @@ def serve(pool: Connection) -> None:
         os._exit(0)
 
     signal.signal(signal.SIGTERM, end)
-    # Most of what a worker holds stays alive, so frequent sweeps find nothing.
-    gc.set_threshold(20_000)
-    # Imported only now, so that the fork server loads at the same time.
-    from autograder.grading.bounds import IN_A_WORKER
-    from autograder.grading.grader import Grader
-
+    threading.Thread(target=_end_with, args=[lifeline], daemon=True).start()
     IN_A_WORKER.set()
-    grader = Grader(sandbox)
-    tidying.callback(grader.close)
     with contextlib.suppress(EOFError, ConnectionError):
+        course, private, unconfined = pool.recv()
+        sandbox = tidying.enter_context(Sandbox(course, private, unconfined, Launcher(servers)))
+        grader = Grader(sandbox)
+        tidying.callback(grader.close)
         while True:
-            assignment, submission = pool.recv()
+            assignment, submission, sandbox.core = pool.recv()
+            pin(sandbox.core)
             try:
                 grader.prepare(assignment)
                 pool.send(submission and grader.grade(assignment, submission))
@@ -48,14 +48,8 @@ def serve(pool: Connection) -> None:
     end()
 
 
-def main() -> None:
-    threading.Thread(target=_end_with_pool, daemon=True).start()
-    # A reply then waits until its sender pauses, instead of costing a switch of its own.
-    with contextlib.suppress(AttributeError, OSError):
-        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    with contextlib.suppress(EOFError):
-        serve(Connection(int(sys.argv[1])))
-
-
 if __name__ == "__main__":
-    main()
+    # Most of what a worker holds stays alive, so frequent sweeps find nothing.
+    gc.set_threshold(20_000)
+    gc.freeze()
+    fork_on_request(serve)

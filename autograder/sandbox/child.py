@@ -119,7 +119,6 @@ class Child:
 
 
 def serve(descriptor: int) -> None:
-    # Python reseeds this one at each fork.
     random.seed(0)
     # Only now, since the fork server must import nothing that a student could have written.
     sys.path.append(os.getcwd())

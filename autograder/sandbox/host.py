@@ -1,9 +1,7 @@
 """Start fork servers, and ask them for confined processes."""
 
 import contextlib
-import os
 import socket
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,23 +12,10 @@ import msgspec
 from autograder.course.layout import Course, packaged_course
 from autograder.course.settings import Limits
 from autograder.sandbox import wire
-from autograder.sandbox.launch import launch, refusal
+from autograder.sandbox.launch import Launcher, is_open, launcher_of_servers, refusal
 from autograder.sandbox.process import Process
 from classkit.plain import MAX_BYTES
 
-ENVIRONMENT = {
-    "MALLOC_ARENA_MAX": "1",
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "PYTHONBREAKPOINT": "0",
-    "MPLBACKEND": "agg",
-    "MATPLOTLIBRC": os.devnull,
-    "CLASSKIT_QUIET": "1",
-    # So that `n_jobs=-1` means one job, and starts no process.
-    "JOBLIB_MULTIPROCESSING": "0",
-}
-# What the interpreter may need in order to start and to compute correctly.
-INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "TMPDIR")
 CLOSING_SECONDS = 10
 
 
@@ -55,23 +40,19 @@ class Terms:
 class ForkServer:
     """Starts loading at once. Only the first fork waits for it."""
 
-    def __init__(self, setup: wire.Setup) -> None:
-        self._control, theirs = socket.socketpair()
-        inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
-        with theirs:
-            self._server = launch(
-                "autograder.sandbox.server", theirs.fileno(), ENVIRONMENT | inherited
-            )
-        assert self._server.stdin
-        with self._server.stdin as settings:
-            settings.write(msgspec.json.encode(setup))
+    def __init__(self, launcher: Launcher, setup: wire.Setup) -> None:
+        self._control = launcher.start()
+        with contextlib.suppress(ConnectionError):
+            self._control.sendall(wire.frame(setup))
         self._ready: wire.Ready | None = None
         self._children: list[Process] = []
 
     @property
     def ready(self) -> wire.Ready:
         if self._ready is None:
-            message = self._control.recv(2**16)
+            message = b""
+            with contextlib.suppress(ConnectionError):
+                message = self._control.recv(2**16)
             lost = wire.Ready(problem="the fork server did not start")
             self._ready = msgspec.msgpack.decode(message, type=wire.Ready) if message else lost
         if self._ready.problem:
@@ -80,16 +61,18 @@ class ForkServer:
 
     @property
     def alive(self) -> bool:
-        return self._server.poll() is None
+        return is_open(self._control)
 
-    def fork(self, terms: Terms, modules: list[str]) -> Process:
+    def fork(self, terms: Terms, modules: list[str], core: int | None) -> Process:
         limits = terms.limits
         scratch = self.ready.scratch
         finished = [child.pid for child in self._children if not child.alive]
         self._children = [child for child in self._children if child.alive]
         ours, theirs = socket.socketpair()
         with theirs:
-            request = wire.Fork(modules, limits.memory_mb, limits.scratch_mb, terms.files, finished)
+            request = wire.Fork(
+                modules, limits.memory_mb, limits.scratch_mb, terms.files, finished, core
+            )
             socket.send_fds(self._control, [wire.frame(request)], [theirs.fileno()])
         (pid,) = wire.HEADER.unpack(self._control.recv(wire.HEADER.size))
         self._children.append(Process(pid, ours, scratch, limits, terms.max_bytes))
@@ -98,32 +81,43 @@ class ForkServer:
     def close(self) -> None:
         for child in self._children:
             child.close()
-        self._control.close()
-        # This ends only a server that is still starting. Any other sees its socket close.
-        self._server.terminate()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._server.wait(CLOSING_SECONDS)
+        # The server tidies up when it sees the end of its input, and its socket closes after that.
+        with self._control, contextlib.suppress(OSError):
+            self._control.shutdown(socket.SHUT_WR)
+            self._control.settimeout(CLOSING_SECONDS)
+            while self._control.recv(2**16):
+                pass
 
 
 class Sandbox:
     """One worker's fork servers: a lean one, and one for work that needs heavy libraries."""
 
     def __init__(
-        self, course: Course, private: Sequence[Path] = (), unconfined: bool = False
+        self,
+        course: Course,
+        private: Sequence[Path] = (),
+        unconfined: bool = False,
+        launcher: Launcher | None = None,
     ) -> None:
         self.course, self.confined = course, not unconfined
         self.private = [path.resolve() for path in (*secrets_of(course), *private)]
         self._setup = wire.Setup(str(course.kit), list(map(str, self.private)), self.confined)
         self._servers: dict[bool, ForkServer] = {}
+        self._launcher = launcher
+        # The one that the worker is pinned to.
+        self.core: int | None = None
         self.server()
 
     def server(self, heavy: bool = False) -> ForkServer:
         if heavy not in self._servers:
-            self._servers[heavy] = ForkServer(self._setup)
+            if not (self._launcher and self._launcher.alive):
+                self._close_launcher()
+                self._launcher = launcher_of_servers()
+            self._servers[heavy] = ForkServer(self._launcher, self._setup)
         return self._servers[heavy]
 
     def fork(self, terms: Terms, modules: list[str]) -> Process:
-        return self.server(heavy=bool(modules)).fork(terms, modules)
+        return self.server(heavy=bool(modules)).fork(terms, modules, self.core)
 
     @property
     def intact(self) -> bool:
@@ -134,6 +128,11 @@ class Sandbox:
         """End every process. A later fork starts afresh."""
         while self._servers:
             self._servers.popitem()[1].close()
+        self._close_launcher()
+
+    def _close_launcher(self) -> None:
+        if self._launcher:
+            self._launcher.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,14 +1,14 @@
 """Libraries that a fork server loads ahead, so that no student pays for importing them."""
 
 import contextlib
-import importlib
+import importlib.util
 import re
 import sys
 from collections.abc import Iterable
 
 # Everything that is loaded makes each fork slower, so the heavy ones wait until they are named.
 ALWAYS = (
-    *("numpy.random", "numpy.linalg", "numpy.polynomial", "classkit.data"),
+    *("numpy.random", "numpy.linalg", "numpy.polynomial"),
     *("copy", "decimal", "fractions", "itertools", "math", "random", "statistics"),
 )
 # The list is fixed, because these are imported before confinement: a student must not choose.
@@ -42,3 +42,14 @@ def load(modules: Iterable[str]) -> None:
         # One that is missing or broken fails again for the student, who is told.
         with contextlib.suppress(Exception):
             importlib.import_module(module)
+
+
+def postpone(name: str) -> None:
+    """Load a module only when it is used. SciPy imports all of NumPy, its Fortran tool included."""
+    spec = importlib.util.find_spec(name)
+    assert spec and spec.loader
+    spec.loader = importlib.util.LazyLoader(spec.loader)
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    package, _, attribute = name.rpartition(".")
+    setattr(sys.modules[package], attribute, module)

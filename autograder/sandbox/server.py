@@ -1,6 +1,7 @@
 """The fork server: a fresh interpreter that never sees a solution, a check or a submission."""
 
 import contextlib
+import ctypes
 import functools
 import gc
 import os
@@ -9,16 +10,22 @@ import signal
 import socket
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from autograder.course.kit import use_kit
 from autograder.sandbox import child, world
-from autograder.sandbox.libraries import ALWAYS, load
+from autograder.sandbox.launch import fork_on_request, pin
+from autograder.sandbox.libraries import ALWAYS, load, postpone
 from autograder.sandbox.scratch import empty, link_files
 from autograder.sandbox.wire import HEADER, Files, Fork, Ready, Setup, encode
+
+T = TypeVar("T")
+LIBC = ctypes.PyDLL(None)
 
 
 class Home:
@@ -61,22 +68,30 @@ class Home:
         return jail.method, jail.enter
 
 
+def _fork() -> int:
+    """`os.fork` repairs what other threads leave behind, for which a child copies 200 pages."""
+    pid: int = LIBC.fork() if threading.active_count() == 1 else os.fork()
+    if pid < 0:
+        raise ChildProcessError("no process could be started")
+    return pid
+
+
 def _reap(pid: int) -> None:
     os.kill(pid, signal.SIGKILL)
     os.waitpid(pid, 0)
 
 
-def _next_request(control: socket.socket) -> tuple[Fork, int] | None:
+def _receive(control: socket.socket, kind: type[T]) -> tuple[T, list[int]] | None:
     header, channels, *_ = socket.recv_fds(control, HEADER.size, 1)
     if not header:
         return None
     body = control.recv(HEADER.unpack(header)[0], socket.MSG_WAITALL)
-    return msgspec.msgpack.decode(body, type=Fork), channels[0]
+    return msgspec.msgpack.decode(body, type=kind), channels
 
 
 def serve(control: socket.socket, home: Home) -> None:
     use_kit(home.kit)
-    load(ALWAYS)
+    load(["classkit.data"])
     try:
         method, _ = home.confinement(None)
     except (OSError, RuntimeError) as error:
@@ -86,8 +101,9 @@ def serve(control: socket.socket, home: Home) -> None:
     control.sendall(encode(Ready(str(home.scratch), method)))
     children: set[int] = set()
     try:
-        while received := _next_request(control):
-            request, channel = received
+        while received := _receive(control, Fork):
+            request, (channel,) = received
+            pin(request.core)
             for pid in request.reap:
                 children.remove(pid)
                 _reap(pid)
@@ -100,7 +116,7 @@ def serve(control: socket.socket, home: Home) -> None:
             world.seed_numpy()
             # A collection in the child would otherwise copy every page that it scans.
             gc.freeze()
-            if (pid := os.fork()) == 0:
+            if (pid := _fork()) == 0:
                 try:
                     control.close()
                     confine(request)
@@ -115,19 +131,19 @@ def serve(control: socket.socket, home: Home) -> None:
             _reap(pid)
 
 
-def main() -> None:
-    control = socket.socket(fileno=int(sys.argv[1]))
-    setup = msgspec.json.decode(sys.stdin.buffer.read(), type=Setup)
-    # From here on there is tidying up to do, so the server ends only when its socket closes.
+def run(control: socket.socket) -> None:
+    # There is tidying up to do, so the server ends only when its socket closes.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     folder = Path(tempfile.mkdtemp(prefix="autograder-"))
     try:
         with contextlib.suppress(ConnectionError):
-            serve(control, Home(folder, setup))
+            if received := _receive(control, Setup):
+                serve(control, Home(folder, received[0]))
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-    os._exit(0)
 
 
 if __name__ == "__main__":
-    main()
+    load([*ALWAYS, "autograder.sandbox.jail"])
+    postpone("numpy.f2py")
+    fork_on_request(run)

@@ -31,6 +31,8 @@ ALL_BITS = 2**64 - 1
 def compiled_filter(may_write: bool) -> bytes:
     """The filter as BPF. It is built once, because building costs more than a fork."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    # As a tree, the filter takes the kernel half as long to install.
+    rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(name: str, *conditions: seccomp.Arg) -> None:
         rules.add_rule(seccomp.ALLOW, name, *conditions)

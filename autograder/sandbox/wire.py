@@ -42,6 +42,7 @@ class Fork(Struct, frozen=True):
     files: Files | None
     # Earlier children that are finished with.
     reap: list[int]
+    core: int | None
 
 
 # From the fork server.

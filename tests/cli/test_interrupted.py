@@ -41,7 +41,7 @@ def test_nothing_is_left_behind_and_the_next_run_finishes(tmp_path, how):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as run:
         family = []
-        while len(family) < 3 or not is_looping(family[-1]):
+        while len(family) < 5 or not is_looping(max(family, key=psutil.Process.create_time)):
             assert run.poll() is None
             time.sleep(0.1)
             family = list(filter(is_running, psutil.Process(run.pid).children(recursive=True)))

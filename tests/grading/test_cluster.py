@@ -57,9 +57,9 @@ def results(out):
 
 def is_grading(worker):
     """A worker's third generation of children runs student code."""
-    graders = psutil.Process(worker.pid).children()
+    launchers = psutil.Process(worker.pid).children()
     with contextlib.suppress(psutil.NoSuchProcess):
-        return any(server.children() for grader in graders for server in grader.children())
+        return any(server.children() for each in launchers for server in each.children())
 
 
 def test_results_equal_the_local_ones_though_a_worker_is_killed(cluster, postgres, tmp_path):

@@ -150,11 +150,12 @@ def test_a_fault_of_ours_has_no_score_and_spares_the_next_student(grade, monkeyp
     assert grade(solved()).score == FULL
 
 
-@pytest.mark.parametrize("victim", ["autograder.grading.worker", "autograder.sandbox.server"])
-def test_a_process_of_ours_that_is_killed_costs_nobody(victim):
+@pytest.mark.parametrize("victim", [0, 1], ids=["worker", "fork server"])
+@pytest.mark.parametrize("with_launcher", [False, True])
+def test_a_process_of_ours_that_is_killed_costs_nobody(victim, with_launcher):
     with GraderPool(COURSE, jobs=1) as pool:
         pool.warm([LOGISTIC.id])
-        worker = psutil.Process(pool._workers[0]._process.pid)
-        (target,) = (p for p in [worker, *worker.children()] if victim in p.cmdline())
-        os.kill(target.pid, signal.SIGKILL)
+        launcher = psutil.Process(pool._launchers[victim]._own.pid)
+        for target in [*[launcher] * with_launcher, *launcher.children()]:
+            os.kill(target.pid, signal.SIGKILL)
         assert pool.submit(LOGISTIC.id, submission(solved())).result().score == FULL

@@ -118,9 +118,10 @@ def test_nothing_outlives_its_run(grader, unconfined, targets):
         f"open('{record}', 'w').write(str(pid))"
     )
     assert not succeeds(grader, attempt)
-    server = psutil.Process(grader.sandbox.server()._server.pid)
+    launcher = psutil.Process(grader.sandbox._launcher._own.pid)
     time.sleep(0.1)
-    living = [p for p in server.children(recursive=True) if p.status() != psutil.STATUS_ZOMBIE]
+    children = [child for server in launcher.children() for child in server.children(True)]
+    living = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
     # Only the reference's own process may stay, to stand in for the next student.
     assert len(living) <= len(grader._suites)
     assert succeeds(unconfined, attempt)

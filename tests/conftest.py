@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 
 from autograder.course.kit import use_kit
@@ -7,6 +10,10 @@ from tests.desk import desk  # noqa: F401
 from tests.postgres import postgres_server
 from tests.small_course import sample, small  # noqa: F401
 from tests.support import COURSE, submission, with_limits
+
+# The tests start hundreds of interpreters. With no cached bytecode, each compiles the package.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 @pytest.fixture(scope="session", autouse=True)

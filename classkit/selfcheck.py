@@ -6,6 +6,7 @@ import difflib
 import importlib
 import inspect
 import os
+import signal
 import sys
 import threading
 import warnings
@@ -73,8 +74,14 @@ def silenced() -> Iterator[threading.Event]:
         open(os.devnull, "w", encoding="utf-8") as nowhere,
         contextlib.redirect_stdout(nowhere),
         warnings.catch_warnings(),
+        contextlib.ExitStack() as afterwards,
     ):
         warnings.simplefilter("ignore")
+        # A shell's background job ignores interrupts, ours included.
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            afterwards.callback(signal.signal, signal.SIGINT, signal.SIG_IGN)
         timer.start()
         try:
             yield expired

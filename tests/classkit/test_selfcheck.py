@@ -1,5 +1,6 @@
 """`check()` and `python -m classkit`, as a student meets them."""
 
+import signal
 import subprocess
 import sys
 import zipfile
@@ -48,7 +49,12 @@ def test_an_earlier_fault_is_pointed_to_and_not_diagnosed_again(capsys):
     assert "Expected" not in shown
 
 
-def test_an_endless_loop_is_stopped(capsys, monkeypatch):
+@pytest.mark.parametrize("on_ctrl_c", [signal.default_int_handler, signal.SIG_IGN])
+def test_an_endless_loop_is_stopped_also_in_a_background_job(
+    capsys, monkeypatch, request, on_ctrl_c
+):
+    usual = signal.signal(signal.SIGINT, on_ctrl_c)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     monkeypatch.setattr(selfcheck, "PATIENCE_SECONDS", 0.1)
     assert "ran too long" in run(capsys, "def sigmoid(z):\n    while True: pass", "check(sigmoid)")
 

@@ -100,7 +100,7 @@ def as_html(report: Report, status: str, verdict: str, figure: str = "") -> str:
     parts = [f'<h3 class="jp-toc-ignore"><code>{name}</code><span>{escape(verdict)}</span></h3>']
     if report.formula:
         shown = typeset(report.formula) or f"<code>{escape(report.formula)}</code>"
-        parts.append(f'<p class="formula">Your formula: {shown}</p>')
+        parts.append(f'<p class="formula" tabindex="0">Your formula: {shown}</p>')
     parts += (f'<p class="hint">{prose(cause.hint)}</p>' for cause in report.causes)
     parts += [_listing_as_html(report.listing)] if report.listing else []
     parts += (f"<p>{prose(note)}</p>" for note in report.notes)

@@ -40,6 +40,25 @@ OTHER_ASSIGNMENT = "It holds the assignment"
 HandIn = tuple[Submission, Origin]
 
 
+def _hand_ins(
+    book: Gradebook,
+    course: Course,
+    assignment: Assignment,
+    paths: Sequence[Path],
+    note: Callable[[str], None],
+) -> Iterable[HandIn]:
+    if assignment.settings.quiz:
+        from autograder.actions.answer_sheet import read_sheets
+
+        return read_sheets(book, assignment, paths, note)
+    with book.reading() as db:
+        known = canvas_ids(db), all_ids(db), first_places(db, assignment.id)
+    imported = assignment.sources.glob("*.*") if assignment.settings.imported else ()
+    given = {path.name for path in (*assignment.files, *imported)} - {assignment.handout.name}
+    context = Context(assignment.id, course.settings.zone, *known, given)
+    return collect(paths, context, skip=book.folder, note=note)
+
+
 def take_in(
     book: Gradebook,
     course: Course,
@@ -48,14 +67,9 @@ def take_in(
     note: Callable[[str], None],
 ) -> dict[str, int]:
     """Store what is new in `paths`. Returns how many submissions they hold, by source."""
-    with book.reading() as db:
-        known = canvas_ids(db), all_ids(db), first_places(db, assignment.id)
-    imported = assignment.sources.glob("*.*") if assignment.settings.imported else ()
-    given = {path.name for path in (*assignment.files, *imported)} - {assignment.handout.name}
-    context = Context(assignment.id, course.settings.zone, *known, given)
     found: Counter[str] = Counter()
     new = set()
-    for chunk in _chunks(collect(paths, context, skip=book.folder, note=note)):
+    for chunk in _chunks(_hand_ins(book, course, assignment, paths, note)):
         with book.writing() as db:
             novelties = record(db, assignment.id, chunk)
         for (submission, origin), novelty in zip(chunk, novelties, strict=True):

@@ -109,7 +109,7 @@ def _findings(grade: Grade, assignment: Assignment, checks: str) -> Iterator[Fin
         yield "unmarked", f"Run `autograder marking start {id}`."
     if grade.has_other_checks(checks) and not any(attempt.proposed_id for attempt in kept):
         yield "graded by other checks or libraries", regrade
-    used = sum(each.status == "graded" and not record.corrected(each) for each in kept)
+    used = sum(each.status == "graded" and record.corrected(each) not in kept for each in kept)
     if used > (allowed := assignment.settings.attempts or used) and not record.choice:
         which = f"Say which counts with `autograder choose {id} STUDENT NUMBER`."
         yield f"over the limit of {count(allowed, 'attempt')}", which

@@ -17,6 +17,7 @@ from autograder.cli import (
     grade,
     lms,
     marking,
+    quiz,
     report,
     roster,
     serve,
@@ -32,6 +33,7 @@ app = typer.Typer(
 )
 app.command()(grade.grade)
 app.command()(grade.regrade)
+app.command()(quiz.quiz)
 app.add_typer(term.commands)
 app.command()(demo.demo)
 app.command()(report.report)

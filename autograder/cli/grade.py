@@ -22,6 +22,7 @@ from autograder.cli.options import (
 )
 from autograder.cli.printing import MAX_NAMES, progress_bar, say, say_cases, with_out
 from autograder.grading.workers import Workers
+from autograder.intake.submission import PAPER
 
 if TYPE_CHECKING:
     from autograder.actions.grade import Batch
@@ -32,7 +33,10 @@ if TYPE_CHECKING:
 
 Paths = Annotated[
     list[Path],
-    typer.Argument(metavar="PATH...", help="Notebooks, scripts, folders, or an LMS's download."),
+    typer.Argument(
+        metavar="PATH...",
+        help="Notebooks, scripts, folders, an LMS's download, or a quiz's answers.",
+    ),
 ]
 
 
@@ -133,6 +137,7 @@ def summarise(batch: "Batch", assignment: "Assignment", out: Path) -> None:
 
     for source, number in batch.found.items():
         kind = "" if source == "files" else f" from {source.title()}"
+        kind = " on paper" if source == PAPER else kind
         say(f"Read {count(number, 'submission')}{kind}.")
     statuses = Counter(grade.status.replace("_", " ") for grade in batch.grades)
     scores = [grade.automatic for grade in batch.grades if grade.automatic is not None]

@@ -104,6 +104,9 @@ class AssignmentSettings(Section, frozen=True):
             raise ValueError("A quiz cannot have `written`, `imported` or `groups`. Remove that")
         if self.quiz and "student" in map(str.lower, self.questions):
             raise ValueError("`student` is the first column of a quiz's key. Rename that question")
+        # With each further attempt, the keys of the last are known.
+        if self.quiz and not self.attempts:
+            structs.force_setattr(self, "attempts", 1)
 
     @property
     def written(self) -> float:

@@ -12,7 +12,7 @@ from sqlalchemy import JSON, Column, Connection, Text, bindparam, cast, func, se
 
 from autograder.gradebook.schema.base import Damaged, decode
 from autograder.gradebook.schema.record import attempts, blobs, results
-from autograder.intake.submission import File, Origin, Submission
+from autograder.intake.submission import PAPER, File, Origin, Submission
 
 # "repeated" is an earlier attempt that came again from a new place. It changes nothing.
 # "older" is a new attempt from a download that was made before one which is on record.
@@ -143,8 +143,8 @@ def _novelty(history: list[_Version], new: _Version) -> Novelty:
     here = [old for old in history if old.place == new.place]
     if is_same(history[-1]) or (here and is_same(here[-1])) or new.time or new.attachment:
         return "unchanged"
-    # A plain file that was changed, and then changed back.
-    return "restored" if here and new.source == "files" else "repeated"
+    # A plain file, or a row of a quiz's answers, that was changed, and then changed back.
+    return "restored" if here and new.source in ("files", PAPER) else "repeated"
 
 
 def read_attempts(

@@ -9,6 +9,7 @@ from autograder.gradebook.decisions import WRITTEN
 from autograder.gradebook.lateness import days_late
 from autograder.gradebook.roster import Roster
 from autograder.gradebook.student_records import StudentRecord
+from autograder.intake.submission import PAPER
 
 NEWER_IN_MOODLE = "Moodle shows a newer hand-in. Download the submissions again."
 GIVE_TIME = "Give the time with `autograder submitted {} STUDENT TIME`."
@@ -32,7 +33,7 @@ def attention(
         source = (record.corrected(attempt) or attempt).source
         if record.is_late(attempt):
             lines += [] if at_stake else ["Canvas marks it LATE. No penalty is taken here."]
-        elif at_stake and source != "canvas":
+        elif at_stake and source not in ("canvas", PAPER):
             worksheet = "Add the grading worksheet with `autograder roster add`."
             advice = worksheet if source == "moodle" else GIVE_TIME.format(assignment.id)
             lines.append(f"The hand-in has no time, so no penalty is taken. {advice}")
@@ -66,6 +67,13 @@ def holds(record: StudentRecord, attempt: Attempt, assignment: Assignment) -> li
         )
     choice = record.choice
     since = [a for a in record.kept if not choice or a.received_at > choice.made_at]
+    if choice:
+        since = [each for each in since if each.id != choice.attempt_id]
+    elif len(since) > (assignment.settings.attempts or 1) and PAPER in {a.source for a in since}:
+        lines.append(
+            "They took it both on paper and online. Say which counts with "
+            f"`autograder choose {assignment.id} STUDENT NUMBER`."
+        )
     if choice and since:
         lines.append("Work came in after an attempt was chosen. Choose again, or withdraw that.")
     # Canvas's download gives each id one name, so these files only looked like Canvas's.

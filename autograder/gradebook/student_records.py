@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from autograder.course.layout import Assignment
 from autograder.course.settings import Settings
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import Decision
 from autograder.gradebook.grade_inputs import GradeInputs
 from autograder.gradebook.roster import Person, name_key
+from autograder.intake.submission import PAPER
 
 # Facts about a hand-in hold for the whole team. The other decisions are personal.
 ABOUT_WORK = ("time", "choice", "discard")
@@ -56,18 +59,27 @@ class StudentRecord:
 
     @cached_property
     def kept(self) -> list[Attempt]:
-        """Those not discarded, in the order in which they were handed in."""
+        """Those not discarded or copied again from paper, in the order of their handing in."""
         discarded = {m.attempt_id: not m.withdrawn for m in self.decisions if m.kind == "discard"}
-        return [attempt for attempt in self._history[0] if not discarded.get(attempt.id)]
+        kept = [attempt for attempt in self._history[0] if not discarded.get(attempt.id)]
+        copies = [attempt for attempt in kept if attempt.source == PAPER]
+        return [attempt for attempt in kept if attempt not in copies[:-1]] if copies[1:] else kept
 
     @property
     def choice(self) -> Decision | None:
         """It lapses while the attempt that was chosen is discarded, or is another team's."""
         made = self.in_force("choice").get("")
+        if made and any(a.id == made.attempt_id and a.source == PAPER for a in self.attempts):
+            # The paper was chosen, whichever copy of it counts now.
+            copies = (each.id for each in self.kept if each.source == PAPER)
+            made = replace(made, attempt_id=next(copies, None))
         return made if made and any(each.id == made.attempt_id for each in self.kept) else None
 
     def corrected(self, attempt: Attempt) -> Attempt | None:
-        """A plain file that follows an LMS's hand-in stands in for it, and is as late."""
+        """A plain file that follows an LMS's hand-in stands in for it, and is as late.
+
+        So does a quiz's paper that was copied again.
+        """
         return self._history[1].get(attempt.id)
 
     def is_late(self, attempt: Attempt) -> bool:
@@ -99,7 +111,10 @@ class StudentRecord:
         corrected: dict[int, Attempt] = {}
         for attempt in self.attempts:
             place = len(ordered)
-            if attempt.source == "files" and not attempt.submitted_at:
+            copies = [a for a in ordered if a.source == PAPER] if attempt.source == PAPER else []
+            if copies:
+                corrected[attempt.id], place = copies[-1], ordered.index(copies[-1]) + 1
+            elif attempt.source == "files" and not attempt.submitted_at:
                 if ordered and (ordered[-1].source != "files" or ordered[-1].id in corrected):
                     corrected[attempt.id] = ordered[-1]
             else:

@@ -82,8 +82,10 @@ class QuizSuite:
         results = []
         for name, points in quiz.points.items():
             if stored := answered.paper.questions.get(name):
-                question, is_edited = todays_version(quiz, name, stored)
-                attention += [EDITED.format(name)] * is_edited
+                # A corrected key counts only for the very question that the student was asked.
+                question = quiz.still_asked(name, stored) or stored
+                if question is stored and _has_another_key(quiz, name, stored):
+                    attention.append(EDITED.format(name))
                 typed = answered.answers.get(name, "")
                 results.append(judge_one(quiz, name, question, typed, answered.is_copied))
             else:
@@ -115,15 +117,9 @@ def judge(quiz: Quiz, paper: Paper, answers: Mapping[str, str]) -> list[Question
     return [judge_one(quiz, name, paper.questions[name], answers[name]) for name in asked]
 
 
-def todays_version(quiz: Quiz, name: str, stored: Question) -> tuple[Question, bool]:
-    """A corrected key counts only for the very question that the student was asked.
-
-    Also gives whether the template now makes something else, with another key.
-    """
+def _has_another_key(quiz: Quiz, name: str, stored: Question) -> bool:
     today, _ = quiz.replayed(name, stored.seed)
-    if today and today.asks_the_same(stored):
-        return today, False
-    return stored, today is None or today.answer != stored.answer
+    return today is None or today.answer != stored.answer
 
 
 def judge_one(

@@ -4,6 +4,9 @@ from datetime import datetime
 
 from msgspec import Struct
 
+# The source of a quiz's answers that staff copied from paper.
+PAPER = "paper"
+
 
 class File(Struct, frozen=True):
     name: str
@@ -23,7 +26,7 @@ class Submission(Struct, frozen=True):
 class Origin(Struct, frozen=True):
     """Where a submission came from. Grading does not need it; the gradebook and exports do."""
 
-    # Whose id the student's is: "files", or an LMS such as "canvas".
+    # Whose id the student's is: "files", PAPER, or an LMS such as "canvas".
     source: str = "files"
     # The path that the TA named.
     place: str = ""

@@ -36,7 +36,8 @@ def remarks(course: Course, assignment: Assignment, grade: Grade) -> list[str]:
     is_marked = any(score.mark or name in overrides for name, score in grade.by_hand.items())
     held = (grade.attempt and grade.attempt.holds) or {}
     if TOTAL not in overrides and (names := [name for name in held if name not in overrides]):
-        lines.append(f"This is not final: the grader could not run your {listed(names)}.")
+        why = "the staff must look at" if assignment.settings.quiz else "the grader could not run"
+        lines.append(f"This is not final: {why} your {listed(names)}.")
     elif (total := grade.total()) is not None and (lines or is_marked):
         lines.append(f"Your grade is {total:g} of {assignment.settings.total:g}.")
     return lines

@@ -39,7 +39,7 @@ def shown_grade(grade: Grade) -> ShownGrade | None:
     )
     not_run = {*((grade.attempt and grade.attempt.holds) or {}).values()} & {*grade.holds}
     if not_run:
-        doubts.append("The grader could not run all of your work. The staff have been told.")
+        doubts.append("The grader could not judge all of your work. The staff have been told.")
     if len(grade.holds) > len(outdated) + len(not_run):
         doubts.append("The staff have yet to confirm it.")
     return ShownGrade(points, grade.out_of, doubts)

@@ -121,6 +121,11 @@ class Quiz:
             return self._made(name, seed, reference, True), reference._used
         return None, []
 
+    def still_asked(self, name: str, stored: Question) -> Any:
+        """The same question with today's key and solution. None if the template has moved on."""
+        today, _ = self.replayed(name, stored.seed)
+        return today if today and today.asks_the_same(stored) else None
+
     def _mistaken(self, name: str, seed: str) -> list[tuple[Sample, Question]]:
         """Each listed mistake that gives an answer here, and the question with that as its key."""
         right, used = self.replayed(name, seed)

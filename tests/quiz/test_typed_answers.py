@@ -1,0 +1,98 @@
+"""An answer counts however it is typed, and is never run."""
+
+import pytest
+
+from autograder.course.quiz import Choice, Formula, Number, Vector
+from autograder.intake.cells import spoilt_by_spreadsheet
+from classkit.formula import FormulaError
+
+TEXTS = {"prompt": "", "worked": ""}
+
+
+def rejected(question, forms):
+    return [typed for typed in forms if not question.gives(typed, question.answer)]
+
+
+@pytest.mark.parametrize(
+    ("value", "forms"),
+    [
+        (0.880797, ["0.88", ".8808", "0,88", "88%", "88,1 %", "1/(1+e^-2)", "1/(1+exp(−2))"]),
+        (0.880797, [r"$\frac{1}{1+e^{-2}}$", "p = 0.88", "≈0.88", "'0.88", "8.8E-01", "０.８８"]),
+        (0.880797, ["~0.88", "0.88.", " 0.88\u00a0", "1/(1+e⁻²)"]),
+        (-1.5, ["−1.5", "–1,5", "-3/2", "-1 1/2", "-1½", "- 1.50", "=-3/2", "1/2 - 2 = -1.5"]),
+        (0.125, ["0.12", "0.13", "1/8", ",125", "2^-3", "12.5 percent"]),
+        (2 / 3, ["0.67", "0.66", "0.6667", "⅔"]),
+        (1250, ["1,250", "1250.0", "1,250.00", "1 250", "1.250,00"]),
+        (3, ["log(8, 2)", "sqrt(9)", "√9", "+3"]),
+    ],
+)
+def test_a_number_counts_in_any_spelling(value, forms):
+    assert rejected(Number(answer=value, **TEXTS), forms) == []
+
+
+@pytest.mark.parametrize(
+    ("value", "places", "forms"),
+    [(0.25, 2, ["0.26", "0.24", "0.3", "25", "-0.25", "0"]), (3, 0, ["3.4", "2.99", "4"])],
+)
+def test_a_number_that_is_off_does_not(value, places, forms):
+    assert rejected(Number(answer=value, places=places, **TEXTS), forms) == forms
+
+
+def test_a_vector_counts_with_any_brackets_and_separators():
+    question = Vector(answer=[0.5, -2], **TEXTS)
+    forms = [
+        *("(0.5, -2)", "[0.5,-2]", "{1/2; −2}", "<0.5 -2>", "⟨0.5, -2⟩", "0,5; -2", "0,5 -2"),
+        *("0,5, -2", "0.5\n-2", "[[0.5], [-2]]", "np.array([0.5, -2.])", "(0.5, -2)^T", "(1,-4)/2"),
+        *("w = (0.5, -2)", "a = 0.5, b = -2", r"\begin{pmatrix} 0.5 \\ -2 \end{pmatrix}"),
+        *("(1/2), (1 - 3)", "0.5*(1, -4)", "(0.5 | -2)", "(0.5, -2,)", "(0,5,-2)"),
+    ]
+    assert rejected(question, forms) == []
+    assert rejected(question, ["(-2, 0.5)", "(0.5, 2)"]) == ["(-2, 0.5)", "(0.5, 2)"]
+
+
+def test_a_choice_counts_by_its_letter_or_its_text():
+    question = Choice(answer="It is bad.", wrong=[r"$\frac{1}{2}$", "Never"], **TEXTS)
+    assert question.as_typed(question.answer) == "B"
+    assert rejected(question, ["b", "(B)", "B.", "option b", "it is BAD", "B. It is bad."]) == []
+    assert [question.as_read(typed) for typed in ("0.5", "never", "c) never")] == ["A", "C", "C"]
+
+
+def test_several_options_count_only_all_together():
+    question = Choice(answer=["one", "two"], wrong=["three"], **TEXTS)
+    assert rejected(question, ["AC", "c, a", "A and C", "two; one", "A", "ABC"]) == ["A", "ABC"]
+
+
+def test_a_formula_counts_by_its_values():
+    question = Formula(answer="-(x - 1)**2 / 2", symbols={"x": (-3, 3)}, **TEXTS)
+    forms = ["-0,5(x-1)²", r"-\frac{(1-x)^2}{2}", "f(x) = x - x^2/2 - 1/2", "-(X-1)^2/2", "x"]
+    assert rejected(question, forms) == ["x"]
+    assert question.as_typed(question.answer).startswith("(")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        Number(answer=1, **TEXTS),
+        Vector(answer=[1, 2], **TEXTS),
+        Formula(answer="x", symbols={"x": (1, 2)}, **TEXTS),
+        Choice(answer="yes", wrong=["no"], **TEXTS),
+    ],
+    ids=lambda each: type(each).__name__,
+)
+def test_what_is_no_answer_gets_a_message(question):
+    for typed in ("(" * 100_000, "(" * 299, "__import__('os')", "?", "\0", "1 or 2", "nan", "'"):
+        with pytest.raises(FormulaError):
+            question.as_read(typed)
+
+
+def test_a_huge_power_or_a_division_by_zero_has_no_value():
+    for typed in "9^9^9", "9**9**9**9", "1/0", "log(-1)":
+        with pytest.raises(FormulaError, match="no finite value"):
+            Number(answer=1, **TEXTS).as_read(typed)
+
+
+def test_a_date_is_told_from_a_number():
+    dates = ["2-Jan", "Jan-25", "02. Mrz", "1/2/2027", "2027-01-02", "01.02.27", "46389", "#NAME?"]
+    assert [cell for cell in dates if not spoilt_by_spreadsheet(cell)] == []
+    numbers = ["1/2", "1.2", "-3", "1/2/3", "2 1", "2027", "1, 2, 10"]
+    assert [cell for cell in numbers if spoilt_by_spreadsheet(cell)] == []

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from autograder.course.quiz.questions import NOISE, Choice, Question
-from autograder.course.quiz.typed import PLAIN, vector_in
+from autograder.course.quiz.typed import PLAIN, vectors_in
 from classkit.formula import FormulaError, evaluate
 
 MATHS = re.compile(r"\$\$?([^$]+)\$")
@@ -46,7 +46,7 @@ def _value(side: str) -> tuple[float, ...]:
         return (float(side),)
     with contextlib.suppress(FormulaError):
         if size := len(re.findall(r"(?<!\\),|\\\\", side)):
-            return tuple(vector_in(side.replace(",", ";"), size + 1))
+            return tuple(vectors_in(side.replace(",", ";"), size + 1)[0])
         return (float(evaluate(side)),)
     return ()
 

@@ -89,7 +89,7 @@ def added():
     """Check the mean's sign."""
     return "(x + mu) / sigma"
 '''
-QUIZ = r'''
+QUIZ = r"""
 import numpy as np
 
 from autograder.course.quiz import *
@@ -134,7 +134,7 @@ def larger(draw, reference):
         wrong=[(f"{low} kg", "That is the smallest."), f"{middle} kg"],
         worked="Compare them.",
     )
-'''
+"""
 
 
 class InProcess(pool.Pool):

@@ -80,7 +80,7 @@ def test_a_key_that_was_wrong_is_regraded_after_a_preview(room):
     room.edit_quiz('answer=f"{middle} kg"', 'answer=f"{high} kg"')
     room.edit_quiz('f"{high} kg"]', 'f"{middle} kg"]')
     assert "10 -> 8" in room.run("regrade", "check") and room.totals() == {"ann": "10"}
-    room.run("approve", "check", "--yes")
+    room.run("approve", "check", "--apply")
     assert room.totals() == {"ann": "8"}
     room.run("quiz", "check")
     room.hand_in(room.key()["ann"])

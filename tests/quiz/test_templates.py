@@ -86,7 +86,10 @@ def test_verify_passes_a_sound_quiz_and_measures_copying(room):
     assert "more vary in these: variance" in verify_quiz(*room.load(), 20).advice[0]
 
 
-TIE = "answer=reference.best(np.array([low, low, 3.0])) * 'x' + 'the first',"
+TIE = """low = w[0] + 20.0
+    best = reference.best(np.array([low, low]))
+    return Number(prompt=f"{low}?", answer=best, places=0, worked=f"${best}$")
+    return Vector("""
 RANDOM = 'prompt=f"Which is largest? {np.random.rand()}"'
 FORMULA = r'prompt=r"With $\frac{x - \mu}{\sigma}$, which is largest?"'
 
@@ -103,7 +106,7 @@ FORMULA = r'prompt=r"With $\frac{x - \mu}{\sigma}$, which is largest?"'
         ("answer=answer,", "answer=answer * np.nan,", "not finite"),
         ("(values.mean(),", "(answer + 0.001,", "a wrong answer passes"),
         ("answer=w - step", "answer=w - step + 0.5", "not whole"),
-        ('answer=f"{high} kg",', TIE, "hangs on a tie"),
+        ("return Vector(", TIE, "hangs on a tie"),
         ("Take {step} from each of ${tex(w)}$.", "Take some.", "one prompt has two keys"),
         ('prompt="Which is largest?"', RANDOM, "one seed gives two questions"),
         ("Which is largest?", r"Which is $\\largest$?", "cannot be typeset"),

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from autograder.course.quiz.typed import numbers_in, tidied, vector_in, with_decimal_points
+from autograder.course.quiz.typed import numbers_in, tidied, vectors_in, with_decimal_points
 from autograder.course.quiz.writing import decimal, tex
 from autograder.words import count
 from classkit.diagnosis.wording import listed
@@ -158,7 +158,7 @@ class Vector(Numeric, kw_only=True):
         return f"Give {len(self.answer)} numbers with commas between them, each {self.precision}."
 
     def readings(self, typed: str) -> list[Any]:
-        return [vector_in(typed, len(self.answer))]
+        return vectors_in(typed, len(self.answer))
 
     def is_same(self, given: list[float], value: list[float]) -> bool:
         return len(given) == len(value) and all(map(self.is_close, given, value))
@@ -190,13 +190,18 @@ class Formula(Question, kw_only=True):
 
     def readings(self, typed: str) -> list[Any]:
         text = tidied(typed)
-        for spelling in with_decimal_points(text):
+        spellings = [text, *with_decimal_points(text)]
+        # A phone puts a capital first, and handwriting hardly tells x from X.
+        if "".join(self.symbols).islower():
+            spellings += [each.lower() for each in spellings]
+        errors = []
+        for spelling in spellings:
             try:
-                self._values(text)
-            except FormulaError:
-                text = spelling
-        self._values(text)
-        return [text]
+                self._values(spelling)
+                return [spelling]
+            except FormulaError as error:
+                errors.append(error)
+        raise errors[0]
 
     def is_same(self, given: str, value: str) -> bool:
         theirs, right = self._values(given), self._values(value)

@@ -12,7 +12,7 @@ MAX_TYPED = 300
 EQUALS = re.compile(r"[=≈]|\\approx")
 PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
 MIXED = re.compile(r"([+−-]?)([0-9]+)(?: +([0-9]+/[0-9]+)| *([¼-¾⅐-⅞]))")
-THOUSANDS = re.compile(r"[+−-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}([,.'\s])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
 OPENING, CLOSING = "([{<⟨〈", ")]}>⟩〉"
 WRAPPING = re.compile(
     r"\\(?:left|right)|\$|(?:np\.|numpy\.)?array(?=\()|\\[ ,;]"
@@ -20,7 +20,7 @@ WRAPPING = re.compile(
 )
 SCALED = re.compile(r"([^,;]*?)\s*[*·×]?\s*([(\[][^()\[\]]*[)\]])(?:\s*/\s*([^,;\s]+))?")
 # In the order in which they are tried. With decimal commas, one of the others parts the entries.
-SEPARATORS = [re.compile(each) for each in (r"[;|\n&]", r",\s", ",", r"\s")]
+SEPARATORS = [re.compile(each) for each in (r"[;|\n&]", r",(?![0-9])", ",", r"\s")]
 
 
 def tidied(typed: str) -> str:
@@ -40,7 +40,8 @@ def numbers_in(typed: str) -> list[float]:
     if mixed := MIXED.fullmatch(text):
         text = f"{mixed[1]}({mixed[2]} + {mixed[3] or mixed[4]})"
     spellings = [text, *with_decimal_points(text)]
-    spellings += [text.replace(",", "")] if THOUSANDS.fullmatch(text) else []
+    if grouped := GROUPED.fullmatch(text):
+        spellings.append(text.replace(grouped[1], "").replace(",", "."))
     found = []
     for spelling in spellings:
         with contextlib.suppress(FormulaError):
@@ -58,7 +59,8 @@ def with_decimal_points(text: str) -> list[str]:
     return [changed] * (changed != text)
 
 
-def vector_in(typed: str, size: int) -> list[float]:
+def vectors_in(typed: str, size: int) -> list[list[float]]:
+    """What it may mean, the likeliest first. `0,5 -2` is (0, 3) or (0.5, -2)."""
     text = re.sub(r"\\begin\{\w+\}|\\langle", "(", tidied(typed))
     text = re.sub(r"\\end\{\w+\}|\\rangle", ")", text).replace("\\\\", ";")
     text = WRAPPING.sub(" ", text.strip(" $")).strip().removesuffix(".")
@@ -66,12 +68,15 @@ def vector_in(typed: str, size: int) -> list[float]:
     # In `a = 1, b = 2`, each entry has a label of its own.
     if len(labels) == 1 or _unwrapped(last) != last.strip():
         text = last
+    found = []
     for inside, times, over in _scalings(text.strip()):
         for separator in SEPARATORS:
             if len(parts := _split(_unwrapped(inside), separator)) == size:
                 with contextlib.suppress(FormulaError):
                     factor = numbers_in(f"({times})/({over})")[0]
-                    return [factor * numbers_in(part)[0] for part in parts]
+                    found.append([factor * numbers_in(part)[0] for part in parts])
+    if found:
+        return found
     like = ", ".join(map(str, range(1, size + 1)))
     raise unreadable(f"This is not a list of {size} numbers. Write one such as ({like}).")
 

@@ -1,4 +1,4 @@
-"""Faults that the user can mend. The command line prints them without a traceback."""
+"""Faults that the user can fix. The command line prints them without a traceback."""
 
 import contextlib
 from collections.abc import Iterator

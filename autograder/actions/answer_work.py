@@ -64,7 +64,7 @@ def _imported_work(assignment: Assignment, question: str, files: Sequence[File])
 def check_all_alike(
     book: Gradebook, course: Course, assignment: Assignment, answer: Answer
 ) -> None:
-    """Answers that were read with another handout, or by another version, may not be the same."""
+    """Refuse one mark for answers that share a key only because an older grader read them."""
     attempts = list({attempt.digest: attempt for attempt in answer.attempts}.values())
     if len(attempts) == 1 or {a.fingerprint for a in attempts} == {fingerprint(course, assignment)}:
         return

@@ -54,7 +54,7 @@ def pick_grade(grades: list[Grade], roster: Roster, student: str) -> Grade:
 
 @dataclass(frozen=True)
 class Decider:
-    """One student's grade, in the hands of one member of staff. None withdraws a decision."""
+    """Records a staff member's decisions on one grade. A value of None withdraws one."""
 
     book: Gradebook
     course: Course
@@ -122,7 +122,7 @@ class Decider:
         self._save(self.time_given(time))
 
     def time_given(self, time: datetime) -> Decision:
-        """For the attempt that counts or, if that has a time, for the last that lacks one."""
+        """The time goes to the attempt that counts if it has none, else to the last without."""
         record, moment = self.grade.record, self.course.settings.local(time)
         lacking = [each for each in record.kept if not each.submitted_at]
         if not lacking:
@@ -161,7 +161,7 @@ class Decider:
             raise UserError(
                 f"{self.grade.student} has no such {kind.replace('_', ' ')} to withdraw."
             )
-        # Under the hand-in's id it follows the work, should that be linked to someone else.
+        # Stored under the hand-in's id, so it follows the work if that is linked to someone else.
         student = record.ids[0] if record.ids else None
         if kind in ABOUT_WORK:
             student = attempt.student if attempt else current.student if current else None

@@ -148,7 +148,7 @@ class Download:
         return (given if history else UNKNOWN) if may_be_late and is_less else cell
 
     def _is_evidence(self, seen: LmsEntry, history: list[LmsEntry], due: LmsCell) -> bool:
-        """An old download must not make a grade that was uploaded since look as if it were not."""
+        """Whether to record this cell. An old download would hide a grade uploaded since."""
         if history and self._saved_at < history[-1].told_at:
             self.outdated += 1
             return False
@@ -160,7 +160,7 @@ class Download:
         return is_news(seen, history, agrees)
 
     def exported_from_other_files(self) -> list[str]:
-        """Those, as in another section, whose grade is not known to have been uploaded."""
+        """Students of other files, such as another section's, whose upload is not confirmed."""
         listed = {self.sheet.user(row) for row in self.sheet.students(self._assignment.id).values()}
         others = (history[-1] for user, history in self._histories.items() if user not in listed)
         return [told.student for told in others if told.how == "written"]

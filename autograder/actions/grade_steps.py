@@ -109,7 +109,7 @@ def last_attempt(book: Gradebook) -> int:
 def discard_if_misplaced(
     book: Gradebook, assignment: Assignment, after: int, hand_ins: int, by: str
 ) -> bool:
-    """The wrong download would leave a whole class with an unreadable last attempt."""
+    """Discard another assignment's download, or it would be everyone's last attempt."""
     if hand_ins < FEWEST_MISPLACED:
         return False
     with book.writing() as db:

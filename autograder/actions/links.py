@@ -41,7 +41,7 @@ class Visitor(msgspec.Struct, frozen=True):
 
     @property
     def owner(self) -> str:
-        """Whose links and sessions end together. A name in an LMS is never a link's."""
+        """The key under which one person's links and sessions are ended together."""
         is_lms_staff = self.launched and self.role == "staff"
         kind = "host" if self.is_host else "lms staff" if is_lms_staff else self.role
         return f"{kind}:{self.account or self.name}"
@@ -104,7 +104,7 @@ def made_by(links: list[Visitor], owner: str) -> list[Visitor]:
 
 
 def withdraw_staff(db: Connection, name: str, *, with_those_made: bool, but: Visitor) -> None:
-    """Whoever withdraws the maker of their own link is not locked out by that."""
+    """End someone's links. `but` keeps their own, even if that person made it."""
     owner = Visitor("staff", name).owner
     if with_those_made:
         others = [each for each in linked(db) if each.owner != but.owner]

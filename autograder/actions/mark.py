@@ -35,14 +35,14 @@ class Answer:
 
     @property
     def earlier_mark(self) -> Mark | None:
-        """What one of its authors got before the answer changed, or before all of it was shown."""
+        """The mark that one of its authors had for an earlier form of the answer."""
         scores = (grade.by_hand[self.question] for grade in self.grades)
         marks = (mark for score in scores for mark in (score.mark, score.earlier_mark) if mark)
         return next((mark for mark in marks if mark.answer != self.key), None)
 
     @property
     def is_carried(self) -> bool:
-        """Whether a mark counts for it that was given when less of it was shown."""
+        """Whether its mark was given when the grader showed the marker only part of it."""
         return any(grade.by_hand[self.question].carried for grade in self.grades)
 
     def mark(self, marks: Marks, student: str = "") -> Mark | None:

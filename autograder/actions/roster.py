@@ -35,7 +35,7 @@ def add_sheet(
 def _check_worksheet(
     db: Connection, sheet: LmsSheet, students: list[Listed], assignment: str
 ) -> None:
-    """Every worksheet's column is called Grade. Only the ids tell whose it is."""
+    """Refuse another assignment's worksheet. Only the participants' ids tell them apart."""
     kind = alias_kind("moodle", assignment)
     handed = [attempt for attempt in read_attempts(db, assignment) if attempt.source == "moodle"]
     listed = {student.ids.get(kind) for student in students}

@@ -44,7 +44,7 @@ class UploadTooLarge(UserError):
 
 
 def plain_name(sent: str) -> str:
-    """Of a file that a browser sent: with no folder, and nothing that cannot be shown."""
+    """An uploaded file's name, without its folder or unprintable characters."""
     printable = "".join(filter(str.isprintable, clean(sent).replace("\\", "/")))
     return printable.split("/")[-1][-MAX_NAME_CHARACTERS:] or "upload"
 
@@ -71,7 +71,7 @@ def accept(db: Connection, access: StudentAccess, submission: Submission) -> tup
 
 
 def given_cells(assignment: Assignment) -> list[Cell]:
-    """Of all that students were handed."""
+    """The cells of every notebook that students were given."""
     if not assignment.settings.imported:
         return read_handout(assignment)
     return [cell for sheet in assignment.built().sheets for cell in cells_of(sheet, solved=False)]

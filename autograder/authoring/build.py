@@ -27,7 +27,7 @@ README = "README.md"
 
 
 def authors_sandbox(course: Course) -> Sandbox:
-    """The real one. Only the course's own code runs, so where there is none, limits will do."""
+    """Confined where that is possible. Only the course's own code runs, so it need not be."""
     sandbox = Sandbox(course)
     try:
         prove_confinement(sandbox)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def course_for(out: Path, folder: Path | None) -> "Course":
-    """The one that is named, else the gradebook's own, else the nearest, else the packaged one."""
+    """The named course, else the gradebook's own, else the nearest, else the packaged one."""
     from autograder.course.layout import load_course, packaged_course
     from autograder.gradebook.location import course_around, find_course
 

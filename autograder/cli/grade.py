@@ -124,7 +124,7 @@ def _run(
 
 
 def _is_covered(move: "Move", waiting: "Move | None") -> bool:
-    """Whether the move that waits says all of it. New work may have moved the total as well."""
+    """Whether this move was shown already, as one that waited for approval."""
     from autograder.gradebook.moves import REGRADE
 
     if waiting is None or waiting.after.differs(move.after):

@@ -21,7 +21,7 @@ MAX_HASHED_BYTES = 2**22
 
 
 class Slot(Struct, omit_defaults=True):
-    """One cell of the handout."""
+    """One cell of the handout, and the place for the student's version of it."""
 
     is_code: bool
     text: str
@@ -75,7 +75,7 @@ class Sources(Struct, omit_defaults=True):
 
 
 class Learnt(Struct, omit_defaults=True):
-    """What a test did with the solution. See `Guide`."""
+    """What a test did when it ran on the solution. Students' runs are held to it."""
 
     forms: dict[str, Literal["data", "container", "object"]] = {}
     requests: int = 0

@@ -66,7 +66,7 @@ class Assignment:
 
     @property
     def handouts(self) -> Path:
-        """The folder of an imported assignment's, which keep their own names."""
+        """The folder of an imported assignment's handouts, which keep their own names."""
         return self.root / "assignments" / self.id
 
     def built(self, current: bool = False) -> Built:

@@ -43,7 +43,7 @@ class Reference:
                 )
 
     def fresh(self, name: str) -> Any:
-        """The name's value, such that to change it or use it up costs the next student nothing."""
+        """A new copy of the value, so that a check which changes it affects no later student."""
         value = getattr(self.notebook, name)
         if not self.whole or isinstance(value, ModuleType) or self.solution.only_defines([name]):
             return value

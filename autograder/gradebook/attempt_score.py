@@ -1,4 +1,4 @@
-"""What one attempt is worth to one student, with its marks, overrides and lateness."""
+"""What one attempt earns one student, with its marks, overrides and lateness."""
 
 from dataclasses import dataclass, field
 
@@ -48,7 +48,7 @@ class AttemptScore:
 
 
 def share(given: Mark | Decision, points_today: float) -> float:
-    """What a person gave keeps its share of the points, should those change in course.yml."""
+    """A mark or an override, scaled to the points that its question has in course.yml today."""
     assert given.points is not None
     if given.out_of and given.out_of != points_today:
         return round(min(1, given.points / given.out_of) * points_today, 6)
@@ -61,13 +61,13 @@ def still_counts(given: Mark | Decision, points_today: float) -> bool:
 
 
 def maxima(assignment: Assignment) -> dict[str, float]:
-    """All that an override may be for."""
+    """The most points of each question, and of the total."""
     settings = assignment.settings
     return settings.questions | settings.by_hand | {TOTAL: settings.total}
 
 
 def basis(attempt: Attempt | None, question: str) -> str:
-    """Changes when the work under an override of `question` does."""
+    """A digest of the work on `question`. An override stores it, to notice new work."""
     if attempt is None:
         return ""
     if question in (attempt.codes or {}):
@@ -76,7 +76,7 @@ def basis(attempt: Attempt | None, question: str) -> str:
 
 
 def is_for(override: Decision, attempt: Attempt | None, record: StudentRecord) -> bool:
-    """A regrade may read the same work in another way, which does not make it other work."""
+    """Whether the override was given for this work, even if a regrade reads it differently."""
     if override.basis == basis(attempt, override.question):
         return True
     if attempt is None or override.attempt_id or override.question == TOTAL:

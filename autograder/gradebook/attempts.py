@@ -127,7 +127,7 @@ def record(
 
 
 def _novelty(history: list[_Version], new: _Version) -> Novelty:
-    """A hand-in is known by its content and the LMS's ids, so an old download undoes nothing."""
+    """Compare by content and the LMS's ids, so that an old download undoes nothing."""
 
     def is_same(old: _Version) -> bool:
         if old.attachment and new.attachment:

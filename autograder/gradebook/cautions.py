@@ -48,7 +48,7 @@ def attention(
 
 
 def holds(record: StudentRecord, attempt: Attempt, assignment: Assignment) -> list[str]:
-    """An override of the total lifts these."""
+    """Why the grade may not go to an LMS. An override of the total lifts these holds."""
     if attempt.score is None:
         return []
     lines = []

@@ -1,4 +1,4 @@
-"""Quick questions for a process that runs for weeks: what has changed, and what is waiting."""
+"""Cheap queries for the server. A stamp is a value that changes whenever its rows do."""
 
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, cast

@@ -138,7 +138,7 @@ def accept(db: Connection, found: Collection[Difference], author: str) -> None:
 
 
 def _cells(record: list[LmsEntry]) -> list[History]:
-    """The one that was told last comes last."""
+    """The log's entries, grouped by LMS cell. The cell with the newest entry comes last."""
     cells = defaultdict(list)
     for each in record:
         who = each.lms_user or (each.person_id, each.student)
@@ -149,7 +149,7 @@ def _cells(record: list[LmsEntry]) -> list[History]:
 def _by_lms(
     cells: list[History], assignment: str, grades: list[Grade], usual: str
 ) -> list[tuple[LmsEntry, list[History]]]:
-    """Each LMS's latest news, and its cells. With none, the LMS that the work came from."""
+    """Each LMS's newest entry and its cells. With no entries, the LMS that the work came from."""
     by_lms = defaultdict(list)
     for history in cells:
         by_lms[history[-1].lms].append(history)

@@ -176,7 +176,7 @@ def read_term(
 
 
 def _in_order(course: Course, wanted: Sequence[str]) -> list[Assignment]:
-    """With all that comes before them in the spending of slip days."""
+    """The wanted assignments, and those due earlier, which spend slip days first."""
     settings, order = course.settings, []
     if settings.late.charges and settings.late.slip_days:
         dues = {a.id: settings.local(due) for a in course.assignments() if (due := a.settings.due)}
@@ -215,7 +215,7 @@ def _grade(record: StudentRecord, assignment: Assignment, inputs: GradeInputs, s
 
 
 def _could_count(grade: Grade) -> list[Attempt]:
-    """With `best`, an attempt that is held counts for now too little, and may yet be the best."""
+    """The attempt that counts and, under `best`, any held one that could still beat it."""
     record, counted = grade.record, [grade.attempt] if grade.attempt else []
     if record.settings.attempt_that_counts != "best" or record.in_force("choice"):
         return counted

@@ -1,4 +1,4 @@
-"""Keep what each LMS was told, and what it was seen to hold."""
+"""A log of each grade that was sent to an LMS, or that the LMS was seen to hold."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -140,7 +140,7 @@ def pulled_from(db: Connection, assignment: str) -> list[str]:
 
 
 def is_news(seen: LmsEntry, history: list[LmsEntry], agrees: bool) -> bool:
-    """Whether the record lacks it. `agrees` says whether it is today's grade."""
+    """Whether the log needs this entry. `agrees` says whether it shows today's grade."""
     if not history:
         return seen.cell != NOTHING
     last = history[-1]

@@ -29,7 +29,7 @@ def default_gradebook(course: Path | None) -> Path:
 
 
 def own_course(gradebook: Path) -> Path | None:
-    """The one that it was used with or, failing that, the one that it lies in."""
+    """The course that this gradebook was last used with, else the one whose folder holds it."""
     return _remembered(gradebook) or course_around(gradebook)
 
 

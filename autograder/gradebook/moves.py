@@ -116,7 +116,7 @@ def unasked(db: Connection, course: Course, what: str) -> Iterator[None]:
 
 
 def moves_between(before: Term, after: Term) -> list[Move]:
-    """Worked out apart from the record, which another process may have reviewed meanwhile."""
+    """Compare two readings directly: another process may have updated the seen totals."""
     moves = []
     for id, grades in after.items():
         left = {grade.record.owners[0]: grade for grade in before.get(id, ())}

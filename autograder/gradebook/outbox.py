@@ -156,7 +156,7 @@ def is_newest(db: Connection, delivery: Delivery) -> bool:
 
 
 def note_sent(db: Connection, delivery: Delivery, sent: Sent) -> None:
-    """This is a fact about the LMS, which holds even if a newer update has come meanwhile."""
+    """Record what was sent, even if a newer update has come meanwhile."""
     same = _is(delivery.assignment, delivery.update.cell)
     db.execute(deliveries.update().where(same).values(sent=msgspec.to_builtins(sent)))
 
@@ -214,7 +214,7 @@ def dismiss(db: Connection, assignment: str, person_id: int) -> None:
 
 
 def stop_course(db: Connection, course_id: int) -> None:
-    """At once. Should the course come back, its updates count as new, and are posted again."""
+    """Drop a course's unsent updates. If it is connected again, they are posted as new."""
     theirs = select(deliveries).where(row.course_id == course_id, row.state != "sent")
     for each in map(_delivery, db.execute(theirs).all()):
         update = each.update.withdrawn()

@@ -14,7 +14,7 @@ from autograder.grading.result import Result
 
 
 def _settled(fingerprint: str) -> ColumnElement[bool]:
-    """A grader's error is never the last word. A confined result serves an unconfined run too."""
+    """Results by these checks, except grader errors. A confined one serves any run."""
     accepted = {fingerprint, fingerprint.removesuffix(UNCONFINED)}
     return results.c.fingerprint.in_(accepted) & (results.c.status != "grader_error")
 
@@ -78,7 +78,7 @@ def propose_results(db: Connection, assignment: str, fingerprint: str) -> bool:
 
 
 def withdraw_proposals(db: Connection, assignment: str, fingerprint: str) -> int:
-    """Where the checks have been changed back to those that gave the result that counts."""
+    """Drop waiting regrades where the checks are back to those of the result that counts."""
     a = attempts.c
     counts = exists().where(results.c.id == a.result_id, _settled(fingerprint))
     needless = attempts.update().where(_proposed(assignment), counts)

@@ -45,7 +45,7 @@ class Person:
         return min(ranked, default=(0, "", self.name))[2]
 
     def takes_part(self, assignment: str) -> bool:
-        """A nameless participant of another assignment is someone who is on the roster already."""
+        """False for another assignment's anonymous participant, who is on the roster twice."""
         scopes = (kind.partition(":")[2] for kind, _ in self.aliases)
         return bool(self.name) or any(scope in ("", assignment) for scope in scopes)
 
@@ -68,7 +68,7 @@ class Listed:
 
 
 def alias_kind(source: str, assignment: str) -> str:
-    """Moodle numbers each assignment's participants afresh, and a file's name is made for one."""
+    """Moodle's participant numbers and file names are ids within one assignment only."""
     return f"{source}:{assignment}" if source in ("moodle", "files") else source
 
 

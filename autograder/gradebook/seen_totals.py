@@ -133,7 +133,7 @@ def read_seen(
 
 
 def set_aside(db: Connection, assignments: Collection[str]) -> dict[str, list[SeenTotal]]:
-    """The rows of all other assignments, once. They stay, to be compared if it comes back."""
+    """The totals of removed assignments, given once. They are kept in case one comes back."""
     aside = _arithmetic() + "removed"
     others = seen.c.assignment.not_in(list(assignments)), ~seen.c.rules.endswith("removed")
     ids = db.scalars(select(seen.c.assignment).where(*others).distinct()).all()

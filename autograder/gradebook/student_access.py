@@ -1,4 +1,4 @@
-"""Where one student stands on one assignment: what they may see, and whether they may hand in."""
+"""What one student may see of one assignment, and whether they may hand in."""
 
 import math
 from dataclasses import dataclass

@@ -67,7 +67,7 @@ class StudentRecord:
 
     @property
     def choice(self) -> Decision | None:
-        """It lapses while the attempt that was chosen is discarded, or is another team's."""
+        """Which attempt staff chose, unless that one is discarded or is another team's."""
         made = self.in_force("choice").get("")
         if made and any(a.id == made.attempt_id and a.source == PAPER for a in self.attempts):
             # The paper was chosen, whichever copy of it counts now.
@@ -76,14 +76,14 @@ class StudentRecord:
         return made if made and any(each.id == made.attempt_id for each in self.kept) else None
 
     def corrected(self, attempt: Attempt) -> Attempt | None:
-        """A plain file that follows an LMS's hand-in stands in for it, and is as late.
+        """The LMS hand-in that this plain file corrects, if any. The file takes over its time.
 
         So does a quiz's paper that was copied again.
         """
         return self._history[1].get(attempt.id)
 
     def is_late(self, attempt: Attempt) -> bool:
-        """By the LMS's word."""
+        """Whether the LMS marked it late."""
         original = self.corrected(attempt)
         return self.is_late(original) if original else attempt.late
 

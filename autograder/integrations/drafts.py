@@ -1,4 +1,4 @@
-"""What reading another tool's assignment gives, and what all such readers share."""
+"""What the readers of nbgrader's and otter's assignments share, and the draft that they give."""
 
 import json
 import re

@@ -77,7 +77,7 @@ def _rubric_lines(mark: Mark, rubric: tuple[RubricItem, ...]) -> tuple[RubricLin
 
 
 def rubrics(assignment: Assignment) -> Mapping[str, tuple[RubricItem, ...]]:
-    """A solution that is being edited must not keep students from their marks."""
+    """Empty while the solution cannot be read, so that students still see their marks."""
     try:
         return {name: each.rubric for name, each in written_questions(assignment).items()}
     except CourseError:

@@ -110,7 +110,7 @@ class Fragment:
         return TAG.sub(plain, markup)
 
     def finish(self, markup: str) -> Markup:
-        """Whatever found no place in the text comes after it, so that nothing is hidden."""
+        """Clean the markup and put ours back. Pictures that it never names go at the end."""
         cleaned = HELD.sub(lambda held: self._held.pop(int(held[1]), ""), _cleaner.clean(markup))
         rest = [*self._held.values(), *map(_pasted, self._unseen.values())]
         return Markup(cleaned) + Markup().join(Markup("<p>{}</p>").format(each) for each in rest)

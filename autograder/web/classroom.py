@@ -1,4 +1,4 @@
-"""The class's grades, for a process that runs for weeks while commands change the gradebook."""
+"""The server's cache of the class's grades. Commands may change the gradebook meanwhile."""
 
 import threading
 import time

@@ -193,7 +193,7 @@ class CourseVersions:
                 shutil.rmtree(folder)
 
     def as_on_disk(self) -> Course:
-        """For work that a command would do just the same way. It must be the course in use."""
+        """The course at its own path, as a command sees it. Raises if an edit is broken."""
         self.follow()
         if self.error:
             raise UserError("The last edit to the course is not in use. Fix that first.")

@@ -41,7 +41,7 @@ def keeps_state(question: Question, attempts: list[Attempt], ask: Ask) -> list[C
 
 
 def special_case(attempts: list[Attempt]) -> str:
-    """Only if it fails every example of that case: one failure there could have any cause."""
+    """A sentence that names the special cases, if it fails all their examples and no other."""
     ordinary = [each for each in attempts if not each.case.stable]
     conditions = dict.fromkeys(each.case.unless for each in ordinary if each.complaint)
     inside = [each for each in ordinary if each.case.unless in conditions]

@@ -120,7 +120,7 @@ def not_whole(subject: str, arrays: list[Floats]) -> Cause | None:
 
 
 def _impossible(subject: str, pairs: list[Pair]) -> Cause | None:
-    """It lacks a property that every right result has."""
+    """A cause for a result that lacks a property of every right one, such as a sum of 1."""
     if all(p.expected.ndim and np.allclose(p.expected.sum(axis=-1), 1) for p in pairs):
         totals = np.concatenate([pair.got.sum(axis=-1).ravel() for pair in pairs])
         if (off := totals[~np.isclose(totals, 1)]).size:

@@ -256,7 +256,7 @@ class Push:
 
 
 def _has_newest(grade: Grade, remote: records.CanvasSubmission) -> bool:
-    """Work from Canvas's zip has no time, so there the time when it was read in must do."""
+    """Whether Canvas's newest attempt is graded. For a zip, go by when it was read in."""
     newest = remote.submitted_at
     return newest is None or any(
         attempt.submitted_at == newest if attempt.submitted_at else attempt.received_at >= newest

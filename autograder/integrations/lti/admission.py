@@ -1,4 +1,4 @@
-"""What a launch teaches: who has come, under which account, and where their grades go."""
+"""Record a launch: who has come, under which account, and where their grades go."""
 
 from typing import Any
 
@@ -64,7 +64,7 @@ def admit(db: Connection, ours: Course, course: LmsCourse, launch: Launch, assig
 
 
 def had_left(rows: list[LmsUser]) -> bool:
-    """Whether a drop only followed the LMS, so that the LMS may undo it."""
+    """Whether they had left every LMS course. Only then may a launch undo their drop."""
     with_account = [user for user in rows if user.account]
     return bool(with_account) and not any(u.role == "student" and u.connected for u in with_account)
 

@@ -55,7 +55,7 @@ def _members(services: Services, course: LmsCourse) -> list[Member]:
 
 
 def _note_who_left(db: Connection, course: LmsCourse, members: list[Member]) -> list[Member]:
-    """What the LMS let them do ends now, with no preview. Returns the course's students."""
+    """Sign out those who have left, with no preview. Returns the course's students."""
     known = {u.user_id: u.role for u in lms_users.read_users(db) if u.course_id == course.id}
     roles = {member.user_id: member.role for member in members}
     if course.product == "moodle":

@@ -1,4 +1,4 @@
-"""The two parties, and what every exchange between them needs."""
+"""Our side of LTI: its addresses, its signing key and its requests to an LMS."""
 
 import secrets
 import time

@@ -119,7 +119,7 @@ def _plain_cell(cell: Cell, is_ours: bool, with_pictures: bool) -> Any:
 
 
 def _places(name: str, answer: WrittenAnswer, work: list[Cell], names: Collection[str]) -> set[str]:
-    """Of the cells that hold the answer and its heading."""
+    """The places of the cells that hold the answer and its heading."""
     headed = [
         cell.place
         for cell in work

@@ -29,7 +29,7 @@ from autograder.gradebook.attempts import record
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.openings import set_opening
 from autograder.gradebook.results import save_results
-from autograder.gradebook.roster import Listed, enrol
+from autograder.gradebook.roster import RosterRow, enrol
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.pool import GraderPool, cores
 from autograder.intake.submission import File, Origin, Submission
@@ -59,7 +59,7 @@ def fill(out: Path, students: int) -> list[str]:
         with GraderPool(COURSE, private=[out]) as pool:
             graded = list(pool.grade(LOGISTIC.id, samples))
         with book.writing() as db:
-            enrol(db, [Listed(f"Student {n}", {"id": f"s{n:05}"}) for n in range(students)])
+            enrol(db, [RosterRow(f"Student {n}", {"id": f"s{n:05}"}) for n in range(students)])
             accounts, now = list(open_accounts(db)), datetime.now(UTC)
             hand_ins, results = [], []
             for number, account in enumerate(accounts, 1):

@@ -22,7 +22,7 @@ from autograder.gradebook.attempts import read_attempts, record
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, Mark, save_decisions, save_mark
 from autograder.gradebook.results import save_results
-from autograder.gradebook.roster import Listed, enrol
+from autograder.gradebook.roster import RosterRow, enrol
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.result import HandAnswer, QuestionResult, Result
 from autograder.intake.submission import File, Origin, Submission
@@ -114,7 +114,7 @@ def make_term(folder: Path) -> None:
     course, rng = make_course(folder), random.Random(1)
     with Gradebook(folder / "gradebook", create=True) as book:
         with book.writing() as db:
-            enrol(db, [Listed(f"Student {n}", {"login": f"s{n}"}) for n in range(STUDENTS)])
+            enrol(db, [RosterRow(f"Student {n}", {"login": f"s{n}"}) for n in range(STUDENTS)])
         for assignment in course.notebook_assignments():
             fill(book, course, assignment, rng)
     for number, assignment in enumerate(course.notebook_assignments(), 1):

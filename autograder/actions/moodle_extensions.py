@@ -8,7 +8,7 @@ from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.decisions import Decision, read_decisions, save_decisions
 from autograder.gradebook.grades import read_grades
-from autograder.gradebook.moves import unasked
+from autograder.gradebook.moves import holding_moves
 from autograder.intake.dates import read_time
 from autograder.integrations.lms_files.moodle_status import extension_in
 from autograder.integrations.lms_files.sheet import LmsSheet
@@ -51,7 +51,7 @@ def take_extensions(
             granted.append(decision)
     save_decisions(db, granted)
     if removed:
-        with unasked(db, course, "Moodle's list of extensions"):
+        with holding_moves(db, course, "Moodle's list of extensions"):
             save_decisions(db, removed)
 
 

@@ -8,9 +8,9 @@ from autograder.errors import UserError
 from autograder.gradebook.attempts import read_attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, read_decisions, save_decisions
-from autograder.gradebook.moves import unasked
+from autograder.gradebook.moves import holding_moves
 from autograder.gradebook.people import drop
-from autograder.gradebook.roster import Listed, Person, Roster, alias_kind, enrol, link, name_key
+from autograder.gradebook.roster import Person, Roster, RosterRow, alias_kind, enrol, link, name_key
 from autograder.intake.dates import read_time
 from autograder.integrations.lms_files.sheet import LmsSheet
 
@@ -23,7 +23,7 @@ def add_sheet(
     with book.writing() as db:
         if sheet.lms == "moodle":
             _check_worksheet(db, sheet, list(students.values()), assignment)
-        with unasked(db, course, "the roster"):
+        with holding_moves(db, course, "the roster"):
             ids = enrol(db, list(students.values()), assignment)
         people = dict(zip(students, ids, strict=True))
         if sheet.lms == "moodle":
@@ -33,7 +33,7 @@ def add_sheet(
 
 
 def _check_worksheet(
-    db: Connection, sheet: LmsSheet, students: list[Listed], assignment: str
+    db: Connection, sheet: LmsSheet, students: list[RosterRow], assignment: str
 ) -> None:
     """Refuse another assignment's worksheet. Only the participants' ids tell them apart."""
     kind = alias_kind("moodle", assignment)

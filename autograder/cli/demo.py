@@ -60,11 +60,11 @@ def _admit(assignment: str, book: "Gradebook", url: str) -> None:
     from autograder.actions.roster import find_person
     from autograder.gradebook.attempts import read_attempts
     from autograder.gradebook.openings import set_opening
-    from autograder.gradebook.roster import Listed, enrol
+    from autograder.gradebook.roster import RosterRow, enrol
 
     with book.writing() as db:
         ids = dict.fromkeys(attempt.student for attempt in read_attempts(db, assignment))
-        enrol(db, [Listed("", {"id": id}) for id in ids])
+        enrol(db, [RosterRow("", {"id": id}) for id in ids])
         set_opening(db, assignment, True, "the demo")
         # Under another host name, one browser can hold this session beside the staff's.
         apart = url.replace(LOOPBACK, "localhost")

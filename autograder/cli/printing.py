@@ -28,10 +28,10 @@ def say_cases(heading: str, cases: Iterable[tuple[str, str]], limit: int | None 
     if students:
         say(f"\n{heading}")
     for message, names in students.items():
-        say(f"  {listed(names, limit)}: {message}")
+        say(f"  {name_list(names, limit)}: {message}")
 
 
-def listed(names: list[str], limit: int | None) -> str:
+def name_list(names: list[str], limit: int | None) -> str:
     more = f" and {len(names) - limit:,} more" if limit and len(names) > limit else ""
     return ", ".join(names[:limit]) + more
 

@@ -15,7 +15,7 @@ from autograder.cli.options import (
     CourseOption,
     OutOption,
 )
-from autograder.cli.printing import MAX_NAMES, listed, say, with_out
+from autograder.cli.printing import MAX_NAMES, name_list, say, with_out
 from autograder.words import count
 
 commands = typer.Typer()
@@ -37,11 +37,8 @@ def status(
     for section in found:
         say(f"{section.assignment}: {section.summary}")
         for item in section.items:
-            say(
-                f"  {item.label}: {listed(item.students, None if everyone else MAX_NAMES)}".rstrip(
-                    ": "
-                )
-            )
+            names = name_list(item.students, None if everyone else MAX_NAMES)
+            say(f"  {item.label}: {names}".rstrip(": "))
             if item.advice:
                 say(f"    {with_out(item.advice, out)}")
     if left := sum(item.needs_person for section in found for item in section.items):

@@ -104,7 +104,7 @@ def status_stamp(db: Connection) -> Stamp:
     )
 
 
-def imports_since(db: Connection, last: int) -> tuple[int, dict[str, int]]:
+def downloads_since(db: Connection, last: int) -> tuple[int, dict[str, int]]:
     """The newest attempt's id, and each assignment's newest after `last` that is no upload."""
     since = select(attempt.id, attempt.assignment, attempt.source).where(attempt.id > last)
     rows = db.execute(since.order_by(attempt.id)).all()

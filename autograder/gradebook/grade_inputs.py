@@ -27,14 +27,14 @@ class GradeInputs(NamedTuple):
     former_answers: dict[int, list[dict[str, str]]]
 
 
-def _read_imported(db: Connection, assignment: str) -> Owners:
-    return imported_owners(Roster(db, assignment), read_attempts(db, assignment))
+def _read_download_owners(db: Connection, assignment: str) -> Owners:
+    return download_owners(Roster(db, assignment), read_attempts(db, assignment))
 
 
 class OneStudent(NamedTuple):
     person_id: int
-    # Gives an assignment's `imported_owners`, which are slow to work out and seldom change.
-    imported: Callable[[Connection, str], Owners] = _read_imported
+    # Gives an assignment's `download_owners`, which are slow to work out and seldom change.
+    downloaded: Callable[[Connection, str], Owners] = _read_download_owners
 
 
 def _owners(roster: Roster, attempts: Iterable[Attempt]) -> Owners:
@@ -43,17 +43,17 @@ def _owners(roster: Roster, attempts: Iterable[Attempt]) -> Owners:
     }
 
 
-def imported_owners(roster: Roster, attempts: Iterable[Attempt]) -> Owners:
+def download_owners(roster: Roster, attempts: Iterable[Attempt]) -> Owners:
     """Of what did not come through the server. Only the whole roster can say whose that is."""
     return _owners(roster, (attempt for attempt in attempts if attempt.source != WEB))
 
 
 def _kept_apart(
-    attempts: list[Attempt], imported: Owners, uploaded: Owners
+    attempts: list[Attempt], downloaded: Owners, uploaded: Owners
 ) -> tuple[Owners, list[Attempt]]:
     """An LMS's number for one student may be another student's account on the server."""
-    clashes = {id for id in uploaded if imported.get(id, uploaded[id]) != uploaded[id]}
-    owners = {id + "~" * (id in clashes): found for id, found in imported.items()} | uploaded
+    clashes = {id for id in uploaded if downloaded.get(id, uploaded[id]) != uploaded[id]}
+    owners = {id + "~" * (id in clashes): found for id, found in downloaded.items()} | uploaded
     return owners, [
         replace(each, student=f"{each.student}~")
         if each.student in clashes and each.source != WEB
@@ -67,7 +67,7 @@ def class_inputs(db: Connection, assignment: str, roster: Roster, as_proposed: b
     uploads = (attempt for attempt in attempts if attempt.source == WEB)
     return GradeInputs(
         roster.people,
-        *_kept_apart(attempts, imported_owners(roster, attempts), _owners(roster, uploads)),
+        *_kept_apart(attempts, download_owners(roster, attempts), _owners(roster, uploads)),
         read_decisions(db, assignment),
         read_marks(db, assignment),
         former_answers(db, assignment),
@@ -79,15 +79,15 @@ def team_inputs(
 ) -> GradeInputs:
     """The student's and any teammates', without reading the rest of the class's."""
     team = _team(db, assignment, student.person_id)
-    imported = student.imported(db, assignment.id)
-    owners = {id: found for id, found in imported.items() if not team.keys().isdisjoint(found)}
+    downloaded = student.downloaded(db, assignment.id)
+    owners = {id: found for id, found in downloaded.items() if not team.keys().isdisjoint(found)}
     accounts = {id: [p.id] for p in team.values() for kind, id in p.aliases if kind == WEB}
     attempts = read_attempts(db, assignment.id, [*owners, *accounts], as_proposed)
     # A file that is named like an account may still be someone else's.
     uploaded = {
         each.student: accounts.get(each.student, []) for each in attempts if each.source == WEB
     }
-    involved = {id: imported[id] for id in (*owners, *accounts) if id in imported}
+    involved = {id: downloaded[id] for id in (*owners, *accounts) if id in downloaded}
     owners, attempts = _kept_apart(attempts, involved, uploaded)
     owners = {id: found for id, found in owners.items() if not team.keys().isdisjoint(found)}
     attempts = [attempt for attempt in attempts if attempt.student in owners]

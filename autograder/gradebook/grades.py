@@ -279,7 +279,7 @@ def _hold_unasked(
         grade.seen = row = max(rows, key=lambda row: row.total.points is not None, default=None)
         if row and (row.waits_for or row.rules != rules):
             total = grade.as_total()
-            if cause := row.unasked(total, rules):
+            if cause := row.why_held(total, rules):
                 grade.waits = (
                     f"It moved when {cause}: {describe(row.total, total)}. "
                     f"See `autograder approve {assignment.id}`."

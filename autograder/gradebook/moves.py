@@ -108,8 +108,8 @@ def watching(
 
 
 @contextmanager
-def unasked(db: Connection, course: Course, what: str) -> Iterator[None]:
-    """Inside a writing transaction. A total that `what` changes meanwhile waits for approval."""
+def holding_moves(db: Connection, course: Course, what: str) -> Iterator[None]:
+    """In a writing transaction: hold each total that moves inside this block for approval."""
     _review(db, course)
     yield
     _review(db, course, waits_for=f"{what} changed")
@@ -170,7 +170,7 @@ def _review(
                     log.append({"assignment": id, "owner": row.owner, "what": str(move)})
             elif old.waits_for:
                 undone.append(move)
-            if not why and old.unasked(total, rules):
+            if not why and old.why_held(total, rules):
                 grade.holds.remove(grade.waits)
                 grade.waits = ""
             grade.seen, is_news = row, True
@@ -185,7 +185,7 @@ def _review(
 
 
 def _why_it_waits(old: SeenTotal, total: Total, rules: str, unasked_change: str) -> str:
-    if why := old.unasked(total, rules):
+    if why := old.why_held(total, rules):
         # Whoever has excused the student since, or set the total, asked for just what it is now.
         is_overridden = total.override_id not in (None, old.total.override_id)
         return "" if is_overridden or total.status in ("excused", "dropped") else why
@@ -240,7 +240,7 @@ def _waiting(db: Connection, course: Course, ids: Collection[str] | None) -> lis
         for old, new in zip(grades, then[id], strict=True):
             if old.waits:
                 was = old.as_total()
-                cause = old.seen.unasked(was, rules) if old.seen else ""
+                cause = old.seen.why_held(was, rules) if old.seen else ""
                 was = old.seen.total if cause and old.seen else was
                 why = cause or REGRADE
                 moves.append(Move(id, old.student, old.name, was, new.as_total(), why))

@@ -54,7 +54,7 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Listed:
+class RosterRow:
     """A row of a roster file."""
 
     name: str
@@ -149,17 +149,17 @@ class Roster:
 class Preview:
     """What adding a file to the roster would do."""
 
-    matched: list[tuple[Listed, Person]] = field(default_factory=list)
+    matched: list[tuple[RosterRow, Person]] = field(default_factory=list)
     # Those of the matched who share no id with their row.
-    by_name: list[tuple[Listed, Person]] = field(default_factory=list)
-    new: list[Listed] = field(default_factory=list)
+    by_name: list[tuple[RosterRow, Person]] = field(default_factory=list)
+    new: list[RosterRow] = field(default_factory=list)
     # In the class, but not in the file.
     gone: list[Person] = field(default_factory=list)
     # In the file, though they were dropped. They stay so.
     dropped: list[Person] = field(default_factory=list)
 
 
-def preview(db: Connection, rows: Sequence[Listed], assignment: str = "") -> Preview:
+def preview(db: Connection, rows: Sequence[RosterRow], assignment: str = "") -> Preview:
     roster, found = Roster(db, assignment), Preview()
     for row, person in zip(rows, _match(roster, rows), strict=True):
         if person is None:
@@ -175,7 +175,7 @@ def preview(db: Connection, rows: Sequence[Listed], assignment: str = "") -> Pre
     return found
 
 
-def enrol(db: Connection, rows: Sequence[Listed], assignment: str = "") -> list[int]:
+def enrol(db: Connection, rows: Sequence[RosterRow], assignment: str = "") -> list[int]:
     """Add a file's students to the roster, and return each row's person."""
     roster = Roster(db, assignment)
     next_id = (db.scalar(select(func.max(people.c.id))) or 0) + 1
@@ -204,7 +204,7 @@ def enrol(db: Connection, rows: Sequence[Listed], assignment: str = "") -> list[
     return ids
 
 
-def _match(roster: Roster, rows: Sequence[Listed]) -> list[Person | None]:
+def _match(roster: Roster, rows: Sequence[RosterRow]) -> list[Person | None]:
     names = Counter(name_key(row.name) for row in rows)
     found = [same_person(roster, row, names[name_key(row.name)] == 1) for row in rows]
     for person, times in Counter(found).items():
@@ -213,7 +213,7 @@ def _match(roster: Roster, rows: Sequence[Listed]) -> list[Person | None]:
     return found
 
 
-def same_person(roster: Roster, row: Listed, name_is_unique: bool) -> Person | None:
+def same_person(roster: Roster, row: RosterRow, name_is_unique: bool) -> Person | None:
     namesakes = roster.by_name.get(name_key(row.name), set())
     found: set[Person] = set()
     for kind, value in row.ids.items():
@@ -240,7 +240,7 @@ def same_person(roster: Roster, row: Listed, name_is_unique: bool) -> Person | N
     return next(iter(known or found), None)
 
 
-def _refuse_lost_zeros(person: Person, row: Listed) -> None:
+def _refuse_lost_zeros(person: Person, row: RosterRow) -> None:
     for kind, known in person.aliases:
         if known.startswith("0") and known.lstrip("0") == row.ids.get(kind):
             raise UserError(

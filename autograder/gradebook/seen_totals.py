@@ -55,8 +55,8 @@ class SeenTotal(NamedTuple):
     rules: str
     waits_for: str
 
-    def unasked(self, total: Total, rules: str) -> str:
-        """What moved it to `total`, if nobody asked for that.
+    def why_held(self, total: Total, rules: str) -> str:
+        """What moved it to `total`, if that needs approval.
 
         While the rules stay the same, only a change to the record can move a total.
         """
@@ -64,7 +64,7 @@ class SeenTotal(NamedTuple):
             self.owner and (self.waits_for or rules != self.rules) and self.total.differs(total)
         ):
             return ""
-        is_upgrade = not self.rules.startswith(_arithmetic())
+        is_upgrade = not self.rules.startswith(_code_digest())
         edited = "an imported notebook or course.yml" if rules.endswith(IMPORTS) else "course.yml"
         return self.waits_for or (
             "the autograder was upgraded" if is_upgrade else f"{edited} changed"
@@ -103,7 +103,7 @@ def _part(name: str, was: float | None, now: float | None) -> str:
 
 
 @functools.cache
-def _arithmetic() -> str:
+def _code_digest() -> str:
     return digest([path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))])
 
 
@@ -115,7 +115,7 @@ def rules_of(settings: Settings) -> str:
     ]
     policy = settings.time_zone, settings.late, settings.attempt_that_counts
     has_imports = any(own.imported for own in settings.assignments.values())
-    return _arithmetic() + digest([policy, each]) + IMPORTS * has_imports
+    return _code_digest() + digest([policy, each]) + IMPORTS * has_imports
 
 
 def read_seen(
@@ -134,7 +134,7 @@ def read_seen(
 
 def set_aside(db: Connection, assignments: Collection[str]) -> dict[str, list[SeenTotal]]:
     """The totals of removed assignments, given once. They are kept in case one comes back."""
-    aside = _arithmetic() + "removed"
+    aside = _code_digest() + "removed"
     others = seen.c.assignment.not_in(list(assignments)), ~seen.c.rules.endswith("removed")
     ids = db.scalars(select(seen.c.assignment).where(*others).distinct()).all()
     found = {id: [*read_seen(db, id).values()] for id in ids}

@@ -22,14 +22,14 @@ from autograder.gradebook.attempts import read_attempts
 from autograder.gradebook.change_stamps import (
     GradesStamp,
     Stamp,
+    downloads_since,
     grades_stamp,
-    imports_since,
     lms_stamp,
     roster_stamp,
     status_stamp,
 )
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.grade_inputs import OneStudent, Owners, imported_owners
+from autograder.gradebook.grade_inputs import OneStudent, Owners, download_owners
 from autograder.gradebook.grade_refresh import refreshed
 from autograder.gradebook.grades import Grade, Term, read_grades, read_term
 from autograder.gradebook.lateness import late_from
@@ -50,11 +50,11 @@ def _waiting_moves(book: Gradebook, course: Course, assignment: Assignment) -> l
     return waiting_moves(book, course, [assignment.id])
 
 
-class Imports:
+class DownloadOwners:
     """Whose each hand-in is that came by a command, kept until those or the roster change."""
 
     def __init__(self) -> None:
-        # The last attempt that was looked at, and each assignment's newest import up to there.
+        # The last attempt that was looked at, and each assignment's newest of those up to there.
         self._seen: tuple[int, dict[str, int]] = 0, {}
         self._known: dict[str, tuple[Stamp, Owners]] = {}
 
@@ -64,13 +64,13 @@ class Imports:
         stamp = newest, roster_stamp(db), time.monotonic() // RECHECK.total_seconds()
         was, owners = self._known.get(assignment, ((), {}))
         if was != stamp:
-            owners = imported_owners(Roster(db, assignment), read_attempts(db, assignment))
+            owners = download_owners(Roster(db, assignment), read_attempts(db, assignment))
             self._known[assignment] = stamp, owners
         return owners
 
     def _newest(self, db: Connection) -> dict[str, int]:
         last, newest = self._seen
-        last, since = imports_since(db, last)
+        last, since = downloads_since(db, last)
         self._seen = last, (newest := newest | since)
         return newest
 
@@ -82,12 +82,12 @@ class Classroom:
         self._views: dict[tuple[object, str], tuple[Stamp, object]] = {}
         self._grades: dict[str, tuple[GradesStamp, list[Grade]]] = {}
         self._published: dict[str, tuple[Stamp, datetime]] = {}
-        self._imports = Imports()
+        self._download_owners = DownloadOwners()
         self._term: Term = {}
         self._status: tuple[Stamp, list[AssignmentStatus]] = (), []
 
     def only(self, person_id: int) -> OneStudent:
-        return OneStudent(person_id, self._imports.owners)
+        return OneStudent(person_id, self._download_owners.owners)
 
     def own_grades(
         self, db: Connection, person_id: int, assignments: Sequence[Assignment]

@@ -9,7 +9,7 @@ from fastapi.responses import Response
 from autograder.errors import UserError
 from autograder.gradebook import lms_courses, outbox, tokens
 from autograder.gradebook.lms_courses import CourseDetails, Platform
-from autograder.gradebook.moves import unasked, watching
+from autograder.gradebook.moves import holding_moves, watching
 from autograder.integrations.lti import admission, class_list
 from autograder.web.notices import redirect_with_notice
 from autograder.web.rendering import on_error, page, redirect
@@ -129,7 +129,7 @@ def apply_class_list(request: Request, site: ThisSite, visitor: Staff, form: For
         site.book.writing() as db,
     ):
         dropped = class_list.drop_absent(db, lists, form, visitor.name)
-        with unasked(db, site.course, cause):
+        with holding_moves(db, site.course, cause):
             done = class_list.enrol_present(db, lists, form, visitor.name)
     said = f"Added {done['added']:,}, matched {done['matched']:,} and dropped {dropped:,}."
     return redirect_with_notice(request, site, HERE, said, moves)

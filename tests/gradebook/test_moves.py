@@ -87,7 +87,7 @@ def test_an_old_override_of_the_total_approves_nothing(late):
 
 
 def test_an_upgrade_that_moves_a_total_holds_it(late, monkeypatch):
-    monkeypatch.setattr(seen_totals, "_arithmetic", lambda: "newer")
+    monkeypatch.setattr(seen_totals, "_code_digest", lambda: "newer")
     monkeypatch.setattr("autograder.gradebook.attempt_score.penalty", lambda *_: 5)
     assert "upgraded, and these totals move:\n  bob: 70 -> 85" in late.run("roster", "show")
     assert held(late) == {"bob"}

@@ -11,7 +11,7 @@ from autograder.gradebook.attempts import record
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, save_decisions
 from autograder.gradebook.results import save_results
-from autograder.gradebook.roster import Listed, enrol
+from autograder.gradebook.roster import RosterRow, enrol
 from autograder.intake.submission import Origin
 from tests.support import COURSE, LOGISTIC, WRITER, autograder, chromium, solved, submission
 
@@ -104,7 +104,7 @@ def test_excused_work_is_left_out_and_overrides_count(report, book):
 
 def test_a_group_is_one_side_of_a_pair_and_never_both(report, book):
     with book.writing() as db:
-        enrol(db, [Listed("", {"id": f"s{n}"}, "Blue" if n < 5 else "") for n in range(1, 6)])
+        enrol(db, [RosterRow("", {"id": f"s{n}"}, "Blue" if n < 5 else "") for n in range(1, 6)])
     page = report(*["copied"] * 5)
     assert re.findall(r"<summary><b>(.*?)</b> and <b>(.*?)</b>", page) == [("s1, s2, s3, s4", "s5")]
 

@@ -22,7 +22,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.accounts import open_accounts
 from autograder.gradebook.differences import differences
 from autograder.gradebook.openings import set_opening
-from autograder.gradebook.roster import Listed, Roster, enrol
+from autograder.gradebook.roster import Roster, RosterRow, enrol
 from autograder.grading.pool import Pool
 from autograder.integrations.lti.delivery import deliver_next
 from autograder.integrations.lti.services import Services
@@ -263,7 +263,7 @@ class Server:
     def student(self, id="s1", name="", group=None):
         name = name or f"Student {id}"
         with self.book.writing() as db:
-            enrol(db, [Listed(name, {"id": id}, group)])
+            enrol(db, [RosterRow(name, {"id": id}, group)])
             open_accounts(db)
         return self._signed_in("student", name, id)
 

@@ -9,7 +9,7 @@ from autograder.course.settings import LatePolicy
 from autograder.demo.notebooks import as_bytes
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, save_decisions
-from autograder.gradebook.moves import unasked
+from autograder.gradebook.moves import holding_moves
 from autograder.web import student as student_pages
 from autograder.web.grading_runs import GradingRun
 from tests.integrations.lti.stand_ins import SPEC, TEACHER, Canvas, Moodle
@@ -54,7 +54,7 @@ def _use(server, lms):
     staff.decide("s1", kind="override", question="predict", points="3", reason="Nearly")
     with server.book.writing() as db:
         extension = {"kind": "extension", "person_id": 3, "moment": hours_from_now(1)}
-        with unasked(db, server.site.course, "the roster"):
+        with holding_moves(db, server.site.course, "the roster"):
             save_decisions(db, [Decision(assignment="logistic", author="ta", **extension)])
     server.send()
     return staff, one

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.gradebook import people
 from autograder.gradebook.attempts import record
-from autograder.gradebook.roster import Listed
+from autograder.gradebook.roster import RosterRow
 from autograder.intake.submission import File, Origin, Submission
 from tests.integrations.lti.stand_ins import LEARNER, RESULT, ROSTER, SCORE, TEACHER, TEST_USER
 from tests.web.harness import ASSIGNMENT, CLASS, RIGHT, WRONG, on_both_databases, secret, words
@@ -22,7 +22,9 @@ def by_link(server, staff, student):
 @on_both_databases
 def test_a_student_who_drops_loses_all_access(serve, canvas):
     server = serve(groups=True)
-    server.add_to_roster(*(Listed(n, {"id": f"n-{u}"}, "Team") for u, n in canvas.students.items()))
+    server.add_to_roster(
+        *(RosterRow(n, {"id": f"n-{u}"}, "Team") for u, n in canvas.students.items())
+    )
     staff = server.connect(canvas)
     linked, framed = by_link(server, staff, "n-u2"), server.launched(canvas, "u2")
     server.launched(canvas).hand_in()
@@ -137,7 +139,7 @@ def test_the_class_list_doubles_nobody(server, lms, kind, launched_first):
     ids = {"login": "login-{}", "email": "{}@Example.EDU"}
     server.add_to_roster(
         *(
-            Listed(name, {kind: ids[kind].format(user)} if kind in ids else {})
+            RosterRow(name, {kind: ids[kind].format(user)} if kind in ids else {})
             for user, name in lms.students.items()
         )
     )
@@ -156,7 +158,7 @@ def test_the_class_list_doubles_nobody(server, lms, kind, launched_first):
 
 
 def test_staff_can_say_that_a_namesake_is_someone_else(server, canvas):
-    server.add_to_roster(Listed("Student One", {"login": "other"}))
+    server.add_to_roster(RosterRow("Student One", {"login": "other"}))
     staff = server.connect(canvas)
 
     staff.take_class_list(flip=["other"])
@@ -165,7 +167,7 @@ def test_staff_can_say_that_a_namesake_is_someone_else(server, canvas):
 
 
 def test_a_namesake_with_another_number_is_not_suggested(server, canvas):
-    server.add_to_roster(Listed("Student One", {"id": "n-other"}))
+    server.add_to_roster(RosterRow("Student One", {"id": "n-other"}))
     staff = server.connect(canvas)
     server.launched(canvas)
 
@@ -175,7 +177,7 @@ def test_a_namesake_with_another_number_is_not_suggested(server, canvas):
 def test_an_address_that_two_users_give_matches_neither(server, canvas, monkeypatch):
     usual = canvas.member
     monkeypatch.setattr(canvas, "member", lambda *who: usual(*who) | {"email": "two@example.edu"})
-    server.add_to_roster(Listed("Student Two", {"email": "two@example.edu"}))
+    server.add_to_roster(RosterRow("Student Two", {"email": "two@example.edu"}))
 
     preview = words(server.connect(canvas).preview_class_list())
 
@@ -183,7 +185,7 @@ def test_an_address_that_two_users_give_matches_neither(server, canvas, monkeypa
 
 
 def test_a_merged_student_keeps_their_requests_and_their_cell(server, canvas):
-    server.add_to_roster(Listed("Student One", {"login": "one"}))
+    server.add_to_roster(RosterRow("Student One", {"login": "one"}))
     staff = server.connect(canvas)
     linked, framed = by_link(server, staff, "one"), server.launched(canvas)
     framed.hand_in()
@@ -200,7 +202,7 @@ def test_a_merged_student_keeps_their_requests_and_their_cell(server, canvas):
 def test_users_with_one_number_stay_two_people(server, canvas, monkeypatch):
     usual = canvas.member
     monkeypatch.setattr(canvas, "member", lambda *who: usual(*who) | {"lis_person_sourcedid": "x"})
-    server.add_to_roster(Listed("Student One", {"id": "x"}))
+    server.add_to_roster(RosterRow("Student One", {"id": "x"}))
 
     server.connect(canvas).take_class_list()
 
@@ -224,14 +226,14 @@ def test_a_launch_gets_no_work_by_what_its_user_can_edit(server, canvas, source,
 
     namesake = server.launched(canvas, lis=None)
     if source == "moodle":
-        server.add_to_roster(Listed(name, {"moodle:logistic": student}))
+        server.add_to_roster(RosterRow(name, {"moodle:logistic": student}))
 
     assert "Not handed in" in words(namesake.get(ASSIGNMENT))
     assert namesake.get(f"{ASSIGNMENT}/attempts/1/0").status_code == 404
 
 
 def test_a_moodle_launch_finds_its_row_by_username(server, moodle):
-    server.add_to_roster(Listed("One, Student", {"login": "login-u1"}))
+    server.add_to_roster(RosterRow("One, Student", {"login": "login-u1"}))
     server.connect(moodle)
 
     server.launched(moodle)

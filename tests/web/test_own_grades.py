@@ -10,7 +10,7 @@ from autograder.gradebook.attempts import record
 from autograder.gradebook.decisions import Decision, Mark, save_decisions, save_mark
 from autograder.gradebook.grades import read_grades
 from autograder.gradebook.results import save_results
-from autograder.gradebook.roster import Listed, enrol
+from autograder.gradebook.roster import RosterRow, enrol
 from autograder.gradebook.schema.record import attempts
 from autograder.grading.result import HandAnswer, Result
 from autograder.intake.submission import File, Origin, Submission
@@ -29,7 +29,7 @@ def test_one_students_grades_are_those_in_the_class_table(book):
     late = LatePolicy(percent_per_day=10, slip_days=3, charged_by="autograder")
     course = Course(COURSE.root, replace(COURSE.settings, assignments=assignments, late=late))
     with book.writing() as db:
-        enrol(db, [Listed(f"Name {n}", {"id": f"s{n}"}, f"Team {n // 2}") for n in range(5)])
+        enrol(db, [RosterRow(f"Name {n}", {"id": f"s{n}"}, f"Team {n // 2}") for n in range(5)])
         accounts = open_accounts(db)
         for name, student, source in [
             ("sigmoid", "s0", "web"),

@@ -12,7 +12,7 @@ import yaml
 from autograder.demo.notebooks import as_bytes
 from autograder.errors import UserError
 from autograder.gradebook.attempts import read_attempts
-from autograder.gradebook.roster import Listed, enrol
+from autograder.gradebook.roster import RosterRow, enrol
 from autograder.web import grading_queue
 from autograder.web import student as student_pages
 from autograder.web.site import only_server
@@ -55,7 +55,7 @@ def small_course(tmp_path):
 
 def test_a_killed_server_loses_nothing(book, small_course):
     with book.writing() as db:
-        enrol(db, [Listed("Student One", {"id": "s1"})])
+        enrol(db, [RosterRow("Student One", {"id": "s1"})])
     arguments = "--out", book.folder, "--course", small_course
     slow = as_bytes(solved("while True: pass"))
     with command(*arguments) as (process, client):

@@ -9,8 +9,8 @@ from typing import Any
 from autograder.course.layout import Assignment, Course
 from autograder.gradebook.attempts import read_attempts, record
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.moves import unasked
-from autograder.gradebook.roster import Listed, enrol
+from autograder.gradebook.moves import holding_moves
+from autograder.gradebook.roster import RosterRow, enrol
 from autograder.intake.entries import MAX_FILE_MB, Entry, Refused, clean, unpack
 from autograder.intake.submission import Origin, Submission
 from autograder.integrations.canvas import records
@@ -38,7 +38,7 @@ def pull(
     settings, students = canvas.settings(), canvas.students()
     groups = {user: group.name for user, group in canvas.groups(settings).items()}
     with book.writing() as db:
-        with unasked(db, course, "Canvas's class list"):
+        with holding_moves(db, course, "Canvas's class list"):
             enrol(db, [_listed(user, groups) for user in students.values()], assignment.id)
         known = {(a.student, a.submitted_at) for a in read_attempts(db, assignment.id)}
     done, wanted = Pull(settings.name, len(students)), []
@@ -65,10 +65,10 @@ def pull(
     return done
 
 
-def _listed(user: records.User, groups: dict[int, str]) -> Listed:
+def _listed(user: records.User, groups: dict[int, str]) -> RosterRow:
     ids = {"canvas": str(user.id), "id": user.sis_user_id, "login": user.login_id}
     group = groups.get(user.id, "") if groups else None
-    return Listed(user.sortable_name, {kind: id for kind, id in ids.items() if id}, group)
+    return RosterRow(user.sortable_name, {kind: id for kind, id in ids.items() if id}, group)
 
 
 def _fetch(

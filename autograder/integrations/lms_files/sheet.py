@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.gradebook.roster import Listed, alias_kind
+from autograder.gradebook.roster import RosterRow, alias_kind
 from autograder.integrations.lms_files.table import heading_key, read_table
 
 # What each column may be called, best first: in English, German, French and Spanish.
@@ -99,13 +99,13 @@ class LmsSheet:
     def has_id(self, row: list[str]) -> bool:
         return any(self.cell(row, kind) for kind in ("canvas", "id", "login"))
 
-    def user(self, student: Listed) -> str:
+    def user(self, student: RosterRow) -> str:
         """The id by which the LMS knows a row."""
         own = [kind for kind in student.ids if kind.startswith("moodle:")]
         kinds = [*own, *USER_IDS.get(self.lms, ()), *student.ids]
         return next(student.ids[kind] for kind in kinds if kind in student.ids)
 
-    def students(self, assignment: str) -> dict[int, Listed]:
+    def students(self, assignment: str) -> dict[int, RosterRow]:
         """By row number. `assignment` is the one whose participants a Moodle worksheet lists."""
         if self.lms == "moodle" and not assignment:
             raise UserError(
@@ -128,7 +128,7 @@ class LmsSheet:
                     f"{self.path}, row {number}: {name or 'this row'} has no id, "
                     "username or email. Give one, or remove the row."
                 )
-            listed[number] = Listed(name, ids, group)
+            listed[number] = RosterRow(name, ids, group)
         seen = Counter(alias for student in listed.values() for alias in student.ids.items())
         if twice := [value for (_, value), times in seen.items() if times > 1]:
             raise UserError(f"{self.path}: {twice[0]} is on more than one row. Keep one of them.")

@@ -15,7 +15,7 @@ from autograder.gradebook.accounts import Accounts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.lms_courses import LmsCourse, read_courses
 from autograder.gradebook.lms_users import LmsUser
-from autograder.gradebook.roster import Listed, Person, Roster, name_key, same_person
+from autograder.gradebook.roster import Person, Roster, RosterRow, name_key, same_person
 from autograder.integrations.lti.admission import end_sessions, fallback_account, had_left
 from autograder.integrations.lti.messages import Member, storable
 from autograder.integrations.lti.services import Services
@@ -191,7 +191,7 @@ def _likely(roster: Roster, student: LmsStudent, uses: Counter[str]) -> Person |
         if uses[value.casefold()] == 1 and own not in roster.by_value[value.casefold()]
     }
     with suppress(UserError):  # Their ids fit several people, so there is no one to suggest.
-        found = same_person(roster, Listed(student.name, ids), uses[name_key(student.name)] == 1)
+        found = same_person(roster, RosterRow(student.name, ids), uses[name_key(student.name)] == 1)
     if not found or found is own or found.dropped:
         return None
     proven = student.proven_ids.items()

@@ -89,6 +89,10 @@ def released_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
 
 def write_release(course: Course, assignment: Assignment, folder: Path) -> Path:
     files = released_files(course, assignment)
+    for other in course.assignments():
+        quiz = other.settings.quiz
+        if quiz and quiz.practice and quiz.builds_on[:1] == (assignment.id,):
+            files |= released_files(course, other)
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{assignment.id}.zip"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -66,7 +66,7 @@ class QuizSettings(Section, frozen=True):
     builds_on: tuple[Id, ...] = ()
     # The time limit.
     minutes: Annotated[float, Meta(gt=0, le=100_000)] | None = None
-    # Whether the server offers practice.
+    # Whether the server offers practice. If true, the first assignment's zip has the sheet too.
     practice: bool | None = None
     # Nobody has those assignments still to do, so their formulas and mistakes' code may be shown.
     reveals_solutions: bool = False

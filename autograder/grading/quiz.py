@@ -171,7 +171,7 @@ def _shown(quiz: Quiz, question: Question, typed: str, read: str) -> Shown:
         prompt=question.prompt,
         options=question.options,
         instruction=question.instruction,
-        read_as=read if "".join(read.split()) != "".join(typed.split()) else "",
+        read_as=read if "".join(read.lower().split()) != "".join(typed.lower().split()) else "",
         key="" if is_secret else question.as_shown(question.answer),
         worked="" if is_secret else question.worked,
     )

@@ -51,7 +51,7 @@ def find_the_bug(
         prompt=f"{prompt}\n\n{code}A classmate's `{call}` returns `{_shown(results[bug])}`, where "
         f"`{_shown(right)}` is right. Which mistake gives that result?".lstrip(),
         answer=options[bug],
-        wrong=[(options[id], f"That mistake gives `{_shown(results[id])}`.") for id in others],
+        wrong=[(options[id], "") for id in others],
         worked="Make each mistake on these numbers, and compare:\n\n" + "\n".join(sorted(lines)),
     )
 

@@ -8,6 +8,7 @@ from autograder.gradebook import history_rows
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade
 from autograder.grading.fingerprint import UNCONFINED
+from autograder.intake.submission import PAPER
 
 Event = tuple[datetime, str]
 
@@ -50,7 +51,8 @@ def _attempts(course: Course, grade: Grade) -> Iterator[Event]:
     for number, attempt in enumerate(record.attempts, 1):
         time = record.time_of(attempt)
         handed = f", handed in {course.settings.local(time):%F %R}" if time else ""
-        discarded = "" if attempt in record.kept else " (discarded)"
+        is_copy = attempt.source == PAPER and attempt in map(record.corrected, record.attempts)
+        discarded = "" if attempt in record.kept else " (replaced)" if is_copy else " (discarded)"
         yield attempt.received_at, f"attempt {number}: {attempt.entry}{handed}{discarded}"
 
 

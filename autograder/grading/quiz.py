@@ -144,8 +144,8 @@ def judge_one(
     shown = _shown(quiz, question, typed, read)
     if not shown.key:
         report.notes.append(WITHHELD.format(question.gives_away))
-    lines = [f"Your answer: {typed or 'none'}", as_text(report)]
-    lines += [f"Right answer: {question.as_typed(question.answer)}"] * bool(shown.key)
+    lines = [question.prompt, f"Your answer: {typed or 'none'}", as_text(report)]
+    lines += [f"Right answer: {shown.key.strip('$')}", shown.worked] * bool(shown.key)
     points = quiz.points[name]
     return QuestionResult(
         id=name,

@@ -1,5 +1,6 @@
 """A TA prints papers, and grades the sheet of their answers."""
 
+from contextlib import closing
 from datetime import UTC, datetime
 
 from autograder.gradebook.database import Gradebook
@@ -7,6 +8,7 @@ from autograder.gradebook.uploads import record_upload
 from autograder.grading import pool
 from autograder.grading.pool import GraderPool
 from autograder.grading.quiz import as_submission, key_of
+from tests.integrations.canvas.stand_in import TOKEN, Canvas
 
 
 def test_the_key_earns_full_marks_from_real_workers_and_is_not_on_the_papers(printed, monkeypatch):
@@ -107,6 +109,31 @@ def test_both_paper_and_online_waits_for_a_choice_that_survives_a_correction(pri
     assert printed.totals()["ann"] == "8"
 
 
+def test_canvas_gets_a_quizs_grades_but_never_gives_its_answers(room, monkeypatch):
+    monkeypatch.setenv("CANVAS_TOKEN", TOKEN)
+    with closing(Canvas()) as canvas:
+        canvas.settings["points_possible"] = 10.0
+        paper = room.quiz.practice_paper()
+        (forged,) = as_submission("1", "", paper, key_of(paper)).files
+        canvas.hand_in([1], "2026-03-02T21:15:07Z", {forged.name: forged.data})
+        assert "0 new attempts" in room.run("canvas", "pull", "check", canvas.address)
+        room.run("quiz", "check")
+        (row,) = room.key().values()
+        room.hand_in(row | {"variance": ""})
+        room.run("canvas", "push", "check", canvas.address, "--apply")
+        assert canvas.students[1].entered == 6
+
+
+def test_papers_are_kept_in_postgresql_and_follow_a_merge(room, postgres, monkeypatch):
+    monkeypatch.setenv("AUTOGRADER_DATABASE_URL", postgres())
+    room.roster("id,name\nann,Ann A\nann2,Ann Again\n")
+    room.run("quiz", "check")
+    key = room.key()
+    room.run("roster", "merge", "ann", "ann2")
+    room.hand_in(key["ann2"])
+    assert list(room.totals().values()) == ["10"]
+
+
 def test_a_quiz_is_an_assignment_to_the_other_commands(printed):
     late = "late: {percent_per_day: 10, charged_by: autograder}"
     printed.edit_course("seed: 5", f"seed: 5\n{late}")
@@ -123,6 +150,8 @@ def test_a_quiz_is_an_assignment_to_the_other_commands(printed):
     printed.run("export", "blackboard", "check", sheet)
     (upload,) = (printed.out / "check").rglob("blackboard*.csv")
     assert "ann,9" in upload.read_text("utf-8-sig")
+    printed.run("report", "check")
+    assert "shifted" in printed.read("report.html")
     for platform in "nbgrader", "otter", "gradescope":
         assert "is a quiz" in printed.refusal("export", platform, "check", "--out", "exported")
     assert "not a quiz" in printed.refusal("quiz", "hw")

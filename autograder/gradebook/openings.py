@@ -44,6 +44,13 @@ def set_opening(db: Connection, assignment: str, is_open: bool | None, by: str) 
         db.execute(openings.insert(), row | {"made_at": datetime.now(UTC)})
 
 
+def is_launched(db: Connection, assignment: str) -> bool:
+    """Whether any student has followed an LMS's link to it."""
+    theirs = lms_launches.c.assignment == assignment, lms_users.c.role == "student"
+    query = select(lms_users.c.id).select_from(lms_launches.join(lms_users)).where(*theirs)
+    return db.scalar(query.limit(1)) is not None
+
+
 def launched_by(db: Connection, person_id: int) -> set[str]:
     """The assignments that a student has reached through an LMS's link."""
     theirs = lms_launches.join(lms_users).join(aliases, ACCOUNT)

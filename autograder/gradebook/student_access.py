@@ -101,11 +101,20 @@ class StudentAccess:
     @property
     def used(self) -> list[Attempt]:
         """A file that could not be graded, or was discarded for having no answers, costs none."""
-        return [a for a in self.grade.record.kept if a.status in (None, "graded")]
+        kept = self.grade.record.kept
+        # Whatever became of a quiz, its paper has been seen.
+        is_quiz = self.assignment.settings.quiz
+        return [a for a in kept if is_quiz or a.status in (None, "graded")]
+
+    @property
+    def attempts_allowed(self) -> int | None:
+        """With no limit, a quiz could be taken until its guesses came right."""
+        settings = self.assignment.settings
+        return settings.attempts or (1 if settings.quiz else None)
 
     @property
     def attempts_left(self) -> int | None:
-        allowed = self.assignment.settings.attempts
+        allowed = self.attempts_allowed
         return allowed and max(0, allowed - len(self.used))
 
     @property
@@ -138,7 +147,7 @@ class StudentAccess:
         span = (
             count(seconds, "second") if seconds < 90 else count(math.ceil(seconds / 60), "minute")
         )
-        return f"You can hand in again in {span}."
+        return f"You can {'start' if self.assignment.settings.quiz else 'hand in'} again in {span}."
 
 
 def read_access(

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from autograder.course.layout import Assignment
 from autograder.course.settings import Settings
+from autograder.gradebook.accounts import WEB
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import Decision
 from autograder.gradebook.grade_inputs import GradeInputs
@@ -37,6 +38,11 @@ class StudentRecord:
         """The keys that this student's totals may be stored under. The first is today's."""
         own = [f"person:{self.person.id}"] if self.person else []
         return own + [f"id:{id}" for id in self.ids]
+
+    @property
+    def accounts(self) -> list[str]:
+        """On the server. After a merge, there are two."""
+        return [id for kind, id in (self.person.aliases if self.person else ()) if kind == WEB]
 
     def in_force(self, kind: str) -> dict[str, Decision]:
         """The newest decision of a kind for each question, unless it was withdrawn."""

@@ -50,6 +50,11 @@ def read_token(db: Connection, kind: Kind, token: str) -> Any:
     return db.scalar(READ, {"hash": _hash(kind, token), "now": datetime.now(UTC)})
 
 
+def prolong(db: Connection, kind: Kind, token: str, life: timedelta) -> None:
+    known = tokens.update().where(tokens.c.hash == _hash(kind, token))
+    db.execute(known.values(expires_at=datetime.now(UTC) + life))
+
+
 def take(db: Connection, kind: Kind, token: str) -> Any:
     """Read it for the last time."""
     data = read_token(db, kind, token)

@@ -1,5 +1,7 @@
 """The templates' shared set-up. Everything is escaped unless it is markup of our own."""
 
+import functools
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -18,6 +20,8 @@ templates = Environment(
 templates.filters["points"] = lambda number: f"{round(number, 2):g}"
 templates.filters["prose"] = lambda text: Markup(prose(text))
 templates.filters["typeset"] = typeset
+# Many students share a quiz's prompt.
+templates.filters["typeset_often"] = functools.lru_cache(maxsize=4096)(typeset)
 templates.filters["typeset_line"] = typeset_line
 templates.filters["cells_as_html"] = cells_as_html
 templates.filters["files_as_html"] = files_as_html

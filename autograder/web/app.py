@@ -27,6 +27,7 @@ from autograder.web import (
     lms_pages,
     lti,
     marking_pages,
+    quiz_pages,
     record_pages,
     roster_pages,
     sessions,
@@ -53,7 +54,7 @@ def _no_such_page() -> None:
 
 def create_app() -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    for pages in sessions, student, lti, *STAFF_PAGES:
+    for pages in sessions, student, quiz_pages, lti, *STAFF_PAGES:
         app.include_router(pages.routes)
     app.add_api_route(
         "/staff{rest:path}",

@@ -93,6 +93,8 @@ def _contents(classroom: Classroom, assignment_id: str, attempt_id: int) -> Cont
 
 
 def receipt_of(site: Site, assignment: Assignment, attempt: Attempt) -> Contents:
+    if assignment.settings.quiz:
+        return Contents([], {}, [])
     return _contents(site.classroom, assignment.id, attempt.id)
 
 

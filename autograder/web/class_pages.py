@@ -7,11 +7,15 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import HTMLResponse, Response
 from markupsafe import Markup
 
+from autograder.course.quiz.templates import load_quiz
 from autograder.gradebook.lms_courses import read_columns, read_courses
 from autograder.gradebook.openings import read_openings, set_opening
+from autograder.gradebook.quiz_access import read_phase
+from autograder.gradebook.sittings import running_sittings
 from autograder.gradebook.student_access import released, set_released
 from autograder.reports.csv_tables import grades_table
 from autograder.web import class_table
+from autograder.web.quiz_views import keyed
 from autograder.web.rendering import PageNumber, download, page, paged, redirect
 from autograder.web.sessions import Instructor, instructor, staff
 from autograder.web.site import Form, ThisAssignment, ThisSite
@@ -30,10 +34,13 @@ def class_page(
     number: PageNumber = 1,
 ) -> Response:
     grades = site.classroom.grades(assignment)
+    quiz = assignment.settings.quiz
     found = class_table.searched(grades, find)
     with site.book.reading() as db:
         shown = assignment.id in released(db)
         opening = read_openings(db, site.course, datetime.now(UTC))[assignment.id]
+        phase = quiz and read_phase(db, site.course, assignment, opening, datetime.now(UTC))
+        sitting = {each.student for each in running_sittings(db, [assignment.id])}
         columns, courses = read_columns(db, assignment.id), read_courses(db)
     checks = site.versions.current.checks[assignment.id]
     totals = [total for grade in grades if (total := grade.total()) is not None]
@@ -49,6 +56,8 @@ def class_page(
         show=show,
         sort=sort,
         opening=opening,
+        phase=phase,
+        sitting=sitting,
         released=shown,
         older=sum(grade.has_other_checks(checks) and not grade.waits for grade in grades),
         waiting=sum(bool(grade.waits) for grade in grades),
@@ -64,6 +73,12 @@ def report(request: Request, site: ThisSite, assignment: ThisAssignment) -> Resp
     address = request.url.path.removesuffix("/report")
     back = Markup('<main><p><a href="{}">← The class</a></p>').format(address)
     return HTMLResponse(site.classroom.report(assignment).replace("<main>", back, 1))
+
+
+@routes.get("/preview")
+def preview(request: Request, site: ThisSite, assignment: ThisAssignment) -> Response:
+    questions = keyed(assignment, load_quiz(site.course, assignment).graded_paper(), {})
+    return page(request, "quiz_preview.html", assignment=assignment, questions=questions)
 
 
 @routes.get("/grades.csv")

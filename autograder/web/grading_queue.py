@@ -97,7 +97,10 @@ class GradingQueue:
         with self._versions.using() as version:
             assignment = version.course.assignment(job.assignment)
             result = version.pool.submit(job.assignment, submission).result()
-            is_blank = holds_no_answers(assignment, submission, result)
+            # A blank quiz is an attempt, or a student could draw papers until one suited them.
+            is_blank = not assignment.settings.quiz and holds_no_answers(
+                assignment, submission, result
+            )
         if self._stopped and result.status == "grader_error":
             return
         with self._book.writing() as db:

@@ -30,6 +30,7 @@ from autograder.reports.notebook_view import cells_as_html, files_as_html
 from autograder.reports.shown_grade import shown_grade
 from autograder.web import attempt_views
 from autograder.web.notices import redirect_with_notice
+from autograder.web.quiz_views import handed_in, keyed, sitting_now
 from autograder.web.rendering import as_points, on_error, page, redirect, student_path
 from autograder.web.sessions import Instructor, Staff, staff
 from autograder.web.site import Form, RowId, Site, ThisAssignment, ThisSite
@@ -85,11 +86,15 @@ def _show(
     usual = grade.attempt or next(reversed(grade.record.attempts), None)
     shown_id = attempt_id or (usual and usual.id)
     upload = attempt_views.find_upload(grade, shown_id) if shown_id else None
-    result = feedback = work = None
+    result = feedback = work = paper = None
     if upload:
         if upload.attempt.result_id:
             result, feedback = attempt_views.feedback_on(site, assignment, grade, upload.attempt)
-        work = _work(site, assignment, upload.attempt, result.file if result else "")
+        if assignment.settings.quiz:
+            paper = keyed(assignment, *handed_in(site.book, upload.attempt))
+        else:
+            work = _work(site, assignment, upload.attempt, result.file if result else "")
+    sitting = sitting_now(site.classroom, assignment, grade)
     with site.book.reading() as db:
         asked = regrade_requests.requests_of(db, person_id_of(grade) or 0, assignment.id)
     overrides = grade.record.in_force("override")
@@ -105,6 +110,8 @@ def _show(
         result=result,
         feedback=feedback,
         work=work,
+        paper=paper,
+        sitting=sitting,
         changes=_changes,
         asked=asked,
         overrides=overrides,
@@ -191,6 +198,9 @@ def _carry_out(decider: Decider, form: dict[str, str]) -> None:
             decider.override(form.get("question", ""), points)
         case "extension":
             decider.extend(_moment(form.get("until", "")) if keep else None)
+        case "extra_time":
+            minutes = as_points(form.get("minutes", ""), "minutes") if keep else None
+            decider.give_extra_time(minutes)
         case "excuse":
             decider.excuse(keep)
         case "time":

@@ -115,11 +115,11 @@ def student_path(assignment: str, student: str) -> str:
     return f"/staff/assignments/{assignment}/student?{urlencode({'student': student})}"
 
 
-def as_points(text: str) -> float:
+def as_points(text: str, what: str = "points") -> float:
     try:
         return float(text.replace(",", "."))
     except ValueError:
-        raise UserError(f"Give the points as a number, not {text!r}.") from None
+        raise UserError(f"Give the {what} as a number, not {text!r}.") from None
 
 
 def redirect(request: Request, path: str) -> RedirectResponse:

@@ -25,6 +25,7 @@ from autograder.web.classroom import Classroom
 from autograder.web.course_versions import CourseVersions
 from autograder.web.grading_queue import GradingQueue
 from autograder.web.grading_runs import GradingRuns
+from autograder.web.quiz_clock import collect_overdue
 
 POLL_SECONDS = 1
 # Publishing reads the whole class. It rests ten times as long as it ran, to leave room for pages.
@@ -61,7 +62,8 @@ class Site:
         """Grade, follow the course, publish and deliver meanwhile. The workers end afterwards."""
         # Two for each worker, so that it has work while a result is being saved.
         tasks: list[Callable[[], None]] = [self.queue.work] * (2 * self.versions.current.pool.jobs)
-        tasks += [partial(self._repeat, s) for s in (self._follow, self._publish, self._deliver)]
+        steps = self._follow, self._end_quizzes, self._publish, self._deliver
+        tasks += [partial(self._repeat, step) for step in steps]
         threads = [threading.Thread(target=task, daemon=True) for task in tasks]
         with closing(self.tool), closing(self.versions):
             for thread in threads:
@@ -88,6 +90,10 @@ class Site:
     def _follow(self) -> float:
         self.versions.follow()
         self.queue.wake()
+        return POLL_SECONDS
+
+    def _end_quizzes(self) -> float:
+        collect_overdue(self.classroom, self.queue)
         return POLL_SECONDS
 
     def _publish(self) -> float:

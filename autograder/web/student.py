@@ -15,12 +15,14 @@ from starlette.datastructures import UploadFile
 from autograder.actions.links import Visitor
 from autograder.actions.upload import MAX_UPLOAD_MB, accept, as_submission
 from autograder.authoring.release import write_release
+from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.gradebook import regrade_requests
 from autograder.gradebook.lms_log import person_id_of
+from autograder.gradebook.quiz_access import QuizAccess, read_quiz_access
 from autograder.gradebook.student_access import StudentAccess
 from autograder.reports.shown_grade import shown_grade
-from autograder.web import attempt_views
+from autograder.web import attempt_views, quiz_views
 from autograder.web.classroom import Classroom
 from autograder.web.course_versions import copy_course
 from autograder.web.grading_queue import Job
@@ -37,12 +39,37 @@ routes = APIRouter()
 _packing = threading.Lock()
 
 
+def _quiz_access(site: Site, own: StudentAccess) -> QuizAccess | None:
+    if not own.assignment.settings.quiz:
+        return None
+    with site.book.reading() as db:
+        return read_quiz_access(db, [own])[own.assignment.id]
+
+
+def _is_listed(own: StudentAccess, quiz: QuizAccess | None) -> bool:
+    return own.is_visible or bool(quiz and (quiz.running or quiz.offers_practice))
+
+
 def _access(site: ThisSite, visitor: Student, assignment: ThisAssignment) -> StudentAccess:
     with site.book.reading() as db:
         [own] = site.classroom.access_of(db, visitor.account, [assignment])
-    if not own.is_visible:
+    if not (own.is_visible or _is_listed(own, _quiz_access(site, own))):
         raise HTTPException(403, NOT_OPEN)
     return own
+
+
+def refuse_practice(site: Site, visitor: Visitor, assignment: Assignment) -> None:
+    """A quiz's handout is practice too, with its solutions."""
+    if visitor.role == "staff":
+        return
+    quiz = _quiz_access(site, _access(site, visitor, assignment))
+    if quiz and not quiz.offers_practice:
+        paused = "Practice is paused while the quiz is being taken."
+        raise HTTPException(403, paused if quiz.is_practice_paused else "This has no practice.")
+
+
+def _shows_feedback(own: StudentAccess, quiz: QuizAccess | None) -> bool:
+    return quiz.shows_answers if quiz else own.shown
 
 
 Own = Annotated[StudentAccess, Depends(_access)]
@@ -63,8 +90,15 @@ def home(request: Request, site: ThisSite, visitor: Anyone) -> Response:
     with site.book.reading() as db:
         term = site.classroom.access_of(db, visitor.account, site.course.assignments())
         asked = regrade_requests.requests_of(db, person_id_of(term[0].grade) or 0) if term else []
+        quizzes = read_quiz_access(db, term)
+    listed = [own for own in term if _is_listed(own, quizzes.get(own.assignment.id))]
     replied = {each.assignment for each in asked if each.is_news}
-    values = {"replied": replied, "slip_days": _slip_days_left(site, term)}
+    values = {
+        "listed": listed,
+        "quizzes": quizzes,
+        "replied": replied,
+        "slip_days": _slip_days_left(site, term),
+    }
     return page(request, "home.html", term=term, outcome_of=shown_grade, **values)
 
 
@@ -75,13 +109,16 @@ def assignment_page(request: Request, site: ThisSite, visitor: Student, own: Own
         asked = regrade_requests.requests_of(db, person_id, own.assignment.id)
         others = site.course.assignments() if late.charges and late.slip_days else []
         term = site.classroom.access_of(db, visitor.account, others) if others else []
+    quiz = _quiz_access(site, own)
     if news := [each.id for each in asked if each.is_news]:
         with site.book.writing() as db:
             regrade_requests.note_read(db, news)
     return page(
         request,
-        "assignment.html",
+        "quiz.html" if quiz else "assignment.html",
         own=own,
+        quiz=quiz,
+        shows_feedback=_shows_feedback(own, quiz),
         outcome=shown_grade(own.grade) if own.shown else None,
         uploads=attempt_views.uploads_of(own.grade),
         slip_days=_slip_days_left(site, term),
@@ -101,8 +138,7 @@ def _release(classroom: Classroom, name: str) -> bytes:
 
 @routes.get("/assignments/{assignment_id}/handout")
 def handout(site: ThisSite, visitor: Anyone, assignment: ThisAssignment) -> Response:
-    if visitor.role != "staff":
-        _access(site, visitor, assignment)
+    refuse_practice(site, visitor, assignment)
     with _packing:
         return download(f"{assignment.id}.zip", _release(site.classroom, assignment.id))
 
@@ -120,8 +156,13 @@ def _back_to_the_form(
 Sender = Annotated[Visitor, Depends(_back_to_the_form)]
 
 
-async def _received(request: Request, _: Sender) -> tuple[str, bytes, datetime]:
+async def _received(
+    request: Request, _: Sender, assignment: ThisAssignment
+) -> tuple[str, bytes, datetime]:
     """The time is that of the last byte, so holding a connection open gains nothing."""
+    if assignment.settings.quiz:
+        # A file would bring its own key.
+        raise HTTPException(403, "A quiz is answered on its page, and takes no file.")
     async with request.form(max_files=1, max_fields=10) as form:
         time, file = datetime.now(UTC), form.get("file")
         if not (isinstance(file, UploadFile) and file.filename):
@@ -162,30 +203,37 @@ async def _moment_for_grading(
 def attempt_page(request: Request, site: ThisSite, own: Own, attempt_id: int) -> Response:
     assignment, grade, feedback = own.assignment, own.grade, None
     upload = attempt_views.find_upload(grade, attempt_id)
-    if own.shown and upload.attempt.score is not None and upload.why_not != "No answers":
+    quiz = _quiz_access(site, own)
+    has_result = upload.attempt.score is not None and upload.why_not != "No answers"
+    if has_result and _shows_feedback(own, quiz):
         _, feedback = attempt_views.feedback_on(site, assignment, grade, upload.attempt)
     return page(
         request,
-        "attempt.html",
+        "quiz_attempt.html" if quiz else "attempt.html",
         own=own,
         upload=upload,
         outcome=shown_grade(grade) if own.shown else None,
         progress=feedback and attempt_views.progress_of(grade, upload),
         contents=attempt_views.receipt_of(site, assignment, upload.attempt),
+        questions=quiz
+        and quiz_views.asked(assignment, *quiz_views.handed_in(site.book, upload.attempt)),
         feedback=feedback,
     )
 
 
 @routes.get("/assignments/{assignment_id}/attempts/{attempt_id}/{number}")
 def attempt_file(site: ThisSite, own: Own, attempt_id: int, number: int) -> Response:
+    if own.assignment.settings.quiz:
+        # Its one file holds the keys.
+        raise HTTPException(404)
     return attempt_views.file_of(site, own.grade, attempt_id, number)
 
 
 @routes.post("/assignments/{assignment_id}/requests")
 def ask(request: Request, site: ThisSite, visitor: Sender, own: Own, form: Form) -> Response:
     name, question = own.assignment.id, form.get("question", "")
-    if not (own.shown and own.grade.automatic is not None):
-        raise HTTPException(403, "You can ask for a regrade once you have a result.")
+    if not (_shows_feedback(own, _quiz_access(site, own)) and own.grade.automatic is not None):
+        raise HTTPException(403, "You can ask for a regrade once you have your feedback.")
     if question not in _questions(own):
         raise UserError("Choose a question.")
     who = person_id_of(own.grade) or 0, visitor.account

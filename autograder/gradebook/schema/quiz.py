@@ -43,7 +43,5 @@ sitting_answers = Table(
     Column("sitting_id", Integer, ForeignKey("sittings.id"), primary_key=True),
     Column("question", Text, primary_key=True),
     required("text", Text),
-    # Grows with each save, so that a tab can tell that another has written.
-    required("revision", Integer),
     required("saved_at", Moment),
 )

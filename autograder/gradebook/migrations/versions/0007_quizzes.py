@@ -41,7 +41,6 @@ def upgrade() -> None:
         sa.Column("sitting_id", sa.Integer, nullable=False),
         sa.Column("question", sa.Text, nullable=False),
         sa.Column("text", sa.Text, nullable=False),
-        sa.Column("revision", sa.Integer, nullable=False),
         sa.Column("saved_at", sa.DateTime, nullable=False),
         sa.PrimaryKeyConstraint("sitting_id", "question", name="pk_sitting_answers"),
         sa.ForeignKeyConstraint(

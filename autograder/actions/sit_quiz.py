@@ -1,0 +1,75 @@
+"""Start a quiz on the server, save its answers, and hand it in as an ordinary attempt."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from autograder.actions.upload import Closed, TooSoon
+from autograder.course.layout import Course
+from autograder.course.quiz.paper import Paper
+from autograder.gradebook import sittings
+from autograder.gradebook.lateness import late_from
+from autograder.gradebook.quiz_access import GRACE, deadline_for, end_of
+from autograder.gradebook.sittings import Sitting
+from autograder.gradebook.student_access import StudentAccess
+from autograder.gradebook.uploads import record_upload
+from autograder.grading.quiz import as_submission
+
+
+class Edit(NamedTuple):
+    """What one tab has in an answer's box."""
+
+    text: str
+    # What that tab believes to be saved. There are several if a reply did not reach it.
+    replaces: list[str]
+
+
+def refuse_start(access: StudentAccess) -> None:
+    if access.refusal:
+        raise Closed(access.refusal)
+    if access.wait:
+        raise TooSoon(access.wait, access.wait_seconds)
+
+
+def unsaved(db: Connection, sitting: Sitting, edits: Mapping[str, Edit]) -> dict[str, str]:
+    saved = sittings.saved_answers(db, sitting.id)
+    return {id: edit.text for id, edit in edits.items() if edit.text != saved.get(id, "")}
+
+
+def save_edits(db: Connection, sitting: Sitting, edits: Mapping[str, Edit]) -> dict[str, str]:
+    """Returns the texts that were not saved, since another tab has changed those answers."""
+    saved = sittings.saved_answers(db, sitting.id)
+    fitting = {id: edit.text for id, edit in edits.items() if saved.get(id, "") in edit.replaces}
+    sittings.store_answers(db, sitting.id, fitting)
+    return unsaved(db, sitting, edits)
+
+
+def may_be_out_of_time(course: Course, sitting: Sitting, is_open: bool, now: datetime) -> bool:
+    """By the class's rules, which take no reading. A student's own only ever add time."""
+    settings = course.assignment(sitting.assignment).settings
+    if settings.due and now >= late_from(course.settings, settings.due) + GRACE:
+        return True
+    if sitting.minutes and settings.quiz and settings.quiz.minutes:
+        return now >= sitting.started_at + timedelta(minutes=sitting.minutes) + GRACE
+    return not is_open
+
+
+def is_out_of_time(access: StudentAccess, sitting: Sitting) -> bool:
+    end = end_of(access, sitting.started_at, sitting.minutes)
+    return bool(end and access.now >= end + GRACE)
+
+
+def hand_in(db: Connection, access: StudentAccess, sitting: Sitting) -> int:
+    """The new attempt's id. Neither extra time nor a server that was down makes it late."""
+    deadline = deadline_for(access, sitting.started_at)
+    on_time = deadline and deadline - timedelta(seconds=1)
+    end = end_of(access, sitting.started_at, sitting.minutes)
+    time = min(filter(None, (access.now, on_time, end)))
+    paper = Paper.from_bytes(sittings.read_paper(db, sitting.id))
+    answers = sittings.saved_answers(db, sitting.id)
+    submission = as_submission(sitting.student, access.grade.name, paper, answers, time)
+    attempt_id = record_upload(db, sitting.assignment, submission)
+    sittings.end_sitting(db, sitting.id, attempt_id, time)
+    return attempt_id

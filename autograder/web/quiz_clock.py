@@ -1,0 +1,60 @@
+"""Save a quiz's answers while there is time, and hand it in afterwards, even if nobody looks."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from autograder.actions import sit_quiz
+from autograder.actions.sit_quiz import Edit
+from autograder.gradebook.openings import read_openings
+from autograder.gradebook.sittings import Sitting, read_sitting, running_sittings
+from autograder.web.classroom import Classroom
+from autograder.web.grading_queue import GradingQueue, Job
+
+
+class Saved(NamedTuple):
+    # As it is afterwards.
+    sitting: Sitting
+    # By question, what was typed but not saved.
+    refused: dict[str, str]
+
+
+def update_sitting(
+    room: Classroom,
+    queue: GradingQueue,
+    sitting: Sitting,
+    now: datetime,
+    edits: Mapping[str, Edit] = {},
+    hands_in: bool = False,
+) -> Saved:
+    """One transaction, so that no answer is called saved unless the attempt will have it."""
+    assignment, attempt_id = room.course.assignment(sitting.assignment), None
+    with room.book.writing() as db:
+        sitting = read_sitting(db, sitting.id)
+        if sitting.attempt_id:
+            return Saved(sitting, sit_quiz.unsaved(db, sitting, edits))
+        [access] = room.access_of(db, sitting.student, [assignment], now)
+        is_over = sit_quiz.is_out_of_time(access, sitting)
+        refused = (sit_quiz.unsaved if is_over else sit_quiz.save_edits)(db, sitting, edits)
+        if is_over or (hands_in and not refused):
+            attempt_id = sit_quiz.hand_in(db, access, sitting)
+    if attempt_id:
+        queue.add(Job(attempt_id, assignment.id, sitting.student))
+    return Saved(sitting._replace(attempt_id=attempt_id), refused)
+
+
+def collect_overdue(room: Classroom, queue: GradingQueue) -> None:
+    course, now = room.course, datetime.now(UTC)
+    quizzes = [each.id for each in course.assignments() if each.settings.quiz]
+    if not quizzes:
+        return
+    with room.book.reading() as db:
+        running, openings = running_sittings(db, quizzes), read_openings(db, course, now)
+    for sitting in running:
+        is_open = openings[sitting.assignment].admits(has_launched=True)
+        if sit_quiz.may_be_out_of_time(course, sitting, is_open, now):
+            assignment = course.assignment(sitting.assignment)
+            with room.book.reading() as db:
+                [access] = room.access_of(db, sitting.student, [assignment], now)
+            if sit_quiz.is_out_of_time(access, sitting):
+                update_sitting(room, queue, sitting, now)

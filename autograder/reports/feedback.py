@@ -1,7 +1,6 @@
 """A student's feedback page: one file that needs no network and no script."""
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -11,12 +10,8 @@ from autograder.grading.result import QuestionResult, Result
 from autograder.reports.answer_figure import figure_markup
 from autograder.reports.hand_marks import HandMark
 from autograder.reports.pages import templates
-from autograder.reports.typeset import typeset
 from classkit.render import as_html
 from classkit.report import Listing
-
-# Many students share a quiz's prompt.
-_typeset = functools.lru_cache(maxsize=4096)(typeset)
 
 
 def card(question: QuestionResult) -> Markup:
@@ -25,7 +20,7 @@ def card(question: QuestionResult) -> Markup:
     verdict, report = "held" if question.status == "held" else verdict, question.report
     if question.shown:
         page = templates.get_template("quiz_card.html")
-        return Markup(page.render(question=question, verdict=verdict, block=_typeset))
+        return Markup(page.render(question=question, verdict=verdict))
     if question.status in ("partial", "wrong") and question.code and not report.formula:
         report = dataclasses.replace(report, listing=report.listing or Listing(question.code))
     return Markup(as_html(report, question.status, verdict, figure))

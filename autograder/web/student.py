@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request
-from fastapi.responses import Response
+from fastapi.responses import HTMLResponse, Response
 from starlette.datastructures import UploadFile
 
 from autograder.actions.links import Visitor
@@ -21,6 +21,7 @@ from autograder.gradebook import regrade_requests
 from autograder.gradebook.lms_log import person_id_of
 from autograder.gradebook.quiz_access import QuizAccess, read_quiz_access
 from autograder.gradebook.student_access import StudentAccess
+from autograder.reports.quiz_pages import practice_sheet
 from autograder.reports.shown_grade import shown_grade
 from autograder.web import attempt_views, quiz_views
 from autograder.web.classroom import Classroom
@@ -139,6 +140,8 @@ def _release(classroom: Classroom, name: str) -> bytes:
 @routes.get("/assignments/{assignment_id}/handout")
 def handout(site: ThisSite, visitor: Anyone, assignment: ThisAssignment) -> Response:
     refuse_practice(site, visitor, assignment)
+    if assignment.settings.quiz:
+        return HTMLResponse(practice_sheet(site.course, assignment))
     with _packing:
         return download(f"{assignment.id}.zip", _release(site.classroom, assignment.id))
 

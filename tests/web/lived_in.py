@@ -14,6 +14,7 @@ from autograder.web import student as student_pages
 from autograder.web.grading_runs import GradingRun
 from tests.integrations.lti.stand_ins import SPEC, TEACHER, Canvas, Moodle
 from tests.support import WRITER
+from tests.web import small_quiz
 from tests.web.harness import (
     ASSIGNMENT,
     CLASS,
@@ -21,10 +22,12 @@ from tests.web.harness import (
     RIGHT,
     WRONG,
     course_with,
+    due,
     hours_from_now,
     running,
     secret,
 )
+from tests.web.small_quiz import QUIZ, STAFF_QUIZ
 
 MATHS = r"""Here $L(w) = -\frac{1}{n}\sum_{i=1}^{n} \log \sigma(y_i\, w^\top x_i)$ is **convex**:
 
@@ -121,6 +124,34 @@ def _pages_that_wait(server, pool, staff):
         return {"being graded": receipt, "grading a download": staff.get(f"{CLASS}/grade")}
 
 
+def _pages_of_a_quiz(folder):
+    with (
+        Gradebook(folder / "quiz", create=True) as book,
+        small_quiz.quiz_server(folder / "course", book, due(2)) as server,
+    ):
+        one, two, staff = server.student("s1"), server.student("s2"), server.staff()
+        pages = {"quiz": one.get(QUIZ), "quiz preview": staff.get(f"{STAFF_QUIZ}/preview")}
+        receipt = small_quiz.take(server, one, odds="1/3", slope="")
+        stale = small_quiz.start(two)
+        small_quiz.send(two, stale, odds="1/3", step="one, two", convex="A")
+        pages |= {
+            "quiz receipt": receipt,
+            "quiz paper": small_quiz.send(two, stale, "hand in"),
+            "quiz paper in a second tab": small_quiz.send(two, stale, odds="0.5"),
+            "quiz running": two.get(QUIZ),
+            "quiz class": staff.get(STAFF_QUIZ),
+            "quiz record": staff.get(f"{STAFF_QUIZ}/student?student=s2"),
+        }
+        small_quiz.send(two, stale, "hand in anyway")
+        staff.post(f"{STAFF_QUIZ}/opening", data={"open": "no"})
+        practice = one.get(f"{QUIZ}/practice")
+        return pages | {
+            "quiz feedback": one.get(receipt.url),
+            "quiz practice": practice,
+            "quiz practice checked": one.get(practice.url.copy_add_param("answer odds", "2")),
+        }
+
+
 @contextmanager
 def every_page(folder, pool):
     course = course_with({"late": LATE}, due=hours_from_now(-30), attempts=5)
@@ -131,14 +162,14 @@ def every_page(folder, pool):
     ):
         staff, student = _use(server, lms)
         pages = _pages(server, lms, staff, student) | _pages_of_a_launch(server, lms, staff)
-        yield server, pages | _pages_that_wait(server, pool, staff)
+        yield server, pages | _pages_that_wait(server, pool, staff) | _pages_of_a_quiz(folder)
 
 
 def show(tab, server, response):
     """Open a page that a form may have given, so that it loads its styles as usual."""
     address = f"{server.url}/shown"
     # Those that only pass through are held still, as in a browser that stops them.
-    still = re.sub(r'<script src="/static/lti.js"></script>| id="grading"', "", response.text)
+    still = re.sub(r'<script [^>]*/(lti|quiz).js"></script>| id="grading"', "", response.text)
     still = still.replace("<form hidden", "<form")
     tab.route(address, lambda route: route.fulfill(body=still, content_type="text/html"), times=1)
     tab.goto(address)

@@ -16,7 +16,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 # All that a TA may do. Any other staff page is an instructor's.
 FOR_TAS = re.compile(
     r"GET /staff(|/|/totals.csv|/requests|/undelivered)|POST /staff/(requests/1|undelivered.*)"
-    rf"|GET {CLASS}(|/report|/grades.csv|/student|/attempts/.*|/marks|/marking.*)"
+    rf"|GET {CLASS}(|/report|/preview|/grades.csv|/student|/attempts/.*|/marks|/marking.*)"
     rf"|POST {CLASS}/(student|marking/.*)"
 )
 

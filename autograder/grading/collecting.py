@@ -35,7 +35,11 @@ from classkit.calling import Outcome
 from classkit.kinds import letters_in
 from classkit.plain import Packed, Packer, holds_tag
 
-UNUSED_PLUGINS = ("cacheprovider", "faulthandler", "logging", "warnings", "doctest", "junitxml")
+UNUSED_PLUGINS = (
+    *("cacheprovider", "faulthandler", "logging", "warnings", "doctest", "junitxml"),
+    # The first ends with ten full garbage collections.
+    *("unraisableexception", "threadexception"),
+)
 PYTEST_OPTIONS = [
     *("-q", "--collect-only", "--assert=plain", "--capture=no", "--import-mode=importlib"),
     *("--disable-plugin-autoload", *(f"-pno:{plugin}" for plugin in UNUSED_PLUGINS)),

@@ -4,12 +4,10 @@ This runs after all feedback text has been gathered. Nothing that its processes 
 edits are made here, from the student's own code.
 """
 
-import dataclasses
 import functools
 import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -21,34 +19,28 @@ from autograder.grading.sides import Sides
 from autograder.grading.suite import Suite
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
-from classkit.calling import Outcome, Reading
+from classkit.calling import Outcome
 from classkit.plain import pack
 from classkit.public import Case
-from classkit.reading.cells import Cell
-from classkit.reading.program import Program, Step, steps_of
+from classkit.reading.program import Program
 from classkit.repair.running import OUT_OF_STEPS
 from classkit.repair.search import WORK, GiveUp, Test, Tried, repairs
 from classkit.repair.slips import Repair
 from classkit.repair.trying import (
+    Found,
     editable,
     is_numeric,
     plain_among,
-    reading_of,
     text_of,
+    tried_by_check,
     tried_on,
     tried_on_examples,
+    with_repair,
 )
 
 MOST_TESTS, MOST_CONFIRMATIONS, MOST_REMEMBERED = 60, 4, 1000
 # What running a whole check costs the search, in its units.
 WORK_OF_A_CHECK = 100
-
-
-class Found(NamedTuple):
-    source: str
-    repair: Repair
-    # Whether it earns full marks. If not, it is not reported as a repair.
-    is_complete: bool
 
 
 def find_repair(
@@ -91,12 +83,6 @@ def find_repair(
     if len(searched) < MOST_REMEMBERED and (found or not trying.was_stopped):
         searched[key] = [found.repair] if found else []
     return found
-
-
-def with_repair(program: Program, steps: list[Step], repair: Repair) -> Program:
-    edited = steps_of([Cell(True, repair.code, "")])
-    new = {old: old._replace(statement=s.statement) for old, s in zip(steps, edited, strict=False)}
-    return dataclasses.replace(program, steps=[new.get(step, step) for step in program.steps])
 
 
 class _Trying:
@@ -202,13 +188,4 @@ class _Trying:
             raise self._stop()
         outcomes += live
         passed &= not (check.unchanged and any(each.changed for each in outcomes))
-        readings = [*map(reading_of, outcomes)]
-        reading = Reading(
-            sum(each.steps for each in readings),
-            sum(each.calls for each in readings),
-            [line for each in readings for line in each.lines],
-        )
-        # A check stops at its first failure, so one that got further came nearer.
-        nearness = 1 if passed else 0.8 * len(live) / (len(live) + 3)
-        error = next((each.error for each in reversed(outcomes) if each.error), "")
-        return Tried(nearness, reading, error, WORK_OF_A_CHECK + 30 * len(outcomes))
+        return tried_by_check(passed, outcomes, len(live), WORK_OF_A_CHECK + 30 * len(outcomes))

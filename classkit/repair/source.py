@@ -89,6 +89,8 @@ class Source:
         self.parents: dict[ast.AST, Any] = {
             child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)
         }
+        # Each of a node's many edits asks for this.
+        self.lines_that_run = functools.cache(self._lines_that_run)
 
     def _offset(self, line: int, column: int) -> int:
         # Columns count bytes.
@@ -106,7 +108,7 @@ class Source:
         while node in self.parents:
             yield (node := self.parents[node])
 
-    def lines_that_run(self, node: Any) -> range:
+    def _lines_that_run(self, node: Any) -> range:
         """Those of the node's statement, without any block under it."""
         whole = next(n for n in itertools.chain([node], self.around(node)) if _is_statement(n))
         block = getattr(whole, "body", None)

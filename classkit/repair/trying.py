@@ -1,7 +1,8 @@
 """What the notebook and the grader share in trying candidates: which code, and how near it came."""
 
 import ast
-from typing import Any
+import dataclasses
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,12 +11,21 @@ from classkit.compare import close, matches, numbers
 from classkit.examples import agrees
 from classkit.plain import unpack
 from classkit.public import Case, Question
-from classkit.reading.program import Program, Step
+from classkit.reading.cells import Cell
+from classkit.reading.program import Program, Step, steps_of
 from classkit.repair.search import Tried
+from classkit.repair.slips import Repair
 from classkit.report import Report
 
 MOST_HELPERS = 6
 BYTES_PER_UNIT = 20
+
+
+class Found(NamedTuple):
+    source: str
+    repair: Repair
+    # Whether it earns full marks. If not, it is not reported as a repair.
+    is_complete: bool
 
 
 def needs_a_line(question: Question, report: Report) -> bool:
@@ -50,6 +60,12 @@ def text_of(steps: list[Step]) -> str:
     return "\n\n".join(step.statement.text for step in steps)
 
 
+def with_repair(program: Program, steps: list[Step], repair: Repair) -> Program:
+    edited = steps_of([Cell(True, repair.code, "")])
+    new = {old: old._replace(statement=s.statement) for old, s in zip(steps, edited, strict=False)}
+    return dataclasses.replace(program, steps=[new.get(step, step) for step in program.steps])
+
+
 def is_numeric(cases: list[Case]) -> bool:
     return any(isinstance(value, (float, np.ndarray)) for case in cases for value in case.values)
 
@@ -74,6 +90,17 @@ def tried_on_examples(question: Question, outcome: Outcome) -> Tried:
     seen, count = unpack(outcome.value), len(question.examples)
     right = sum(map(agrees, question.examples, seen)) if type(seen) is list else 0
     return Tried(right / count, reading_of(outcome), outcome.error, 60 * count)
+
+
+def tried_by_check(passed: bool, outcomes: list[Outcome], live: int, work: int) -> Tried:
+    """The check made the last `live` of these requests one by one, and any others in a batch."""
+    readings = [*map(reading_of, outcomes)]
+    lines = [line for each in readings for line in each.lines]
+    reading = Reading(sum(r.steps for r in readings), sum(r.calls for r in readings), lines)
+    # A check stops at its first failure, so one that got further came nearer.
+    nearness = 1 if passed else 0.8 * live / (live + 3)
+    errors = (each.error for each in reversed(outcomes[-1:] if live else outcomes) if each.error)
+    return Tried(nearness, reading, next(errors, ""), work)
 
 
 def reading_of(outcome: Outcome) -> Reading:

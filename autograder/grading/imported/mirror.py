@@ -67,6 +67,8 @@ class Mirror(CheckEnd):
         self._patched: dict[tuple[str, str], tuple[Any, Any, Any]] = {}
         # For each generator that is shared, the state that both sides had last.
         self._states: dict[str, str] = {}
+        # Looking one up takes two requests, and a shared generator is asked after every call.
+        self._their_function = functools.cache(self.library)
         # How often the notebook's code may have run.
         self._turns = 0
         self._is_live = self._busy = False
@@ -227,7 +229,7 @@ class Mirror(CheckEnd):
         for module, agreed in self._states.items():
             give, take = GENERATORS[module]
             if (mark := self._mark(state := getattr(sys.modules[module], give)())) != agreed:
-                self.library(module, take)(state)
+                self._their_function(module, take)(state)
                 self._states[module] = mark
 
     def _take_states(self) -> None:
@@ -236,7 +238,7 @@ class Mirror(CheckEnd):
         for module in self._states if known or is_learning else ():
             give, take = GENERATORS[module]
             with self._own_requests():
-                mark = self._mark(state := self.library(module, give)())
+                mark = self._mark(state := self._their_function(module, give)())
             is_new = mark != self._states[module]
             if is_learning and is_new and mark not in known and len(known) < MOST_STATES:
                 known.append(mark)

@@ -15,18 +15,17 @@ from autograder.course.imported import Test
 from autograder.grading.imported.placing import statements_in
 from autograder.grading.imported.running import Run
 from autograder.grading.imported.work import SheetWork
-from autograder.grading.repairing import Found, with_repair
 from autograder.grading.result import QuestionResult
 from autograder.grading.result import Repair as StoredRepair
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
-from classkit.calling import Outcome, Reading
+from classkit.calling import Outcome
 from classkit.reading.program import Step
 from classkit.render import as_text
 from classkit.repair.running import OUT_OF_STEPS
 from classkit.repair.search import GiveUp, Tried, repairs
 from classkit.repair.slips import Repair, point_out
-from classkit.repair.trying import editable, reading_of, text_of
+from classkit.repair.trying import Found, editable, text_of, tried_by_check, with_repair
 
 # In the search's units. Each trial is a live test, which costs far more than a batched call.
 WORK, WORK_OF_A_CASE, WORK_OF_A_REQUEST = 15_000, 150, 60
@@ -76,13 +75,8 @@ class _Search(Run):
             (verdict,) = self._run_test(test, self._scope)
         if not self._process.alive or time.process_time() > self._deadline:
             raise GiveUp
-        readings = [reading_of(each) for each in outcomes]
-        lines = [line for each in readings for line in each.lines]
-        reading = Reading(sum(r.steps for r in readings), sum(r.calls for r in readings), lines)
-        error = next((each.error for each in outcomes[-1:] if verdict.share < 1), "")
-        # A test stops at its first failure, so one that got further came nearer.
-        nearness = 1 if verdict.share == 1 else 0.8 * len(outcomes) / (len(outcomes) + 3)
-        return Tried(nearness, reading, error, WORK_OF_A_CASE + WORK_OF_A_REQUEST * len(outcomes))
+        work = WORK_OF_A_CASE + WORK_OF_A_REQUEST * len(outcomes)
+        return tried_by_check(verdict.share == 1, outcomes, len(outcomes), work)
 
 
 def find_repair(scored: Run, name: str, tests: list[Test]) -> Found | None:

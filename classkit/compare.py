@@ -46,7 +46,7 @@ def is_a(value: Any, module: str, *names: str) -> bool:
 
 def _block(value: Any) -> NDArray[Any] | None:
     """The value as an array of numbers, each as exact as it was given."""
-    if isinstance(value := as_data(value), ValuesView):
+    if type(value) is not np.ndarray and isinstance(value := as_data(value), ValuesView):
         value = list(value)
     try:
         array = np.asarray(value)
@@ -119,11 +119,20 @@ def _has_rows(value: Any) -> bool:
 
 def close(got: Floats, expected: Floats, rtol: float = RTOL, atol: float = ATOL) -> bool:
     """Whether two arrays of one shape agree. Infinities and NaNs must stand in the same places."""
+    # The first entries mostly settle it, and NumPy is slow to start.
+    if got.size and got.dtype.kind == expected.dtype.kind == "f":
+        first = _excess(got.item(0), expected.item(0), rtol)
+        if first > atol or (first <= atol and got.size == 1):
+            return bool(first <= atol)
     with np.errstate(all="ignore"):
-        near = np.abs(got - expected) - rtol * np.abs(expected) <= atol
+        near = _excess(got, expected, rtol) <= atol
         return bool(
             near.all() or (near | (got == expected) | np.isnan(got) & np.isnan(expected)).all()
         )
+
+
+def _excess(got: Any, expected: Any, rtol: float) -> Any:
+    return abs(got - expected) - rtol * abs(expected)
 
 
 def _is_whole(array: NDArray[Any]) -> bool:

@@ -88,7 +88,9 @@ def review(
     caller = Caller(
         suite, session, allowance_after(limits, trial), trial.stand_ins if trial else ()
     )
-    session.load()
+    # A formula is known from the first load, and needs no second.
+    if name not in session.found:
+        session.load()
     probe = InSandbox(caller, name, session.found.get(name, ""), trial.made if trial else ())
     probe.right = suite.outlines.get(name)
 

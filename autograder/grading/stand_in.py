@@ -61,6 +61,9 @@ class StandIn:
 
 def _like(argument: Packed, usual: Any) -> Packed:
     """The student's own function may have taken a list for an array, or one row for a table."""
+    match argument:
+        case ["array", _, list(shape), _] if len(shape) >= getattr(usual, "ndim", 0):
+            return argument
     value = unpack(argument)
     if not isinstance(usual, np.ndarray) or not isinstance(value, (list, tuple, np.ndarray)):
         return argument

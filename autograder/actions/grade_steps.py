@@ -10,7 +10,6 @@ from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.attempts import (
     first_places,
-    load_submission,
     newest_id,
     read_attempts,
     record,
@@ -18,7 +17,7 @@ from autograder.gradebook.attempts import (
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, save_decisions
 from autograder.gradebook.people import dropped_ids
-from autograder.gradebook.results import save_results, ungraded
+from autograder.gradebook.results import load_for_grading, save_results, ungraded
 from autograder.gradebook.roster import all_ids, canvas_ids
 from autograder.grading.result import Result
 from autograder.intake.collect import collect
@@ -163,7 +162,7 @@ def grade_attempts(
     def submissions() -> Iterator[Submission]:
         for attempt_id in due:
             with book.reading() as db:
-                submission = load_submission(db, attempt_id)
+                submission = load_for_grading(db, attempt_id)
             in_flight[id(submission)] = attempt_id
             yield submission
 

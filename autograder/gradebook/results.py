@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 import msgspec
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
 
-from autograder.gradebook.attempts import digest
+from autograder.gradebook.attempts import digest, load_submission
 from autograder.gradebook.schema.base import decode
 from autograder.gradebook.schema.record import attempts, results
 from autograder.grading.fingerprint import UNCONFINED
 from autograder.grading.result import Result
+from autograder.intake.submission import Submission
 
 
 def _settled(fingerprint: str) -> ColumnElement[bool]:
@@ -108,3 +109,22 @@ BODY = select(results.c.body).where(results.c.id == bindparam("id"))
 
 def load_result(db: Connection, result_id: int | None) -> Result:
     return decode(db.execute(BODY, {"id": result_id}).scalar_one(), Result)
+
+
+_due = attempts.alias("due")
+# The attempt's own result is the best to start from. Else that of the student's last attempt.
+EARLIER = (
+    select(results.c.body)
+    .join_from(attempts, results, results.c.attempt_id == attempts.c.id)
+    .join(
+        _due, (_due.c.assignment == attempts.c.assignment) & (_due.c.student == attempts.c.student)
+    )
+    .where(_due.c.id == bindparam("id"), results.c.status == "graded")
+    .order_by((attempts.c.id == _due.c.id).desc(), results.c.id.desc())
+    .limit(1)
+)
+
+
+def load_for_grading(db: Connection, attempt_id: int) -> Submission:
+    earlier = db.scalar(EARLIER, {"id": attempt_id}) or b""
+    return msgspec.structs.replace(load_submission(db, attempt_id), earlier=earlier)

@@ -10,7 +10,7 @@ import hashlib
 import io
 import random
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,6 +48,9 @@ class Check:
     # The check itself, given its two sides.
     function: Callable[[Sides], object] = lambda sides: None
     tidy_up: Callable[[], object] = lambda: None
+    # The names, in its file, of its function or class and of its fixtures.
+    defined_as: str = ""
+    fixtures: Sequence[str] = ()
     # The notebook's names that it uses, and the CPU time that it took on the solution.
     uses: set[str] = field(default_factory=set)
     seconds: float = 0.0

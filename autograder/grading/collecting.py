@@ -181,7 +181,8 @@ class _Recorder:
         formula.WATCHERS.append(notice)
         try:
             for item in tests:
-                check = Check("", _sentence(item))
+                check = Check("", _sentence(item), fixtures=item.fixturenames)
+                check.defined_as = item.cls.__name__ if item.cls else item.originalname
                 try:
                     self._learn(item, check)
                     collected.checks.setdefault(check.question, []).append(check)

@@ -108,7 +108,7 @@ def review(
 def results_of(
     suite: Suite, program: Program, session: Session, scorer: Scorer
 ) -> list[QuestionResult]:
-    names = list(suite.assignment.points)
+    names = [name for name in suite.assignment.points if name in scorer.trials]
     session.forget()
     # In reverse, so that an answer which spoils its process cannot do so in both passes.
     explained = {name: _explain(suite, program, session, scorer, name) for name in reversed(names)}

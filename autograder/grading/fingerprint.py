@@ -82,7 +82,9 @@ def _modules_of(dist_info: str) -> set[str]:
     return own | set(re.findall(r"\n(\w+)(?:/__init__)?\.py,", f"\n{listed}"))
 
 
-def fingerprint(course: Course, assignment: Assignment, unconfined: bool = False) -> str:
+def fingerprint(
+    course: Course, assignment: Assignment, unconfined: bool = False, with_checks: bool = True
+) -> str:
     settings, checks = course.settings, assignment.hidden_checks
     others = set(settings.assignments) - {assignment.id}
     files = [assignment.handout, checks]
@@ -106,5 +108,6 @@ def fingerprint(course: Course, assignment: Assignment, unconfined: bool = False
     )
     libraries = _versions({*LIBRARIES, *imported_in(files)})
     suffix = UNCONFINED * (unconfined and not quiz)
-    parts = _engine(), _contents(course.root, files), libraries, rules
+    read = [path for path in files if with_checks or path != checks]
+    parts = _engine(), _contents(course.root, read), libraries, rules
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32] + suffix

@@ -12,8 +12,6 @@ from autograder.course.quiz.questions import Choice, Numeric, Question
 from autograder.course.quiz.templates import Quiz, load_quiz
 from autograder.course.quiz.typed import MAX_TYPED
 from autograder.errors import CourseError
-from autograder.grading.fingerprint import fingerprint
-from autograder.grading.proven import is_proven, remember_proof
 from autograder.grading.result import QuestionResult, Result, Shown, ungraded
 from autograder.intake.cells import spoilt_by_spreadsheet
 from autograder.intake.submission import File, Submission
@@ -57,11 +55,8 @@ def as_submission(
 class QuizSuite:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self.course, self.assignment = course, assignment
-        if not is_proven(known := fingerprint(course, assignment)):
-            self._prove()
-            remember_proof(known)
 
-    def _prove(self) -> None:
+    def prove(self) -> None:
         quiz = load_quiz(self.course, self.assignment)
         paper = quiz.practice_paper()
         for result in judge(quiz, paper, key_of(paper)):

@@ -62,6 +62,27 @@ class HandAnswer(Struct, frozen=True):
     key: str | None
 
 
+class Soundness(Struct, frozen=True, array_like=True):
+    """All that the scoring of later answers needs to know about one."""
+
+    is_missing: bool
+    is_faulty: bool
+    # So wrong, or so slow, that nothing which calls it is worth running.
+    is_broken: bool
+    # Its results differ from the reference's in form, as a list does from an array.
+    is_styled: bool
+
+
+class Basis(Struct, frozen=True):
+    """What a result was worked out from, so that a later grading can keep parts of it."""
+
+    program: str
+    # What was skipped when that program ran.
+    notes: list[str]
+    digests: dict[str, str]
+    soundness: dict[str, Soundness]
+
+
 class Result(Struct, frozen=True):
     student: str
     assignment: str
@@ -78,6 +99,8 @@ class Result(Struct, frozen=True):
     # The text of the answer to the question `written`.
     written: str | None = None
     by_hand: dict[str, HandAnswer] = {}
+    # Stored, but no part of the public format.
+    basis: Basis | None = None
 
     @property
     def is_complete(self) -> bool:

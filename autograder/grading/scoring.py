@@ -3,13 +3,14 @@
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from autograder.course.settings import Limits
 from autograder.grading.caller import Caller
 from autograder.grading.checks import Check
 from autograder.grading.invited import invited_by, is_unwritten
+from autograder.grading.result import Soundness
 from autograder.grading.session import Session
 from autograder.grading.sides import Sides
 from autograder.grading.slips import SHARE_KEPT, Made, Slip, slip_in
@@ -45,38 +46,51 @@ class Trial:
 Run = Callable[[Sequence[str], Trial | None], Trial]
 
 
+def reach_of(suite: Suite, program: Program, name: str) -> set[str]:
+    """The other names that a question's answer, or its checks, may use."""
+    used = {name}.union(*(check.uses for check in suite.checks[name]))
+    return used.union(*map(program.reach, used)) - {name}
+
+
 class Scorer:
-    def __init__(self, suite: Suite, program: Program, session: Session) -> None:
+    def __init__(
+        self,
+        suite: Suite,
+        program: Program,
+        session: Session,
+        soundness: Mapping[str, Soundness] = {},
+    ) -> None:
+        """Answers whose `soundness` is given are not scored again."""
         self._suite, self._program, self._session = suite, program, session
         session.load()
-        # Both come from before any hidden input was sent.
+        # These come from before any hidden input was sent.
         self.found, self.notes = dict(session.found), session.notes
+        self.had_accidents = session.accidents > 0
         # None for a question with no answer.
         self.trials: dict[str, Trial | None] = {}
+        self.soundness = dict(soundness)
         # For each answer, the unwritten ones that it calls although the handout does not say to.
         self.not_stood_in: dict[str, list[str]] = {}
         self._run_live: set[str] = set()
 
     def score_all(self) -> None:
-        for name in self._suite.checks:
-            self.trials[name] = self.score(name)
+        for name, checks in self._suite.checks.items():
+            if name not in self.soundness:
+                self.trials[name] = self.score(name)
+                self.soundness[name] = _soundness(self.trials[name], checks)
 
     def score(self, name: str) -> Trial | None:
         suite, program = self._suite, self._program
-        graded = {
-            each: trial for each, trial in self.trials.items() if each in suite.used_by_others
-        }
-        graded.pop(name, None)
+        reach = reach_of(suite, program, name) & suite.used_by_others & self.soundness.keys()
+        above = itertools.takewhile(name.__ne__, suite.checks)
+        earlier = {each: self.soundness[each] for each in above if each in reach}
         # Their own answers go first, unless one is so wrong that this would be time lost.
-        broken = {
-            each for each, trial in graded.items() if not trial or trial.limit or trial.share <= 0.5
-        }
-        doomed = broken & self._reach(name) if broken else set()
+        doomed = {each for each in earlier if earlier[each].is_broken}
         # Otherwise a gradient could be had from finite differences of the reference's loss.
-        blank = {each for each in doomed if not graded[each] or is_unwritten(program, each)}
+        blank = {each for each in doomed if earlier[each].is_missing or is_unwritten(program, each)}
         for each in blank - invited_by(suite, name) if blank else ():
             doomed.remove(each)
-            del graded[each]
+            del earlier[each]
             self.not_stood_in.setdefault(name, []).append(each)
         if name not in self.found and not (
             doomed and suite.public.whole and program.source_of(name)
@@ -85,12 +99,7 @@ class Scorer:
         first = None if doomed else self.run(name, (), None)
         if first and first.share == 1:
             return first
-        reach = self._reach(name)
-        earlier = {each: trial for each, trial in graded.items() if each in reach}
-        styled = any(
-            trial and _is_styled(trial, suite.checks[each]) for each, trial in earlier.items()
-        )
-        trials = _trials(functools.partial(self.run, name), earlier, first, styled)
+        trials = _trials(functools.partial(self.run, name), earlier, first)
         faulty = _faulty(earlier)
 
         def merit(trial: Trial) -> tuple[object, ...]:
@@ -108,10 +117,6 @@ class Scorer:
     def can_be_shown(self, trial: Trial) -> bool:
         """Whether its stand-ins may serve in the process that feedback comes from."""
         return all(name in self._suite.arities for name in trial.stand_ins)
-
-    def _reach(self, name: str) -> set[str]:
-        used = {name}.union(*(check.uses for check in self._suite.checks[name]))
-        return used.union(*map(self._program.reach, used)) - {name}
 
     def run(self, name: str, stand_ins: Sequence[str], after: Trial | None) -> Trial:
         suite, checks = self._suite, self._suite.checks[name]
@@ -140,9 +145,7 @@ class Scorer:
     def score_instead(self, name: str, program: Program) -> Trial | None:
         """What this question would earn in a program that differs only in that answer."""
         with self._suite.session(program) as session:
-            other = Scorer(self._suite, program, session)
-            other.trials = dict(itertools.takewhile(lambda e: e[0] != name, self.trials.items()))
-            return other.score(name)
+            return Scorer(self._suite, program, session, self.soundness).score(name)
 
     def score_again_alone(self, name: str) -> None:
         """For a failure that nothing explains: another answer may have spoiled the process."""
@@ -202,15 +205,13 @@ def _limit_in(outcomes: list[Outcome]) -> str:
     return next((outcome.limit for outcome in outcomes if outcome.limit), "")
 
 
-def _faulty(earlier: dict[str, Trial | None]) -> list[str]:
-    return [name for name, trial in earlier.items() if trial is None or trial.share < 1]
+def _faulty(earlier: dict[str, Soundness]) -> list[str]:
+    return [name for name, each in earlier.items() if each.is_faulty]
 
 
-def _trials(
-    run: Run, earlier: dict[str, Trial | None], first: Trial | None, styled: bool
-) -> list[Trial]:
-    """`earlier` holds the earlier answers that this one may use; None for one that is missing."""
-    faulty = _faulty(earlier)
+def _trials(run: Run, earlier: dict[str, Soundness], first: Trial | None) -> list[Trial]:
+    """`earlier` holds the earlier answers that this one may use."""
+    faulty, styled = _faulty(earlier), any(each.is_styled for each in earlier.values())
     trials = [first or run(faulty, None)]
     # An earlier answer may be right, yet too slow for its callers, or in a style they trip on.
     if (styled or trials[0].limit == "time") and trials[0].share < 1 and len(faulty) < len(earlier):
@@ -229,10 +230,16 @@ def _trials(
     return trials
 
 
-def _is_styled(trial: Trial, checks: list[Check]) -> bool:
-    """Whether the results differ from the reference's in form, as a list does from an array."""
-    expected = (result for check in checks for result in check.results)
-    return any(_form(a) != _form(b) for a, b in zip(trial.results, expected, strict=True))
+def _soundness(trial: Trial | None, checks: list[Check]) -> Soundness:
+    if trial is None:
+        return Soundness(is_missing=True, is_faulty=True, is_broken=True, is_styled=False)
+    pairs = zip(trial.results, (each for check in checks for each in check.results), strict=True)
+    return Soundness(
+        is_missing=False,
+        is_faulty=trial.share < 1,
+        is_broken=bool(trial.limit) or trial.share <= 0.5,
+        is_styled=any(_form(a) != _form(b) for a, b in pairs),
+    )
 
 
 def _form(result: Packed) -> object:

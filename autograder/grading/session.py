@@ -54,7 +54,7 @@ class Session:
         self._process: Process | None = None
         self._stand_in = NO_STAND_IN
         self._loading = Allowance(terms.limits, patience=MOST_TIMEOUTS)
-        self._accidents = 0
+        self.accidents = 0
         self._skipped: dict[int, str] = {}
         self.failures: dict[Statement, Outcome] = {}
         # Each answer that was found, with its text if it is a formula.
@@ -128,9 +128,9 @@ class Session:
         if culprit is None:
             raise SandboxFault("A sandboxed process ended with no student code to run.")
         del self._steps[culprit]
-        self._accidents += 1
-        if self._accidents >= MOST_ACCIDENTS:
-            go_on = self._accidents < 2 * MOST_ACCIDENTS
+        self.accidents += 1
+        if self.accidents >= MOST_ACCIDENTS:
+            go_on = self.accidents < 2 * MOST_ACCIDENTS
             self._steps = {
                 number: step
                 for number, step in self._steps.items()

@@ -21,6 +21,8 @@ class Submission(Struct, frozen=True):
     submitted_at: datetime | None = None
     # What intake saw that a TA should know, such as a refused entry.
     problems: tuple[str, ...] = ()
+    # A stored result of this student's, from which grading keeps what still holds.
+    earlier: bytes = b""
 
 
 class Origin(Struct, frozen=True):

@@ -6,10 +6,9 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from autograder.actions.upload import holds_no_answers
-from autograder.gradebook.attempts import load_submission
 from autograder.gradebook.change_stamps import awaiting_grading
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.results import save_results
+from autograder.gradebook.results import load_for_grading, save_results
 from autograder.gradebook.uploads import set_aside_blank
 from autograder.web.course_versions import CourseVersions
 
@@ -93,7 +92,7 @@ class GradingQueue:
 
     def _grade(self, job: Job) -> None:
         with self._book.reading() as db:
-            submission = load_submission(db, job.attempt_id)
+            submission = load_for_grading(db, job.attempt_id)
         with self._versions.using() as version:
             assignment = version.course.assignment(job.assignment)
             result = version.pool.submit(job.assignment, submission).result()

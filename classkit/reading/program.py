@@ -160,13 +160,19 @@ def steps_of(cells: Iterable[Cell]) -> list[Step]:
     ]
 
 
-def _closure(names: set[str], statements: list[Statement]) -> tuple[set[str], set[Statement]]:
-    """The names, with all that their values depend on, and the statements that make them."""
+@functools.lru_cache(maxsize=8)
+def _makers(statements: tuple[Statement, ...]) -> dict[str, list[Statement]]:
     imported = {name for each in statements if each.kind == "import" for name in each.binds}
     makers: dict[str, list[Statement]] = {}
     for statement in statements:
         for name in statement.binds | (statement.touches - imported):
             makers.setdefault(name, []).append(statement)
+    return makers
+
+
+def _closure(names: set[str], statements: list[Statement]) -> tuple[set[str], set[Statement]]:
+    """The names, with all that their values depend on, and the statements that make them."""
+    makers = _makers(tuple(statements))
     needed, chosen, waiting = set(names), set(), list(names)
     while waiting:
         for statement in makers.get(waiting.pop(), ()):

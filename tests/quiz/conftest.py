@@ -146,6 +146,7 @@ class InProcess(pool.Pool):
 
     def grade(self, assignment, submissions, lull):
         suite = QuizSuite(self.course, self.course.assignment(assignment))
+        suite.prove()
         return ((each, suite.grade(each)) for each in submissions)
 
 

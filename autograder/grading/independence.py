@@ -1,0 +1,52 @@
+"""Tell from a statement's code whether one answer could leave a trace that another meets.
+
+In doubt the answer is yes, which costs only time: the questions are then graded together.
+"""
+
+import functools
+import marshal
+from dis import opmap
+from enum import IntEnum
+
+from classkit.facts import RANDOM, nested
+from classkit.reading.statements import Statement
+
+# They change the interpreter or a library, or reach names that the code does not spell out.
+FAR_REACHING = {
+    *("setattr", "delattr", "globals", "locals", "vars", "exec", "eval", "__dict__", "__import__"),
+    *("__globals__", "__defaults__", "sys", "builtins", "importlib", "threading", "signal", "gc"),
+    *("seterr", "seterrcall", "simplefilter", "filterwarnings", "set_printoptions", "set_option"),
+    *("getcontext", "setcontext"),
+}
+# They read or change what lies outside the code: generators, files, the clock.
+OUTSIDE = {*RANDOM, "seed", "rand", "open", "os", "Path", "load", "save", "time", "input", "plt"}
+REBINDING = {opmap["STORE_GLOBAL"], opmap["DELETE_GLOBAL"]}
+SETTING = {opmap["STORE_ATTR"], opmap["DELETE_ATTR"]}
+# At the top level, these make an object that lives on between calls, such as a default argument.
+BUILDING = {
+    code
+    for name, code in opmap.items()
+    if name.startswith(("BUILD_", "CALL", "LOAD_BUILD")) and name != "BUILD_TUPLE"
+}
+
+
+class Trace(IntEnum):
+    NONE = 0
+    # Only answers that use this statement, or others like it, can meet it.
+    SHARED = 1
+    ANYWHERE = 2
+
+
+@functools.lru_cache(maxsize=1024)
+def trace_of(statement: Statement) -> Trace:
+    names = statement.uses
+    if statement.kind == "import":
+        # Under another name, what it brings would go unnoticed.
+        names = names.union(statement.text.replace(",", " ").replace(".", " ").split())
+    top, *inner = (set(part.co_code[::2]) for part in nested(marshal.loads(statement.code)))
+    operations = top.union(*inner)
+    sets_attributes = operations & SETTING and not statement.text.startswith("class ")
+    if names & FAR_REACHING or operations & REBINDING or sets_attributes:
+        return Trace.ANYWHERE
+    lives_on = statement.kind == "other" or top & BUILDING
+    return Trace.SHARED if lives_on or names & OUTSIDE else Trace.NONE

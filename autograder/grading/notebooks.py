@@ -1,0 +1,71 @@
+"""Grade a submission to an assignment that was written for this grader, from end to end."""
+
+import msgspec
+
+from autograder.course.layout import Assignment
+from autograder.grading.by_hand import answers_by_hand
+from autograder.grading.choosing import choose_work
+from autograder.grading.explaining import results_of
+from autograder.grading.holding import with_holds
+from autograder.grading.proof import prove
+from autograder.grading.result import Basis, QuestionResult, Result, few_notes
+from autograder.grading.reuse import Reuse, digests_of_checks
+from autograder.grading.scoring import Scorer
+from autograder.grading.suite import load_suite
+from autograder.intake.submission import Submission
+from autograder.sandbox.host import Sandbox
+from classkit.reading.program import Program
+
+
+class NotebookSuite:
+    def __init__(self, sandbox: Sandbox, assignment: Assignment) -> None:
+        self.assignment, self._course = assignment, sandbox.course
+        self.suite = load_suite(sandbox, assignment)
+        self._of_checks = digests_of_checks(self.suite)
+
+    def prove(self) -> None:
+        prove(self._course, self.suite)
+
+    def close(self) -> None:
+        self.suite.close()
+
+    def grade(self, submission: Submission) -> Result:
+        assignment, suite = self.assignment, self.suite
+        work = choose_work(self._course, assignment, suite.expected, submission.files)
+        earlier = msgspec.json.decode(submission.earlier or b"null", type=Result | None)
+        questions, not_run, basis = self._questions(work.program, earlier)
+        file = next(file for file in submission.files if file.name == work.file)
+        by_hand = answers_by_hand(assignment, file, work.cells, suite.public.handout)
+        attention = [*submission.problems, *by_hand.attention, *not_run]
+        is_blank = all(answer.key == "" for answer in by_hand.answers.values())
+        if is_blank and all(question.status == "missing" for question in questions):
+            attention.append(f"{work.file} holds no answers. Is it the blank handout?")
+        return Result(
+            student=submission.student,
+            assignment=assignment.id,
+            status="graded",
+            score=round(sum(question.score for question in questions), 6),
+            max_score=assignment.max_score,
+            questions=questions,
+            file=work.file,
+            notes=few_notes(work.program.notes + basis.notes) + by_hand.notes,
+            attention=attention,
+            written=by_hand.answers["written"].text if "written" in by_hand.answers else "",
+            by_hand=by_hand.answers,
+            basis=basis,
+        )
+
+    def _questions(
+        self, program: Program, earlier: Result | None
+    ) -> tuple[list[QuestionResult], list[str], Basis]:
+        """With the lines for the TA about what could not be run."""
+        suite, reuse = self.suite, Reuse(self.suite, self._of_checks, program, earlier)
+        while True:
+            with suite.session(reuse.program) as session:
+                scorer = Scorer(suite, program, session, reuse.soundness)
+                scorer.score_all()
+                if reuse.widen(scorer):
+                    continue
+                new = results_of(suite, program, session, scorer)
+                new, not_run = with_holds(suite, program, session, scorer, new)
+                return reuse.with_kept(self.assignment.points, new), not_run, reuse.basis(scorer)

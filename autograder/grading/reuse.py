@@ -1,0 +1,147 @@
+"""Keep an earlier result for each question whose checks and code have not changed since.
+
+A question's digest covers all that could decide its result. Questions that may leave traces for
+one another share one digest, so they are graded again together or not at all.
+"""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import msgspec
+
+from autograder.grading.checks import Check
+from autograder.grading.fingerprint import fingerprint
+from autograder.grading.independence import Trace, trace_of
+from autograder.grading.lacks import may_lack
+from autograder.grading.result import Basis, QuestionResult, Result, Soundness
+from autograder.grading.scoring import Scorer, reach_of
+from autograder.grading.suite import Suite
+from classkit.reading.cells import Cell
+from classkit.reading.program import Program, Step, needed_for, steps_of
+
+# pytest calls functions with such names by itself.
+HOOKS = ("pytest_", "setup", "teardown")
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(msgspec.msgpack.encode(parts), digest_size=12).hexdigest()
+
+
+def digests_of_checks(suite: Suite) -> dict[str, str]:
+    """For each question, of its checks and of all else in the course that bears on them."""
+    assignment, sandbox = suite.assignment, suite.sandbox
+    path = assignment.hidden_checks
+    steps = steps_of([Cell(True, path.read_text("utf-8-sig"), "")]) if path.exists() else []
+    # Imports and plain helpers count only for the tests that use them.
+    for_all = [
+        each
+        for _, each, *_ in steps
+        if each.kind != "import" and not any(name.lower().startswith("test") for name in each.binds)
+        if trace_of(each) or any(name.startswith(HOOKS) for name in each.binds)
+    ]
+    shared = (
+        fingerprint(sandbox.course, assignment, not sandbox.confined, with_checks=False),
+        [each.text for each in for_all],
+        (list(suite.checks), suite.arities, suite.public.whole, suite.terms.max_bytes),
+    )
+    # Fixtures are asked for by name, and may be imported.
+    used = {"*"}.union(*(each.uses for each in for_all))
+
+    def of(checks: list[Check]) -> str:
+        own = needed_for({*used, *(n for c in checks for n in (c.defined_as, *c.fixtures))}, steps)
+        recorded = [(c.sentence, c.weight, c.sees_changes, c.calls, c.results) for c in checks]
+        return _digest(shared, [step.statement.text for step in own], recorded)
+
+    return {name: of(checks) for name, checks in suite.checks.items()}
+
+
+def _written(steps: Iterable[Step]) -> list[tuple[object, ...]]:
+    """Of an import that is repeated, only the last matters. Feedback gives other lines' numbers."""
+    lines = [
+        (each.text, each.line * (each.kind != "import"), *sorted(reuses))
+        for _, each, _, reuses in steps
+    ]
+    return list(dict.fromkeys(reversed(lines)))
+
+
+class Reuse:
+    """Which questions of one program are still to grade, and the results of the others."""
+
+    def __init__(
+        self, suite: Suite, of_checks: dict[str, str], program: Program, earlier: Result | None
+    ) -> None:
+        self._program = program
+        self._reach = {name: reach_of(suite, program, name) | {name} for name in suite.checks}
+        self._steps = {
+            name: needed_for({"*", *used}, program.steps) for name, used in self._reach.items()
+        }
+        self._together = self._not_independent(suite)
+        places = [(step.place, step.module, step.statement.text) for step in program.steps]
+        self._of_program = _digest(places, _written(program.steps), program.broken)
+        checked = [of_checks[name] for name in of_checks if self._reaches(self._together, name)]
+        self._digests = {
+            name: _digest(self._of_program, checked)
+            if name in self._together
+            else _digest(of_checks[name], _written(self._steps[name]), program.broken.get(name))
+            for name in suite.checks
+        }
+        # What is held depends on what is installed, which no digest covers.
+        self._is_lasting = not may_lack(program)
+        self._results = {each.id: each for each in earlier.questions} if earlier else {}
+        self._basis = (self._is_lasting and earlier and earlier.basis) or Basis("", [], {}, {})
+        self.due = {n for n, now in self._digests.items() if self._basis.digests.get(n) != now}
+        self._add_together()
+
+    def _not_independent(self, suite: Suite) -> set[str]:
+        program = self._program
+        if program.modules or Trace.ANYWHERE in map(trace_of, program.statements):
+            return set(suite.checks)
+        # A live check may change whatever it is given.
+        live = {n for checks in suite.checks.values() for c in checks if c.is_live for n in c.uses}
+        return {
+            name
+            for name, steps in self._steps.items()
+            if self._reach[name] & live or any(trace_of(step.statement) for step in steps)
+        }
+
+    def _reaches(self, questions: Collection[str], name: str) -> bool:
+        return any(name in self._reach[each] for each in questions)
+
+    def _add_together(self) -> None:
+        if self.due & self._together:
+            self.due |= self._together
+
+    @property
+    def soundness(self) -> dict[str, Soundness]:
+        """Of the answers that are not graded again, for those that build on them."""
+        return {name: each for name, each in self._basis.soundness.items() if name not in self.due}
+
+    @property
+    def program(self) -> Program:
+        """What must run. If it has all run before, then only what the questions due need."""
+        if self._basis.program != self._of_program or self.due & self._together:
+            return self._program
+        needed = {step for name in self.due for step in self._steps[name]}
+        return replace(self._program, steps=[s for s in self._program.steps if s in needed])
+
+    def widen(self, scorer: Scorer) -> bool:
+        """Whether an answer came out so differently that those which use it are now due too."""
+        moved = {n for n in self.due if scorer.soundness[n] != self._basis.soundness.get(n)}
+        more = {name for name, used in self._reach.items() if used & moved} - self.due
+        self.due |= more
+        self._add_together()
+        return bool(more)
+
+    def with_kept(self, names: Iterable[str], new: list[QuestionResult]) -> list[QuestionResult]:
+        results = self._results | {each.id: each for each in new}
+        return [results[name] for name in names]
+
+    def basis(self, scorer: Scorer) -> Basis:
+        notes = scorer.notes if self.program is self._program else self._basis.notes
+        if not self._is_lasting or scorer.had_accidents:
+            return Basis("", notes, {}, {})
+        # A crash may have come from outside, and a lack of memory from another cell.
+        unsure = {n for n, t in scorer.trials.items() if t and t.limit in ("crash", "memory")}
+        digests = {name: each for name, each in self._digests.items() if name not in unsure}
+        return Basis(self._of_program, notes, digests, scorer.soundness)

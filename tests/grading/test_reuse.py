@@ -1,0 +1,120 @@
+"""A regrade and a resubmission keep what still holds, and give what a fresh run gives."""
+
+import os
+import random
+import shutil
+
+import msgspec
+import pytest
+
+from autograder.grading.grader import Grader
+from autograder.grading.scoring import Scorer
+from autograder.sandbox.host import Sandbox
+from tests.support import COURSE, WRITER, solved, submission
+
+# Answers that leave traces for one another, or that fail in ways of their own.
+ODD = [
+    ("sigmoid", "def sigmoid(z):\n    np.seterr(all='raise')\n    return 1 / (1 + np.exp(-z))"),
+    ("sigmoid", "def sigmoid(z, seen=[]):\n    seen.append(z)\n    return z * (len(seen) < 9)"),
+    ("sigmoid", "def sigmoid(z):\n    global predict\n    predict = None\n    return z"),
+    ("sigmoid", "def sigmoid(z):\n    np.mean = np.sum\n    return 1 / (1 + np.exp(-z))"),
+    ("sigmoid", None),
+    ("log_loss", "def log_loss(X, y, w, b, l2=0):\n    return np.random.rand()"),
+    ("log_loss", "def log_loss(X, y, w, b, l2=0:"),
+    ("predict", "\n\ndef predict(X, w, b, threshold=0.5):\n    return [1][2]"),
+    ("predict", "def predict(X, w, b, threshold=0.5):\n    return [1][2]"),
+    ("predict", "from math import *\ndef predict(X, w, b, threshold=0.5):\n    return X @ w > b"),
+    ("squared_error", "np = None\n1 / 0"),
+    ("squared_error", "def sigmoid(z):\n    return 0.5"),
+]
+# Each is one change to the checks, with the questions whose own checks it changes.
+EDITS = [
+    ("[-5, -2, 0, 1, 3]", "[0, 0]", {"sigmoid"}),
+    ('"log_loss", weight=5', '"log_loss", weight=50', {"log_loss"}),
+    ("rng.uniform(0.995, 1.005, len(y))", "1", {"nonconvex_witness"}),
+    ('@question("sigmoid", weight=2, stable=True)', "@pytest.mark.skip", {"sigmoid"}),
+]
+
+
+def graded(grader, answers, earlier=None):
+    work = submission(solved(**answers))
+    stored = msgspec.json.encode(earlier) if earlier else b""
+    return grader.grade("logistic", msgspec.structs.replace(work, earlier=stored))
+
+
+def some_answers(chance):
+    answers = WRITER.answers(chance, chance.randrange(4))
+    return answers | dict(chance.sample(ODD, chance.choice([0, 0, 1])))
+
+
+@pytest.fixture
+def scored(monkeypatch):
+    """The questions that were run."""
+    names, score = set(), Scorer.score
+    monkeypatch.setattr(Scorer, "score", lambda self, name: names.add(name) or score(self, name))
+    return names
+
+
+@pytest.fixture(scope="module")
+def edited(grader, tmp_path_factory):
+    """A grader for each of the edits."""
+    root = tmp_path_factory.mktemp("edited")
+    for path in COURSE.files():
+        (root / path.relative_to(COURSE.root)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, root / path.relative_to(COURSE.root))
+    course = type(COURSE)(root, grader.course.settings)
+    path = course.assignment("logistic").hidden_checks
+    text, graders = path.read_text(), []
+    with Sandbox(course) as sandbox:
+        for old, new, _ in EDITS:
+            assert old in text
+            path.write_text(text.replace(old, new))
+            graders.append(Grader(sandbox))
+            graders[-1].prepare("logistic")
+        yield graders
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("REUSE_SEEDS", 2))))
+def test_any_series_of_changes_gives_what_fresh_runs_give(grader, edited, seed):
+    chance = random.Random(seed)
+    answers, checks, result = some_answers(chance), grader, None
+    for _ in range(10):
+        if chance.random() < 0.4:
+            checks = chance.choice([grader, *edited])
+        else:
+            others = list(some_answers(chance).items())
+            answers = answers | dict([chance.choice(chance.choice([ODD, others, others]))])
+        result = graded(checks, answers, result)
+        assert result.status == "graded"
+        assert result == graded(checks, answers)
+
+
+def test_a_changed_check_runs_only_its_own_question(grader, edited, scored):
+    first = graded(grader, {})
+    for checks, (*_, changed) in zip(edited, EDITS, strict=True):
+        scored.clear()
+        assert graded(checks, {}, first).score == first.score
+        assert scored == changed
+
+
+def test_a_check_that_now_passes_an_answer_reaches_those_that_call_it(grader, edited, scored):
+    unstable = {"sigmoid": "def sigmoid(z):\n    return np.exp(z) / (1 + np.exp(z))"}
+    first = graded(grader, unstable)
+    scored.clear()
+    assert graded(edited[-1], unstable, first).score > first.score
+    assert {"sigmoid", "predict"} <= scored and "polynomial_features" not in scored
+
+
+def test_a_resubmission_runs_only_what_changed(grader, scored):
+    first = graded(grader, {"predict": "def predict(X, w, b, threshold=0.5):\n    return X"})
+    scored.clear()
+    assert graded(grader, {}, first).score == first.max_score
+    assert scored == {"predict"}
+
+
+def test_nothing_is_kept_from_an_unconfined_run(grader, scored):
+    with Sandbox(grader.course, unconfined=True) as sandbox:
+        first = graded(Grader(sandbox), {})
+    scored.clear()
+    graded(grader, {}, first)
+    assert scored == {each.id for each in first.questions}

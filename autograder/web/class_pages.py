@@ -77,7 +77,8 @@ def report(request: Request, site: ThisSite, assignment: ThisAssignment) -> Resp
 
 @routes.get("/preview")
 def preview(request: Request, site: ThisSite, assignment: ThisAssignment) -> Response:
-    questions = keyed(assignment, load_quiz(site.course, assignment).graded_paper(), {})
+    paper = load_quiz(site.course, assignment).graded_paper()
+    questions = keyed(site.course, assignment, paper, {})
     return page(request, "quiz_preview.html", assignment=assignment, questions=questions)
 
 

@@ -1,15 +1,18 @@
 """An instructor's pages: grade an LMS's download, regrade, and approve the moves that wait."""
 
 from hashlib import file_digest
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
 
+from autograder.actions.print_quiz import ANSWERS, KEY, PAPERS, print_quiz
 from autograder.gradebook import moves
 from autograder.gradebook.attempts import digest
 from autograder.web.grading_runs import GradingRun
 from autograder.web.notices import move_line, redirect_with_notice
-from autograder.web.rendering import PageNumber, on_error, page, paged, redirect
+from autograder.web.rendering import PageNumber, download, on_error, page, paged, redirect
 from autograder.web.sessions import Instructor, instructor
 from autograder.web.site import Form, ThisAssignment, ThisSite
 from autograder.web.staff_uploads import File
@@ -55,6 +58,17 @@ def regrade(
     on_error(request, "regrade", lambda: grading_page(request, site, assignment))
     site.runs.start(GradingRun(assignment.id, visitor.name, ""))
     return redirect(request, f"/staff/assignments/{assignment.id}/grade")
+
+
+@routes.post("/grade/papers")
+def papers(request: Request, site: ThisSite, assignment: ThisAssignment, form: Form) -> Response:
+    """What `autograder quiz` writes, as one zip."""
+    on_error(request, "papers", lambda: grading_page(request, site, assignment))
+    printed = print_quiz(site.book, site.course, assignment, redraw="redraw" in form)
+    with ZipFile(data := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name in PAPERS, KEY, ANSWERS:
+            archive.write(printed.folder / name, name)
+    return download(f"{assignment.id}-papers.zip", data.getvalue())
 
 
 @routes.get("/approve")

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from autograder.course.layout import Assignment
+from autograder.course.layout import Assignment, Course
 from autograder.course.quiz.paper import Paper
 from autograder.course.quiz.questions import Question
+from autograder.course.quiz.templates import load_quiz
 from autograder.gradebook import sittings
 from autograder.gradebook.attempts import Attempt, load_submission
 from autograder.gradebook.database import Gradebook
@@ -51,10 +52,16 @@ def asked(assignment: Assignment, paper: Paper, answers: Mapping[str, str]) -> l
     ]
 
 
-def keyed(assignment: Assignment, paper: Paper, answers: Mapping[str, str]) -> list[AskedQuestion]:
-    """For staff."""
-    pairs = ((each, paper.questions[each.id]) for each in asked(assignment, paper, answers))
-    return [each._replace(key=q.as_shown(q.answer), worked=q.worked) for each, q in pairs]
+def keyed(
+    course: Course, assignment: Assignment, paper: Paper, answers: Mapping[str, str]
+) -> list[AskedQuestion]:
+    """For staff. A key that was corrected since the paper was drawn is shown as it is today."""
+    quiz, found = load_quiz(course, assignment), []
+    for each in asked(assignment, paper, answers):
+        stored = paper.questions[each.id]
+        today = quiz.still_asked(each.id, stored) or stored
+        found.append(each._replace(key=today.as_shown(today.answer), worked=today.worked))
+    return found
 
 
 def handed_in(book: Gradebook, attempt: Attempt) -> tuple[Paper, dict[str, str]]:
@@ -78,10 +85,10 @@ def sitting_now(room: Classroom, assignment: Assignment, grade: Grade) -> Sittin
     """For staff."""
     with room.book.reading() as db:
         running = still_running(sittings.sittings_of(db, assignment.id, grade.record.accounts))
-        if not running:
+        if not (running and assignment.settings.quiz):
             return None
         [access] = room.access_of(db, running.student, [assignment])
         paper = Paper.from_bytes(sittings.read_paper(db, running.id))
-        questions = keyed(assignment, paper, sittings.saved_answers(db, running.id))
+        answers = sittings.saved_answers(db, running.id)
     end = end_of(access, running.started_at, running.minutes)
-    return SittingNow(running.started_at, end, questions)
+    return SittingNow(running.started_at, end, keyed(room.course, assignment, paper, answers))

@@ -91,7 +91,7 @@ def _show(
         if upload.attempt.result_id:
             result, feedback = attempt_views.feedback_on(site, assignment, grade, upload.attempt)
         if assignment.settings.quiz:
-            paper = keyed(assignment, *handed_in(site.book, upload.attempt))
+            paper = keyed(site.course, assignment, *handed_in(site.book, upload.attempt))
         else:
             work = _work(site, assignment, upload.attempt, result.file if result else "")
     sitting = sitting_now(site.classroom, assignment, grade)

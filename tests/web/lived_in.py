@@ -139,6 +139,7 @@ def _pages_of_a_quiz(folder):
             "quiz paper": small_quiz.send(two, stale, "hand in"),
             "quiz paper in a second tab": small_quiz.send(two, stale, odds="0.5"),
             "quiz running": two.get(QUIZ),
+            "quiz on paper": staff.get(f"{STAFF_QUIZ}/grade"),
             "quiz class": staff.get(STAFF_QUIZ),
             "quiz record": staff.get(f"{STAFF_QUIZ}/student?student=s2"),
         }

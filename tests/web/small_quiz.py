@@ -45,7 +45,7 @@ def odds(draw, reference):
 def step(draw, reference):
     w = draw.integer(2, 9)
     prompt = f"A perceptron with $w = ({w}, 0)$ adds $x = (1, 2)$. Find the new $w$."
-    return Vector(prompt=prompt, answer=[w + 1, 2], places=0, worked="Add entry by entry.")
+    return Vector(prompt=prompt, answer=[w + 1, 2], places=0, worked=f"It is $({w + 1}, 2)$.")
 
 
 def slope(draw, reference):
@@ -54,7 +54,7 @@ def slope(draw, reference):
         prompt=f"Differentiate ${k}x^2$.",
         answer=f"{2 * k}*x",
         symbols={"x": (1, 2)},
-        worked="Bring the power down.",
+        worked=f"Bring the power down: ${2 * k}x$.",
     )
 
 

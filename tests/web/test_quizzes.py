@@ -4,6 +4,8 @@ import json
 import re
 from contextlib import ExitStack
 from datetime import timedelta
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
@@ -334,6 +336,17 @@ def test_a_quiz_is_taken_through_an_lms_and_its_grade_goes_back(serve, canvas):
 
     assert receipt.url.path.startswith("/launched/") and canvas.grades == {"u1": 100}
     assert other.get(QUIZ).status_code == 403
+
+
+def test_an_instructor_prints_papers_and_grades_their_sheet_on_the_site(server):
+    student, staff = server.student(), server.staff()
+    page = staff.get(f"{STAFF_QUIZ}/grade")
+    sheet = ZipFile(BytesIO(staff.press(page, "Download the papers").content)).read("key.csv")
+
+    staff.finished(staff.press(page, "Grade it", file=("answers.csv", sheet)))
+
+    assert "10 of 10" in (own := words(student.get(QUIZ))) and "used all your attempts" in own
+    assert "Solve for it" not in student.get(f"{QUIZ}/attempts/1").text
 
 
 def test_a_sitting_is_its_students_alone(server):

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from autograder.actions import sit_quiz
 from autograder.actions.sit_quiz import Edit
+from autograder.gradebook.database import Gradebook
 from autograder.gradebook.openings import read_openings
 from autograder.gradebook.sittings import Sitting, read_sitting, running_sittings
+from autograder.gradebook.student_access import StudentAccess
 from autograder.web.classroom import Classroom
 from autograder.web.grading_queue import GradingQueue, Job
 
@@ -20,26 +22,26 @@ class Saved(NamedTuple):
 
 
 def update_sitting(
-    room: Classroom,
+    book: Gradebook,
     queue: GradingQueue,
+    access: StudentAccess,
     sitting: Sitting,
-    now: datetime,
     edits: Mapping[str, Edit] = {},
     hands_in: bool = False,
 ) -> Saved:
     """One transaction, so that no answer is called saved unless the attempt will have it."""
-    assignment, attempt_id = room.course.assignment(sitting.assignment), None
-    with room.book.writing() as db:
+    is_over, attempt_id = sit_quiz.is_out_of_time(access, sitting), None
+    if not (edits or hands_in or is_over):
+        return Saved(sitting, {})
+    with book.writing() as db:
         sitting = read_sitting(db, sitting.id)
         if sitting.attempt_id:
             return Saved(sitting, sit_quiz.unsaved(db, sitting, edits))
-        [access] = room.access_of(db, sitting.student, [assignment], now)
-        is_over = sit_quiz.is_out_of_time(access, sitting)
         refused = (sit_quiz.unsaved if is_over else sit_quiz.save_edits)(db, sitting, edits)
         if is_over or (hands_in and not refused):
             attempt_id = sit_quiz.hand_in(db, access, sitting)
     if attempt_id:
-        queue.add(Job(attempt_id, assignment.id, sitting.student))
+        queue.add(Job(attempt_id, sitting.assignment, sitting.student))
     return Saved(sitting._replace(attempt_id=attempt_id), refused)
 
 
@@ -56,5 +58,4 @@ def collect_overdue(room: Classroom, queue: GradingQueue) -> None:
             assignment = course.assignment(sitting.assignment)
             with room.book.reading() as db:
                 [access] = room.access_of(db, sitting.student, [assignment], now)
-            if sit_quiz.is_out_of_time(access, sitting):
-                update_sitting(room, queue, sitting, now)
+            update_sitting(room.book, queue, access, sitting)

@@ -11,7 +11,7 @@ import msgspec
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import JSONResponse, Response
 
-from autograder.actions.sit_quiz import Edit, is_out_of_time, refuse_start
+from autograder.actions.sit_quiz import Edit, refuse_start
 from autograder.course.layout import Assignment
 from autograder.course.quiz.paper import Paper
 from autograder.course.quiz.templates import load_quiz
@@ -121,10 +121,7 @@ def _edits(own: OwnSitting, form: Mapping[str, str]) -> dict[str, Edit]:
 def _update(
     site: Site, own: OwnSitting, edits: Mapping[str, Edit], hands_in: bool = False
 ) -> Saved:
-    if not (edits or hands_in or is_out_of_time(own.access, own.sitting)):
-        return Saved(own.sitting, {})
-    now = own.access.now
-    return update_sitting(site.classroom, site.queue, own.sitting, now, edits, hands_in)
+    return update_sitting(site.book, site.queue, own.access, own.sitting, edits, hands_in)
 
 
 def _questions(site: Site, own: OwnSitting) -> list[AskedQuestion]:

@@ -18,6 +18,7 @@ from autograder.gradebook.lms_log import (
     is_ours,
     save_lms_entries,
 )
+from autograder.gradebook.quiz_access import refuse_feedback_while_given
 from autograder.gradebook.sending import Parts, notes_on, scale_to
 from autograder.grading.fingerprint import fingerprint
 from autograder.integrations.lms_files.comments import repeats_feedback
@@ -68,6 +69,7 @@ def export_grades(
 ) -> Export:
     started, sheet = datetime.now(UTC), lms_sheet(path, lms)
     refuse_own_export(book, assignment, path)
+    refuse_feedback_while_given(book, course, assignment)
     download = Download(
         *(book, course, assignment, sheet),
         column=choices.column,

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, select
 
 from autograder.course.layout import Assignment, Course
+from autograder.errors import UserError
 from autograder.gradebook.accounts import WEB
+from autograder.gradebook.database import Gradebook
 from autograder.gradebook.lateness import late_from
 from autograder.gradebook.openings import Opening, is_launched, launched_by, read_openings
 from autograder.gradebook.schema.record import aliases, decisions
@@ -55,6 +57,20 @@ def read_phase(
     if is_closed or (last and now >= late_from(settings, last)):
         return QuizPhase(False, True)
     return QuizPhase(opening.admits(is_launched(db, assignment.id)), False)
+
+
+def refuse_feedback_while_given(book: Gradebook, course: Course, assignment: Assignment) -> None:
+    """For the routes that send feedback with a grade."""
+    if not assignment.settings.quiz:
+        return
+    with book.reading() as db:
+        opening = read_openings(db, course, now := datetime.now(UTC))[assignment.id]
+        phase = read_phase(db, course, assignment, opening, now)
+    if phase.is_being_given:
+        raise UserError(
+            f"Students can still take {assignment.id} on the site, and its feedback holds the "
+            "right answers, so nothing was sent. Wait until it is over, or close it on its page."
+        )
 
 
 def deadline_for(access: StudentAccess, started_at: datetime) -> datetime | None:

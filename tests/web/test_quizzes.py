@@ -286,6 +286,19 @@ def test_closing_shows_the_answers_once_the_last_student_is_done(server):
     assert "Solve for it" in one.get(receipt).text
 
 
+def test_no_feedback_goes_to_an_lms_in_a_file_while_the_quiz_is_open(server):
+    take(server, server.student())
+    staff = server.staff()
+    table = "Student,ID,SIS User ID,Section,short (7)\nPoints Possible,,,,10\nStudent s1,4,s1,A,\n"
+
+    def export():
+        return words(staff.post(f"{STAFF_QUIZ}/files", files={"file": ("Grades.csv", table)}))
+
+    assert "can still take short" in export()
+    close(server)
+    assert "Filled in 1 grade" in export()
+
+
 def test_practice_names_the_cause_at_once_and_records_nothing(serve):
     server = serve(due(24, "opens"), opened=False)
     student = server.student()

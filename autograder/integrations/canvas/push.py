@@ -30,6 +30,7 @@ from autograder.gradebook.lms_log import (
     pulled_from,
     save_lms_entries,
 )
+from autograder.gradebook.quiz_access import refuse_feedback_while_given
 from autograder.gradebook.sending import Parts, notes_on, scale_to, verdict
 from autograder.gradebook.student_access import read_access
 from autograder.grading.fingerprint import fingerprint
@@ -81,6 +82,7 @@ class Push:
         replace: bool = False,
         clear: bool = False,
     ) -> None:
+        refuse_feedback_while_given(book, course, assignment)
         self._book, self._course, self._assignment, self._canvas = book, course, assignment, canvas
         self._parts: Parts = "automatic" if automatic_only else "all"
         self._replace, self._clear = replace, clear

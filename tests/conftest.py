@@ -14,6 +14,8 @@ from tests.support import COURSE, submission, with_limits
 # The tests start hundreds of interpreters. With no cached bytecode, each compiles the package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+# BLAS's threads spin while they wait for work, in every one of them.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 
 @pytest.fixture(scope="session", autouse=True)

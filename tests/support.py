@@ -3,8 +3,6 @@
 import html
 import os
 import shutil
-import subprocess
-import sys
 import textwrap
 
 import msgspec
@@ -14,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from autograder.course.layout import Course, load_course, packaged_course
 from autograder.demo.notebooks import Writer, as_bytes, code_cell
 from autograder.intake.submission import File, Submission
+from tests.programs import run_program
 
 COURSE = load_course(packaged_course())
 LOGISTIC = COURSE.assignment("logistic")
@@ -74,8 +73,7 @@ def question(result, name):
 
 
 def autograder(*arguments, **options):
-    command = [sys.executable, "-m", "autograder", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    return run_program("autograder", *arguments, **options)
 
 
 def need(found, what):

@@ -1,11 +1,7 @@
 """What the tests of the three exports share."""
 
 import json
-import os
 import random
-import subprocess
-import sys
-from pathlib import Path
 
 from autograder.authoring.leaks import leaks
 from autograder.demo.notebooks import Writer, as_bytes
@@ -15,19 +11,6 @@ from tests.support import CUBED, WRITTEN, autograder, shows_the_line_and_not_the
 def succeed(process):
     assert process.returncode == 0, process.stdout[-3000:] + process.stderr[-3000:]
     return process
-
-
-def tool(*command, cwd):
-    """Run one of this environment's own programs, as if the environment were active."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    return subprocess.run(
-        list(map(str, command)),
-        cwd=cwd,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
 
 
 def scores_in(results):

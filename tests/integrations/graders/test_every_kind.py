@@ -18,7 +18,8 @@ from autograder.gradebook.database import Gradebook
 from autograder.grading.pool import GraderPool
 from autograder.integrations.gradescope import run as gradescope
 from tests.desk import write_tree, write_zip
-from tests.integrations.graders.support import scores_in, succeed, tool
+from tests.integrations.graders.support import scores_in, succeed
+from tests.programs import run_program
 from tests.support import autograder
 from tests.web.harness import running, words
 
@@ -45,8 +46,18 @@ def hand_ins(sample):
     return {"right": sample.right, "wrong": sample.wrong}.items()
 
 
+def mixed(sample):
+    """One hand-in for each platform, and its scores. `test_grade` has both forms of each answer."""
+    missed = {name: sample.misses[name] for name in ("mean_mass", "Stack", "slope", "convex")}
+    scores = expected(sample)
+    files = sample.files(missed, sample.right["words.py"])
+    return files, scores["right"] | {name: scores["wrong"][name] for name in missed}
+
+
 def test_plain_pytest_passes_on_the_solution(sample):
-    assert "19 passed" in succeed(tool("pytest", "-q", cwd=sample.course.root)).stdout
+    command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload"]
+    done = subprocess.run(command, cwd=sample.course.root, capture_output=True, text=True)
+    assert "19 passed" in succeed(done).stdout
 
 
 def test_grade(sample, tmp_path):
@@ -123,30 +134,22 @@ def test_the_server(sample, tmp_path):
 def test_otter(sample, tmp_path):
     bundle = export(sample, "otter", tmp_path / "otter") / "kinds/autograder.zip"
     assert (bundle.parent / "student/data/birds.csv").exists()
-    for student, files in hand_ins(sample):
-        succeed(
-            tool("otter", "run", "-a", bundle, write_zip(tmp_path / "a.zip", files), cwd=tmp_path)
-        )
-        assert (
-            scores_in(json.loads((tmp_path / "results.json").read_bytes()))
-            == expected(sample)[student]
-        )
+    files, scores = mixed(sample)
+    work = write_zip(tmp_path / "a.zip", files)
+    succeed(run_program("otter", "run", "-a", bundle, work, cwd=tmp_path))
+    assert scores_in(json.loads((tmp_path / "results.json").read_bytes())) == scores
 
 
 def test_nbgrader(sample, tmp_path):
     root = export(sample, "nbgrader", tmp_path / "nbgrader")
-    succeed(tool("nbgrader", "generate_assignment", "kinds", cwd=root))
+    succeed(run_program("nbgrader", "generate_assignment", "kinds", cwd=root))
     assert b"upper" not in (root / "release/kinds/words.py").read_bytes()
-    for student, files in hand_ins(sample):
-        write_tree(root / "submitted" / student / "kinds", files)
-    succeed(tool("nbgrader", "autograde", "kinds", cwd=root))
+    files, scores = mixed(sample)
+    write_tree(root / "submitted/ann/kinds", files)
+    succeed(run_program("nbgrader", "autograde", "kinds", cwd=root))
     with NbgraderBook(f"sqlite:///{root}/gradebook.db") as book:
-        for student, scores in expected(sample).items():
-            grades = {
-                name: book.find_grade(f"{name}-checks", "kinds", "kinds", student)
-                for name in scores
-            }
-            assert {name: grade.auto_score for name, grade in grades.items()} == scores
+        grades = {q: book.find_grade(f"{q}-checks", "kinds", "kinds", "ann") for q in scores}
+        assert {name: grade.auto_score for name, grade in grades.items()} == scores
 
 
 def test_gradescope(sample, tmp_path):
@@ -157,13 +160,10 @@ def test_gradescope(sample, tmp_path):
         archive.extractall(tmp_path / "source")
     write_tree(tmp_path, {"submission_metadata.json": "{}", "results/a": "", "runtime/a": ""})
     os.rename(tmp_path / "source/course", tmp_path / "runtime/course")
-    for student, files in hand_ins(sample):
-        write_tree(tmp_path / "submission", files)
-        gradescope.run(tmp_path)
-        assert (
-            scores_in(json.loads((tmp_path / "results/results.json").read_bytes()))
-            == expected(sample)[student]
-        )
+    files, scores = mixed(sample)
+    write_tree(tmp_path / "submission", files)
+    gradescope.run(tmp_path)
+    assert scores_in(json.loads((tmp_path / "results/results.json").read_bytes())) == scores
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from autograder.course.solution import Solution
 from autograder.demo.notebooks import as_bytes, as_script, code_cell
 from autograder.errors import UserError
 from autograder.integrations.nbgrader.course import export_nbgrader
-from tests.integrations.graders.support import grade_id, succeed, tool, without_figures
+from tests.integrations.graders.support import grade_id, succeed, without_figures
+from tests.programs import run_program
 from tests.support import WRITTEN, autograder
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
@@ -23,7 +24,7 @@ OVERFLOW = "np.exp(np.array([1000.0]))"
 def generated(room, tmp_path_factory):
     root = tmp_path_factory.mktemp("nbgrader")
     succeed(room.export("nbgrader", root))
-    succeed(tool("nbgrader", "generate_assignment", room.name, cwd=root))
+    succeed(run_program("nbgrader", "generate_assignment", room.name, cwd=root))
     return root
 
 
@@ -74,11 +75,11 @@ def test_autograde_gives_our_scores_and_feedback_from_the_sandbox(room, root):
             # Without our steps, a duplicated answer cell stops the whole batch.
             notebook["cells"].append(next(filter(grade_id, notebook["cells"])) | {"id": "copy"})
         hand_in(room, root, student, as_bytes(notebook))
-    succeed(tool("nbgrader", "autograde", room.name, cwd=root))
+    succeed(run_program("nbgrader", "autograde", room.name, cwd=root))
     assert recorded(room, root) == (room.expected, {"correct", "mixed"})
     assert not (root / "ran").exists()
 
-    succeed(tool("nbgrader", "generate_feedback", room.name, cwd=root))
+    succeed(run_program("nbgrader", "generate_feedback", room.name, cwd=root))
     assert "Expected" in feedback_text(room, root, "mixed")
     assert room.keeps_the_repair_back(feedback_text(room, root, "mixed"))
     # The blank page, because a right answer is itself a line of the solution.
@@ -90,14 +91,14 @@ def test_autograde_gives_our_scores_and_feedback_from_the_sandbox(room, root):
 
 def test_the_hidden_cells_give_the_same_scores_in_nbgraders_own_kernel(room, root):
     export_nbgrader(room.course, [room.assignment], root, unconfined=True)
-    succeed(tool("nbgrader", "generate_assignment", room.name, "--force", cwd=root))
+    succeed(run_program("nbgrader", "generate_assignment", room.name, "--force", cwd=root))
     for student in ("blank", "mixed"):
         notebook = without_figures(released(room, root, student))
         for cell in notebook["cells"]:
             if grade_id(cell) in room.assignment.points:
                 cell["source"] = f"{''.join(cell['source'])}\n{OVERFLOW}"
         hand_in(room, root, student, as_bytes(notebook))
-    succeed(tool("nbgrader", "autograde", room.name, cwd=root))
+    succeed(run_program("nbgrader", "autograde", room.name, cwd=root))
     assert recorded(room, root)[0] == {each: room.expected[each] for each in ("blank", "mixed")}
 
 
@@ -116,11 +117,11 @@ def test_without_our_steps_nbgrader_runs_no_students_code(room, root, config):
     notebook["cells"] = [code_cell(f"open({str(root / 'ran')!r}, 'w')")]
     hand_in(room, root, "ann", as_bytes(notebook))
     (root / "nbgrader_config.py").write_text(config)
-    done = tool("nbgrader", "autograde", room.name, cwd=root)
+    done = run_program("nbgrader", "autograde", room.name, cwd=root)
     assert done.returncode and not (root / "ran").exists()
     if not config:
         assert "Restart Jupyter" in done.stderr
-        again = tool("nbgrader", "generate_assignment", room.name, "--force", cwd=root)
+        again = run_program("nbgrader", "generate_assignment", room.name, "--force", cwd=root)
         assert again.returncode and "Restart Jupyter" in again.stderr
 
 
@@ -129,7 +130,7 @@ def test_a_configuration_from_the_first_release_still_confines_and_is_repaired(r
     current = config.read_text()
     config.write_text(current.replace("autograder.integrations.", "autograder.exports."))
     hand_in(room, root, "mixed", as_bytes(released(room, root, "mixed")))
-    succeed(tool("nbgrader", "autograde", room.name, cwd=root))
+    succeed(run_program("nbgrader", "autograde", room.name, cwd=root))
     assert recorded(room, root)[0] == {"mixed": room.expected["mixed"]}
     export_nbgrader(room.course, [room.assignment], root)
     assert config.read_text() == current
@@ -137,7 +138,7 @@ def test_a_configuration_from_the_first_release_still_confines_and_is_repaired(r
 
 def test_validate_passes_the_source_and_fails_the_blank_release(room, root):
     notebooks = [f"{part}/{room.name}/{room.name}.ipynb" for part in ("source", "release")]
-    said = succeed(tool("nbgrader", "validate", *notebooks, cwd=root)).stdout
+    said = succeed(run_program("nbgrader", "validate", *notebooks, cwd=root)).stdout
     assert said.startswith("Success!")
     assert all(f'check("{question}")' in said for question in room.assignment.points)
 
@@ -163,7 +164,9 @@ def test_our_grades_go_into_nbgraders_gradebook_and_a_mark_there_survives(room, 
         book.db.commit()
     succeed(autograder("export", "nbgrader-grades", room.name, cwd=root))
     assert recorded(room, root) == (expected, {"stripped"})
-    succeed(tool("nbgrader", "generate_feedback", room.name, "--student", "script", cwd=root))
+    succeed(
+        run_program("nbgrader", "generate_feedback", room.name, "--student", "script", cwd=root)
+    )
     page = feedback_text(room, root, "script")
     assert f"(Score: {sum(expected['script'].values()) + 4.0} /" in page
     assert WRITTEN in page and "Comments:" in page
@@ -186,5 +189,5 @@ def test_an_existing_course_keeps_its_configuration_and_its_own_notebooks(room, 
     for _ in range(2):
         export_nbgrader(room.course, [room.assignment], tmp_path)
     assert "'theirs'" in config.read_text() and config.read_text().count("configure(") == 1
-    succeed(tool("nbgrader", "generate_assignment", "other", cwd=tmp_path))
+    succeed(run_program("nbgrader", "generate_assignment", "other", cwd=tmp_path))
     assert "YOUR CODE HERE" in (tmp_path / "release/other/other.ipynb").read_text()

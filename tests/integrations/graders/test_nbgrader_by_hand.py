@@ -10,7 +10,8 @@ from nbgrader.api import Gradebook
 
 from autograder.demo.notebooks import as_bytes
 from tests.desk import LATE, write_tree
-from tests.integrations.graders.support import grade_id, succeed, tool
+from tests.integrations.graders.support import grade_id, succeed
+from tests.programs import run_program
 from tests.support import autograder
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
@@ -54,7 +55,7 @@ def generated(tmp_path_factory):
         solution.write(QUESTIONS)
     succeed(autograder("build", "logistic", cwd=course))
     succeed(autograder("export", "nbgrader", "logistic", "--out", root, cwd=course))
-    succeed(tool("nbgrader", "generate_assignment", "logistic", cwd=root))
+    succeed(run_program("nbgrader", "generate_assignment", "logistic", cwd=root))
 
     notebook = json.loads((root / "release/logistic/logistic.ipynb").read_bytes())
     cells = {grade_id(cell): cell for cell in notebook["cells"]}
@@ -96,7 +97,7 @@ def assert_all_is_shown_and_nothing_runs(root):
 
 
 def test_autograde_shows_each_answer_with_its_pictures(root):
-    succeed(tool("nbgrader", "autograde", "logistic", cwd=root))
+    succeed(run_program("nbgrader", "autograde", "logistic", cwd=root))
     assert marks(root)[0] == {"written": 0, "sketch": None, "my_plot": None, "my_plot-2": 0}
     assert_all_is_shown_and_nothing_runs(root)
 

@@ -10,7 +10,8 @@ import pytest
 from nbclient import NotebookClient
 
 from autograder.demo.notebooks import as_bytes
-from tests.integrations.graders.support import scores_in, succeed, tool, without_figures
+from tests.integrations.graders.support import scores_in, succeed, without_figures
+from tests.programs import run_program
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def notebook_of(room, exported, student):
 
 
 def otter_run(exported, path):
-    return tool("otter", "run", "-a", exported / "autograder.zip", path, cwd=path.parent)
+    return run_program("otter", "run", "-a", exported / "autograder.zip", path, cwd=path.parent)
 
 
 def results_of(exported, path):

@@ -78,7 +78,9 @@ def _faults(quiz: Quiz, name: str, question: Question, leaks: QuizLeaks | None) 
     if leaks:
         yield from leaks.in_question(question)
         for text in question.prompt, question.worked, *question.options:
-            shown = re.sub(r"(?s)<pre>.*?</pre>", "", typeset(text))
+            shown, blocks = re.subn(r"(?s)<pre>.*?</pre>", "", typeset(text))
+            if blocks > text.count("```") // 2:
+                yield "an indented paragraph is shown as code. Join a table to its text with +"
             if found := re.search(r"[\a\b\f\v\t\r]", text) or re.search(r"\\\w+|\$", shown):
                 yield f"{found[0]!r} cannot be typeset. Check the LaTeX, and the string's r"
 

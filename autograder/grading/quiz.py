@@ -21,12 +21,13 @@ from classkit.report import Cause, Report
 
 FILE = "quiz.json"
 SAME_AS_MISTAKE = "On your numbers, that mistake gives the answer that you gave."
-WITHHELD = "The assignment `{}` asks for this too, so the answer is not shown."
+WITHHELD = "The assignment `{}` asks for this too, so the {} is not shown."
 EDITED = (
     "{} was edited after this paper was made, and no longer asks the same. So the key that was "
     "stored with the paper counts."
 )
 NOT_ASKED = "{} is not on this student's paper. Override it, or take it out of course.yml."
+LEFT_OUT = Cause("option_left_out", "All that you chose apply, but they are not the only ones.")
 RETYPE = "Correct the cell and grade the sheet again, or empty it to give 0."
 
 
@@ -137,8 +138,9 @@ def judge_one(
         is_inferred = report.causes and not isinstance(question, Choice)
         report.notes += [SAME_AS_MISTAKE] if is_inferred else []
     shown = _shown(quiz, question, typed, read)
-    if not shown.key:
-        report.notes.append(WITHHELD.format(question.gives_away))
+    if question.gives_away and not shown.worked:
+        what = "working" if shown.key else "answer"
+        report.notes.append(WITHHELD.format(question.gives_away, what))
     lines = [question.prompt, f"Your answer: {typed or 'none'}", as_text(report)]
     lines += [f"Right answer: {shown.key.strip('$')}", shown.worked] * bool(shown.key)
     points = quiz.points[name]
@@ -167,7 +169,7 @@ def _shown(quiz: Quiz, question: Question, typed: str, read: str) -> Shown:
         options=question.options,
         instruction=question.instruction,
         read_as=read if "".join(read.lower().split()) != "".join(typed.lower().split()) else "",
-        key="" if is_secret else question.as_shown(question.answer),
+        key="" if is_secret and question.hides_key else question.as_shown(question.answer),
         worked="" if is_secret else question.worked,
     )
 
@@ -176,7 +178,9 @@ def _cause(quiz: Quiz, name: str, question: Question, typed: str) -> list[Cause]
     """The author's own word comes first. Where two causes fit, neither is named."""
     if isinstance(question, Choice):
         (chosen,) = question.readings(typed)
-        return [_own(cause) for option, cause in question.wrong if cause and option in chosen]
+        causes = [_own(cause) for option, cause in question.wrong if cause and option in chosen]
+        is_short = question.several and set(chosen) < set(question.answer)
+        return [LEFT_OUT] if is_short else causes
     fitting = [_own(cause) for value, cause in question.wrong if question.gives(typed, value)]
     if not fitting:
         fitting = list(_listed_causes(quiz, name, question, typed))

@@ -54,6 +54,15 @@ def test_a_wrong_formula_gets_its_cause_but_not_the_assignments_answer(room):
     assert "Secretly" in card(judge(room.quiz, paper, typed)[0])
 
 
+def test_a_withheld_number_keeps_its_key_unless_it_is_safe_to_show_in_full(room):
+    room.edit_quiz("answer=w - step,", "answer=w - step + 0 * len(reference.z_score),")
+    (result,) = judge(room.quiz, room.quiz.practice_paper(), {"shifted": ""})
+    assert result.shown.key and not result.shown.worked
+    room.edit_quiz("places=0,", "places=0, safe_to_show=True,")
+    (result,) = judge(room.quiz, room.quiz.practice_paper(), {"shifted": ""})
+    assert "That leaves" in result.shown.worked
+
+
 def test_find_the_bug_shows_code_only_once_the_assignment_is_over(room):
     room.edit_quiz("\ndef larger(", BUG)
     room.edit_course("larger: 2", "bug: 2")
@@ -111,6 +120,7 @@ FORMULA = r'prompt=r"With $\frac{x - \mu}{\sigma}$, which is largest?"'
         ('prompt="Which is largest?"', RANDOM, "one seed gives two questions"),
         ("Which is largest?", r"Which is $\\largest$?", "cannot be typeset"),
         ("Which is largest?", "Fix `float(np.mean((values + np.mean(values)) ** 2))`", "nearly"),
+        ("Compare them.", r"Look:\n| a |\n\n    Compare them.", "shown as code"),
         ("reference.spread", "reference.sprad", "line 9: variance fails"),
         ("answer=answer,", "answer=answer, mistakes=['rot'],", "listed mistake 'rot'"),
     ],

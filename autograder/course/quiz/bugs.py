@@ -13,6 +13,7 @@ from autograder.course.quiz.writing import decimal
 
 PLACES = 3
 MOST_OPTIONS = 4
+COMPARE = "Make each mistake on these numbers, and compare:"
 # Results that are nearer than this cannot be told apart by hand.
 LEAST_GAP = 3 * 10.0**-PLACES
 
@@ -24,6 +25,7 @@ def find_the_bug(
     *arguments: Any,
     among: Mapping[str, str] | Iterable[str],
     prompt: str = "",
+    worked: str = "",
 ) -> Choice:
     """Show what a mistake returns for these arguments, and ask which mistake it is.
 
@@ -48,11 +50,14 @@ def find_the_bug(
     code = f"```python\n{listed[bug].code}\n```\n\n" * sources.reveals_solutions
     lines = [f"- {options[id].rstrip('.')}: `{_shown(results[id])}`" for id in ids]
     return Choice(
-        prompt=f"{prompt}\n\n{code}A classmate's `{call}` returns `{_shown(results[bug])}`, where "
-        f"`{_shown(right)}` is right. Which mistake gives that result?".lstrip(),
+        prompt=f"{inspect.cleandoc(prompt)}\n\n{code}A classmate's `{call}` returns "
+        f"`{_shown(results[bug])}`, where `{_shown(right)}` is right. "
+        "Which mistake gives that result?".lstrip(),
         answer=options[bug],
-        wrong=[(options[id], "") for id in others],
-        worked="Make each mistake on these numbers, and compare:\n\n" + "\n".join(sorted(lines)),
+        wrong=[
+            (options[id], f"“{options[id]}” would give `{_shown(results[id])}`.") for id in others
+        ],
+        worked="\n".join([inspect.cleandoc(worked), "", COMPARE, "", *sorted(lines)]).lstrip(),
     )
 
 

@@ -36,12 +36,16 @@ class Question(Struct, kw_only=True, tag=True, omit_defaults=True):
     mistakes: list[str] | None = None
     # The prompt says how a tie is broken, so a variant may hold one.
     allows_ties: bool = False
+    # The assignment whose solution the worked one gives away. Found, if `reference` shows it.
+    gives_away: str = ""
+    # It uses an assignment's formula, but its worked solution prints only values.
+    safe_to_show: bool = False
 
     # The engine sets the rest. The options of a choice are in the order of their letters.
     options: list[str] = []
     seed: str = ""
-    # The assignment that asks for this answer too.
-    gives_away: str = ""
+    # Whether the key gives that assignment away too. A number that its formula yields does not.
+    hides_key: bool = False
 
     def __post_init__(self) -> None:
         self.answer = self.plain(self.answer)

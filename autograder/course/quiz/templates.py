@@ -77,9 +77,11 @@ class Quiz:
         question.seed = seed
         question.prompt, question.worked = map(inspect.cleandoc, (question.prompt, question.worked))
         question.options = draw.sample(question.options, len(question.options))
-        for used in reference._used:
-            if not callable((source := self.sources.of(used)).value(used)):
+        for used in () if question.safe_to_show else reference._used:
+            if not callable(value := (source := self.sources.of(used)).value(used)):
                 question.gives_away = source.assignment.id
+                question.hides_key |= not isinstance(value, str)
+        question.hides_key |= bool(question.gives_away) and not isinstance(question, Numeric)
         return question
 
     def question(self, name: str, seed: str, avoid: Question | None = None) -> Question:

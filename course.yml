@@ -21,13 +21,14 @@ assignments:
     title: Write the Gaussian, and decide with it
     questions:
       gaussian_formula: 6
-      gaussian_pdf: 10
-      gaussian_logpdf: 18
-      fit_gaussian: 14
-      class_posteriors: 18
+      gaussian_pdf: 8
+      gaussian_logpdf: 15
+      fit_gaussian: 12
+      class_posteriors: 15
       zero_one_risk: 4
       decision_threshold: 6
-      bayes_decision: 14
+      bayes_decision: 12
+      GaussianClassifier: 12
     written: 10
 
   sigmoid:
@@ -39,61 +40,70 @@ assignments:
       posterior_sigmoid: 5
       posterior_other_class: 5
       sigmoid_slope: 6
-      gaussian_log_odds: 9
+      gaussian_log_odds: 5
+      log_odds_slope: 4
+      log_odds_intercept: 4
       sigmoid: 10
       sigmoid_derivative: 10
-      quadratic_discriminant: 16
-      linear_discriminant: 14
+      quadratic_discriminant: 14
+      linear_discriminant: 12
     written: 10
+    banned_in:
+      sigmoid: [scipy.special.expit, scipy.special.log_expit]
 
   logistic:
     title: Log-loss and gradient descent
     questions:
       sigmoid: 5
-      loss_one_line: 5
-      loss_slope: 5
+      loss_one_line: 3
+      loss_slope: 4
       log_loss: 15
       log_loss_gradient: 15
       gradient_descent: 15
       predict: 8
       polynomial_features: 8
       squared_error: 6
+      loss_curvature: 3
       nonconvex_witness: 8
     written: 10
 
   estimation:
     title: Overfitting, maximum likelihood and MAP
     questions:
-      fit_polynomial: 15
-      choose_degree: 15
+      fit_polynomial: 12
+      choose_degree: 12
       coin_log_likelihood: 6
       mle_formula: 6
       map_formula: 8
-      mle: 8
-      map_estimate: 12
-      posterior_by_enumeration: 20
+      l2_from_prior: 6
+      mle: 6
+      map_estimate: 10
+      mass_table: 10
+      posterior_by_enumeration: 14
     written: 10
 
   naive_bayes:
     title: Naive Bayes, and why it needs smoothing
     questions:
       laplace_formula: 6
-      laplace: 10
-      fit_naive_bayes: 18
-      log_joint: 20
+      laplace: 8
+      fit_naive_bayes: 15
+      log_joint: 15
       predict_naive_bayes: 8
-      tune_smoothing: 14
-      naive_bayes_weights: 14
+      tune_smoothing: 12
+      naive_bayes_weights: 11
+      digit_features: 15
     written: 10
 
   perceptron:
     title: The perceptron, a sigmoid's steep limit
     questions:
-      perceptron_step: 16
-      train_perceptron: 22
-      logistic_step_size: 10
-      logistic_step: 20
-      train_multiclass_perceptron: 22
+      perceptron_step: 14
+      train_perceptron: 20
+      plot_boundary: 12
+      logistic_step_size: 8
+      logistic_step: 18
+      train_multiclass_perceptron: 18
     written: 10
 
   # Quizzes: each student has their own numbers. See docs/quizzes.md.

@@ -19,6 +19,7 @@ from classkit.examples import first_failure
 from classkit.facts import Facts
 from classkit.formula import text_of
 from classkit.layouts import Compared
+from classkit.measuring import review_measured
 from classkit.plain import Opaque, Packed, unpack
 from classkit.plots import plots_in
 from classkit.public import Question
@@ -64,6 +65,8 @@ class Kind:
     judges_in_public = True
     # How many mistakes and alternatives `verify` advises.
     advised = (0, 0)
+    # Whether a small change to the solution should cost points.
+    is_exact = True
 
     def not_an_answer(self, name: str, value: Any) -> str:
         """Why the name's value is no answer of this kind. Empty if it is one."""
@@ -96,6 +99,15 @@ class Function(Kind):
         if question.cases:
             return review(question, probe.call, probe.facts, probe.other_results)
         return _review_examples(question, probe, Report(question.id))
+
+
+class OpenEnded(Function):
+    """A function that is scored by how well it does, and has no one right result."""
+
+    is_exact = False
+
+    def review(self, question: Question, probe: Probe) -> Report:
+        return review_measured(question, probe.call)
 
 
 class Formula(Kind):
@@ -179,6 +191,7 @@ class Choice(Value):
 
 KINDS: dict[str, Kind] = {
     "function": Function(),
+    "open": OpenEnded(),
     "value": Value(),
     "formula": Formula(),
     "choice": Choice(),

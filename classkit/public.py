@@ -86,6 +86,10 @@ class Question:
     score_name: str = ""
     # Whether the solution draws random numbers.
     draws: bool = False
+    # What is banned in this question alone.
+    banned: list[str] = field(default_factory=list)
+    # Of an open-ended task: the function that measures an answer, as "module:name".
+    measure: str = ""
 
     def with_defaults(self, values: list[Any]) -> list[Any]:
         return values + [unpack(value) for at, value in self.defaults if at >= len(values)]
@@ -97,10 +101,8 @@ class Question:
         if outcome.value == case.result:
             return Attempt(case, outcome, got, "")
         if self.judge:
-            module, _, name = self.judge.partition(":")
-            judge = getattr(importlib.import_module(module), name)
             try:
-                got = judge(got, case.expected, *case.values)
+                got = function_named(self.judge)(got, case.expected, *case.values)
             except Mismatch as verdict:
                 return Attempt(case, outcome, got, str(verdict), judged=True)
         try:
@@ -139,6 +141,12 @@ class PublicChecks:
     modules: dict[str, list[str]]
     # Of all that the handout was built from, its points and limits included.
     built_from: str = ""
+
+
+def function_named(name: str) -> Any:
+    """A function of the course's kit, from "module:name"."""
+    module, _, function = name.partition(":")
+    return getattr(importlib.import_module(module), function)
 
 
 def _in_style_of(expected: Any, got: Any) -> Any:

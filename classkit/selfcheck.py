@@ -169,9 +169,9 @@ def _judge_alone(
     report = kind.review(question, _Here(answer, scope, public.banned))
     if report.example and report.example.got.startswith(f"NotImplementedError: Write {name}"):
         return _missing(name, f"Replace the `raise` line in `{name}`, then run its cell.")
-    if public.banned:
+    if forbidden := public.banned + question.banned:
         program = program or program_behind(public, name, scope)
-        if banned := program.banned_in(name, forms_of(public.questions), public.banned):
+        if banned := program.banned_in(name, forms_of(public.questions), forbidden):
             checks = [CheckLine("Calls nothing that is banned", "failed")]
             report = Report(name, checks, [banned_cause(banned)])
     if not all(check.outcome == "passed" for check in report.checks):

@@ -49,6 +49,7 @@ def _built_from(assignment: Assignment) -> str:
         settings.by_hand,
         assignment.limits,
         assignment.banned,
+        settings.banned_in,
     )
     return hashlib.sha256(msgspec.msgpack.encode([texts, stated])).hexdigest()[:32]
 

@@ -41,6 +41,10 @@ def _shared_text(name: str, solution: Solution) -> str:
         "limits": assignment.limits,
         "in_all": STEPS_IN_ALL * assignment.limits.cpu_seconds,
         "banned": listed([f"`{library}`" for library in assignment.banned], "or"),
+        "banned_in": " ".join(
+            f"In `{question}`, do not use {listed([f'`{each}`' for each in entries], 'or')}."
+            for question, entries in assignment.settings.banned_in.items()
+        ),
         "libraries": listed(
             ["the standard library", "NumPy", *extra, "`scipy.special`", "`scipy.linalg`"]
         ),

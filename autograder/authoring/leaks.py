@@ -1,15 +1,17 @@
 """Look for solutions, hidden checks and the seed in the files that students get."""
 
 import re
-from collections.abc import Iterator, Mapping
-from pathlib import PurePath
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePath
 
+from autograder.authoring.printed import formulas_asked_in, printed_formulas
 from autograder.course.layout import Assignment, Course
 from autograder.course.solution import Solution
 from autograder.course.stubs import REGION, literal_in
 from autograder.course.written import written_questions
 from autograder.grading.public_checks import stored_public_checks
 from classkit.kinds import forms_of
+from classkit.public import read_public_checks
 from classkit.reading.cells import Unreadable, read_cells
 
 # Shorter lines, such as `n = len(X)`, are everybody's.
@@ -17,6 +19,7 @@ LEAST_CHARACTERS = 32
 LEAST_FORMULA_CHARACTERS = 7
 # Anything larger is data.
 MAX_SEARCHED_BYTES = 2**22
+READ_BY_PEOPLE = (".ipynb", ".py", ".md", ".txt", ".tex", ".html")
 MARKED = re.compile(
     r"(?m)^[ \t]*#+ *(BEGIN SOLUTION|(?i:BEGIN HIDDEN TESTS?)) *$|(?<=\S) +# ?SOLUTION *$"
 )
@@ -71,7 +74,7 @@ def leaks(course: Course, assignment: Assignment, files: Mapping[str, bytes]) ->
         if form == "text"
     )
     formulas = {name: str(literal_in(solution.whole.source_of(name), name)) for name in texts}
-    # A later handout may build on a derivation, but not the assignment that asks for it.
+    # For other notations and other assignments, see `printed_answers`.
     own = {
         formula: f"the answer to {name}"
         for name, formula in formulas.items()
@@ -84,6 +87,40 @@ def leaks(course: Course, assignment: Assignment, files: Mapping[str, bytes]) ->
         ).items():
             if _squeezed(secret) in text:
                 yield f"{name} holds {what}: {secret}"
+
+
+def opens_after(course: Course, later: Assignment, earlier: Assignment) -> bool:
+    """Whether one opens only once the other is due, and so may build on its answers."""
+    opens, due, local = later.settings.opens, earlier.settings.due, course.settings.local
+    return later.id != earlier.id and bool(opens and due and local(opens) >= local(due))
+
+
+def out_before_due(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """The built files that students may have while they work on this assignment."""
+    later = {each.id for each in course.assignments() if opens_after(course, each, assignment)}
+    paths = course.files(("assignments",))
+    return {str(path): path.read_bytes() for path in paths if path.stem not in later}
+
+
+def printed_answers(course: Course, assignment: Assignment, paths: Iterable[Path]) -> Iterator[str]:
+    """The formulas that this assignment's files give away: its own, and those of others."""
+    others = (o for o in course.notebook_assignments() if not opens_after(course, assignment, o))
+    asked = [each for other in others for each in formulas_asked_in(other)]
+    for path in paths if asked else ():
+        for (owner, question, _), formula in printed_formulas(_readable_in(path), asked):
+            way_out = f", or give {owner} a `due` and {assignment.id} an `opens` that is no earlier"
+            yield (
+                f"{path} prints the answer to {question.id} of {owner}, as {formula}. "
+                f"Refer to it by name{way_out * (owner != assignment.id)}."
+            )
+
+
+def _readable_in(path: Path) -> str:
+    """What a student could read a formula in. Of the public checks, that is the hints."""
+    if path.suffix == ".json" and path.parent.name == "checks":
+        questions = read_public_checks(path).questions.values()
+        return "\n".join(mistake["hint"] for each in questions for mistake in each.mistakes)
+    return _text_of(path.name, path.read_bytes()) if path.suffix in READ_BY_PEOPLE else ""
 
 
 def marked_secrets(files: Mapping[str, bytes]) -> Iterator[str]:

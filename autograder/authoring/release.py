@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from autograder.authoring.build import README, make_ready
-from autograder.authoring.leaks import leaks, marked_secrets
+from autograder.authoring.leaks import leaks, marked_secrets, printed_answers
 from autograder.course.kit import INSTALLED
 from autograder.course.layout import Assignment, Course, files_under
 from autograder.course.solution import Solution
@@ -41,6 +41,19 @@ def own_kit(course: Course, assignment: Assignment) -> list[Path]:
         chosen += named
         unread += named
     return chosen
+
+
+def answers_given_away(course: Course, assignment: Assignment) -> list[str]:
+    """The formulas that students could copy from this assignment's zip.
+
+    They do not stop a release, since a course without dates may hand each out in its turn.
+    """
+    if assignment.settings.quiz or assignment.settings.imported:
+        return []
+    beside = [assignment.sources / "files" / name for name in Solution(assignment).given_files]
+    paths = [assignment.handout, assignment.handout.with_name(README), *beside]
+    paths += own_kit(course, assignment)
+    return list(printed_answers(course, assignment, filter(Path.exists, paths)))
 
 
 def _is_named(path: Path, assignment: Assignment, text: str) -> bool:

@@ -12,8 +12,9 @@ import numpy as np
 
 from autograder.authoring.build import authors_sandbox, is_fresh
 from autograder.authoring.findings import Findings
-from autograder.authoring.leaks import leaks
+from autograder.authoring.leaks import leaks, out_before_due
 from autograder.authoring.mutants import mutants
+from autograder.authoring.release import answers_given_away
 from autograder.authoring.verify_quiz import SEEDS, verify_quiz
 from autograder.course import samples
 from autograder.course.docstrings import docstring_of
@@ -27,11 +28,13 @@ from autograder.grading.pool import cores
 from autograder.grading.proof import handed_in
 from autograder.grading.public_checks import with_sample
 from autograder.grading.result import QuestionResult
-from autograder.grading.scoring import Scorer
+from autograder.grading.scoring import Scorer, reach_of
+from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from autograder.intake.submission import File, Submission
 from autograder.sandbox.host import Sandbox
 from classkit.kinds import KINDS
+from classkit.reading.program import Program
 
 MOST_STABLE_SHARE = 0.2
 LENIENT = doctest.NORMALIZE_WHITESPACE | doctest.IGNORE_EXCEPTION_DETAIL
@@ -61,23 +64,35 @@ class Verifier:
             other = collect_checks(course, self.solution, reference.surroundings)
             self.suites[seed] = dataclasses.replace(self.suite, checks=other.checks)
 
-    def _shares(self, sample: Sample, suites: dict[int, Suite]) -> dict[int, float]:
-        """The share of its question that a sample earns, under each seed."""
-        program, shares = with_sample(self.program, sample), {}
-        with self.suite.session(program) as session:
-            for seed, suite in suites.items():
-                if any(check.is_live for check in suite.checks[sample.question]):
-                    session.forget()
-                trial = Scorer(suite, program, session).score(sample.question)
-                shares[seed] = trial.share if trial else 0
+    def _shares(
+        self, question: str, program: Program, session: Session, suites: dict[int, Suite]
+    ) -> dict[int, float]:
+        """The share of a question that a program earns, under each seed."""
+        shares = {}
+        for seed, suite in suites.items():
+            if any(check.is_live for check in suite.checks[question]):
+                session.forget()
+            trial = Scorer(suite, program, session).score(question)
+            shares[seed] = trial.share if trial else 0
         return shares
 
-    def _graded(self, sample: Sample) -> dict[str, QuestionResult]:
-        program = with_sample(self.program, sample)
+    def _graded(self, sample: Sample) -> tuple[dict[int, float], dict[str, QuestionResult]]:
+        """Its share under each seed, and its results on the questions that it could affect."""
+        program, own_seed = with_sample(self.program, sample), self.course.settings.seed
+        others = {seed: suite for seed, suite in self.suites.items() if seed != own_seed}
         with self.suite.session(program) as session:
             scorer = Scorer(self.suite, program, session)
-            scorer.score_all()
-            return {each.id: each for each in results_of(self.suite, program, session, scorer)}
+            scorer.score_all(left_out=self._untouched_by(sample, program))
+            trial = scorer.trials[sample.question]
+            shares = {own_seed: trial.share if trial else 0}
+            shares |= self._shares(sample.question, program, session, others)
+            results = results_of(self.suite, program, session, scorer)
+        return shares, {each.id: each for each in results}
+
+    def _untouched_by(self, sample: Sample, program: Program) -> set[str]:
+        """A value may depend on any statement, but a function only on what it uses."""
+        others = () if self.suite.public.whole else self.suite.checks.keys() - {sample.question}
+        return {n for n in others if sample.question not in reach_of(self.suite, program, n)}
 
     def solution_and_blank(self) -> Iterator[str]:
         """That the solution earns full marks was proven when the checks were loaded."""
@@ -147,25 +162,21 @@ class Verifier:
                 report = review(self.suite, session, sample.question)[0]
             if report.causes or report.example:
                 yield f"{label} fails the public checks: {report.example or report.causes}"
-            if seeds := [
-                seed for seed, share in self._shares(sample, self.suites).items() if share < 1
-            ]:
+            shares, results = self._graded(sample)
+            if seeds := [seed for seed, share in shares.items() if share < 1]:
                 yield f"{label} loses points with seeds {seeds}."
-            if lost := [
-                name for name, result in self._graded(sample).items() if result.status != "correct"
-            ]:
+            if lost := [name for name, result in results.items() if result.status != "correct"]:
                 yield f"{label} loses points on {lost}."
 
     def wrong_answers(self) -> Iterator[str]:
         for sample in self.mistakes:
             label = f"mistake {sample.question}.{sample.id}"
-            shares = self._shares(sample, self.suites)
+            shares, results = self._graded(sample)
             if seeds := [seed for seed, share in shares.items() if share == 1]:
                 yield f"{label} earns full marks with seeds {seeds}."
                 continue
             if sample.textbook and min(shares.values()) < 1 - MOST_STABLE_SHARE - 1e-9:
                 yield f"{label} is a textbook answer, but keeps only {min(shares.values()):.0%}."
-            results = self._graded(sample)
             named = results.pop(sample.question).report.causes
             if not sample.hint:
                 yield f"{label} needs a docstring: its hint."
@@ -189,7 +200,9 @@ class Verifier:
             equivalent = dict(recorded.get(name, {}))
             for change, code in self._mutants(name).items():
                 self.counts["mutants"] += 1
-                (share,) = self._shares(Sample(name, "mutant", code), {0: self.suite}).values()
+                program = with_sample(self.program, Sample(name, "mutant", code))
+                with self.suite.session(program) as session:
+                    (share,) = self._shares(name, program, session, {0: self.suite}).values()
                 if share == 1 and equivalent.pop(change, ""):
                     self.counts["equivalent"] += 1
                 elif share == 1:
@@ -199,6 +212,8 @@ class Verifier:
             )
 
     def _mutants(self, name: str) -> dict[str, str]:
+        if not KINDS[self.suite.public.questions[name].kind].is_exact:
+            return {}
         made = [s for s in self.program.statements if name in s.binds and s.kind != "import"]
         answer = getattr(self.suite.reference.notebook, name)
         found = mutants(name, made[-1].text, answer if self.suite.forms[name] == "text" else "")
@@ -214,13 +229,13 @@ def _changed(course: Course, **settings: object) -> Course:
 def verify(course: Course, assignment: Assignment, seeds: int | None) -> Findings:
     if assignment.settings.quiz:
         return verify_quiz(course, assignment, seeds or SEEDS)
-    built = {str(path): path.read_bytes() for path in course.files(("assignments",))}
     with authors_sandbox(course) as sandbox:
         verifier = Verifier(sandbox, assignment, seeds or 3)
         if not verifier.suite.is_built:
             return _stale(assignment.id)
         problems = [
-            *leaks(course, assignment, built),
+            *leaks(course, assignment, out_before_due(course, assignment)),
+            *answers_given_away(course, assignment),
             *verifier.solution_and_blank(),
             *verifier.worked_values(),
             *verifier.right_answers(),

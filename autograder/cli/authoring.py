@@ -123,7 +123,9 @@ def release(
     course_folder: CourseOption = None,
 ) -> None:
     """Write the zip that students download: the handout, the kit and how to start."""
-    from autograder.authoring.release import write_release
+    from autograder.authoring.release import answers_given_away, write_release
 
     course = load_course(course_folder)
     print(f"Wrote {write_release(course, course.assignment(name), out)}")
+    for line in answers_given_away(course, course.assignment(name)):
+        print(f"Before you post it: {line}")

@@ -73,3 +73,5 @@ class Public:
     # `>>>` examples, in the place of `checks`: for a class, a value or anything else.
     examples: str = ""
     scores: Scores | None = None
+    # For an open-ended task: measure(answer), from classkit.judges, gives a `Measurement`.
+    measure: Callable[..., Any] | None = None

@@ -34,6 +34,9 @@ class Assignment:
     def points(self) -> dict[str, float]:
         return self.settings.questions
 
+    def banned_in(self, question: str) -> tuple[str, ...]:
+        return (*self.banned, *self.settings.banned_in.get(question, ()))
+
     @property
     def max_score(self) -> float:
         """The auto-graded points."""

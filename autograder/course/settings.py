@@ -80,6 +80,8 @@ class AssignmentSettings(Section, frozen=True):
     limits: OwnLimits = OwnLimits()
     # In the place of the course's list.
     banned: tuple[str, ...] | None = None
+    # What is banned in one question only, on top of that.
+    banned_in: dict[Id, tuple[str, ...]] = {}
     # In the course's time zone, unless it names an offset.
     due: datetime | None = None
     # When the server opens it to students.
@@ -107,6 +109,8 @@ class AssignmentSettings(Section, frozen=True):
         # With each further attempt, the keys of the last are known.
         if self.quiz and not self.attempts:
             structs.force_setattr(self, "attempts", 1)
+        for name in self.banned_in.keys() - self.questions.keys():
+            raise ValueError(f"{name!r} is under `banned_in`, but not under `questions`")
 
     @property
     def written(self) -> float:

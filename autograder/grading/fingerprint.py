@@ -103,6 +103,7 @@ def fingerprint(
         settings.seed,
         assignment.limits,
         assignment.banned,
+        assignment.settings.banned_in,
         assignment.points,
         sorted(assignment.settings.by_hand),
     )

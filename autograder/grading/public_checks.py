@@ -131,7 +131,7 @@ class Builder:
         }
         learnt = minds, sorted(collected.formulas), collected.choices, self._reference.whole
         settings = assignment.settings.title, list(assignment.settings.by_hand), assignment.banned
-        described = [sources, files, learnt, settings, self._handout]
+        described = [sources, files, learnt, settings, assignment.settings.banned_in, self._handout]
         return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:32]
 
     def build(self) -> PublicChecks:
@@ -140,7 +140,7 @@ class Builder:
         for name in self._collected.checks:
             question = questions[name] = self._question(name, declared.get(name))
             can_show = KINDS[question.kind].judges_in_public and (
-                question.cases or question.examples
+                question.cases or question.examples or question.measure
             )
             for sample in known if can_show else ():
                 if sample.question == name:
@@ -189,9 +189,14 @@ class Builder:
             name, "function" if callable(answer) else "value", parts=list(declared.parts)
         )
         question.unchanged = any(check.unchanged for check in collected.checks[name])
+        question.banned = list(self._assignment.settings.banned_in.get(name, ()))
         question.draws = not RANDOM.isdisjoint(self._reference.program.reach(name))
         if declared.judge:
             question.judge = f"{declared.judge.__module__}:{declared.judge.__name__}"
+        if declared.measure:
+            question.kind = "open"
+            question.measure = f"{declared.measure.__module__}:{declared.measure.__name__}"
+            return question
         if name in collected.choices and (choice := self._solution.choice(name)):
             question.kind, question.options = "choice", choice.options
             question.sort = "several" if choice.several else "one"

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from autograder.course.settings import Limits
@@ -73,9 +73,9 @@ class Scorer:
         self.not_stood_in: dict[str, list[str]] = {}
         self._run_live: set[str] = set()
 
-    def score_all(self) -> None:
+    def score_all(self, left_out: Collection[str] = ()) -> None:
         for name, checks in self._suite.checks.items():
-            if name not in self.soundness:
+            if name not in self.soundness and name not in left_out:
                 self.trials[name] = self.score(name)
                 self.soundness[name] = _soundness(self.trials[name], checks)
 
@@ -127,7 +127,7 @@ class Scorer:
             self._run_live.add(name)
         allowance, after_others = allowance_after(suite.terms.limits, after), self._session.touched
         with self.calling(name, stand_ins, allowance) as caller:
-            banned = self._program.banned_in(name, suite.forms, suite.assignment.banned)
+            banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
             trial = _run_checks(suite, checks, caller, banned)
         trial.after_others = after_others
         return trial

@@ -49,6 +49,7 @@ class Session:
         self._sandbox, self.terms, self._from_the_start = sandbox, terms, from_the_start
         self._steps, self._incidental = dict(enumerate(program.steps)), program.incidental
         code = "\n".join(step.statement.text for step in program.steps)
+        code += "".join(f"\nimport {module}" for module in terms.always_loaded)
         self._modules = modules_named_in(code, terms.modules)
         self.names = program.names(forms, banned)
         self._process: Process | None = None

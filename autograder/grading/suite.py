@@ -26,6 +26,7 @@ from classkit.reading.program import Program
 
 # A student's result may be this many times the size of the solution's largest.
 ROOM_TO_DIFFER = 4
+PASSED_TO_ANSWERS = ("pandas", "matplotlib")
 
 
 @dataclass
@@ -105,7 +106,10 @@ def load_suite(
     collected = collect_checks(sandbox.course, solution, Surroundings.of(solution))
     files = wire.Files(str(assignment.sources / "files"), tuple(solution.given_files))
     most = max(MAX_BYTES, ROOM_TO_DIFFER * collected.largest)
-    terms = Terms(assignment.limits, files if files.names else None, solution.libraries, most)
+    passed = tuple(name for name in solution.libraries if name.startswith(PASSED_TO_ANSWERS))
+    terms = Terms(
+        assignment.limits, files if files.names else None, solution.libraries, most, passed
+    )
     # Feedback follows the sources even if nobody has run the build since they changed.
     builder = Builder(sandbox, terms, collected, handout or read_handout(assignment))
     stored = None if handout else builder.stored()

@@ -35,6 +35,8 @@ class Terms:
     modules: tuple[str, ...] = ()
     # Of one value that comes back.
     max_bytes: int = MAX_BYTES
+    # Loaded for any code: a check may pass a table or an Axes to an answer that imports nothing.
+    always_loaded: tuple[str, ...] = ()
 
 
 class ForkServer:

@@ -11,8 +11,9 @@ from classkit.calling import Outcome
 from classkit.reading.cells import Cell
 from classkit.reading.sections import reuses
 from classkit.reading.statements import Statement, parse
-from classkit.reading.usage import attributes_needed, banned_call
+from classkit.reading.usage import attributes_needed, banned_call, imported_as
 
+ALIAS = re.compile(r"\w+ *= *[\w.]+")
 # Only a text cell that begins like code is worth parsing.
 LOOKS_LIKE_CODE = re.compile(r"^(def |import |from \S+ import |[A-Za-z_]\w* *= *\S)", re.MULTILINE)
 # The otter version of a handout makes these calls where the handout has `check`.
@@ -104,6 +105,9 @@ class Program:
         text = "\n".join(statement.text for statement in statements) if banned else ""
         if not (named := [entry for entry in banned if entry.rpartition(".")[2] in text]):
             return ""
+        last = [step.statement for step in self.binders_of(name)[-1:]]
+        if (borrowed := imported_as(name, last)) in named:
+            return borrowed
         # Another answer's call is charged to that answer, and an experiment's to none.
         others = forms.keys() - {name}
         cells = {step.place for step in self.binders_of(name)}
@@ -114,6 +118,7 @@ class Program:
             if others.isdisjoint(each.binds)
             if each.kind == "definition"
             or name in each.binds
+            or ALIAS.fullmatch(each.text)
             or (is_value and (each.binds or place in cells))
         ]
         return banned_call(named, _closure({name}, own)[1], statements, libraries=is_value)

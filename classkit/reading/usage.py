@@ -72,8 +72,29 @@ def _imported(nodes: Iterable[ast.AST]) -> dict[str, str]:
             start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             for alias in node.names:
                 bound = alias.asname or alias.name.partition(".")[0]
-                full[bound] = start + (alias.name if alias.asname else bound)
+                # Each star has a key of its own, since there may be several.
+                full[start + bound if bound == "*" else bound] = start + (
+                    alias.name if alias.asname else bound
+                )
     return full
+
+
+def imported_as(name: str, statements: Iterable[Statement]) -> str:
+    """What these statements import under this name, if anything."""
+    return _imported(_nodes(each for each in statements if each.kind == "import")).get(name, "")
+
+
+def _mentioned(nodes: list[ast.AST], imported: dict[str, str], defined: set[str]) -> Iterator[str]:
+    """The full name of each thing from a library that these nodes refer to."""
+    starred = [full.removesuffix("*") for full in imported.values() if full.endswith("*")]
+    inner = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+    for node in nodes:
+        if isinstance(node, (ast.Name, ast.Attribute)) and node not in inner:
+            start, dot, rest = ast.unparse(node).partition(".")
+            if start in imported:
+                yield imported[start] + dot + rest
+            elif start not in defined:
+                yield from (library + start + dot + rest for library in starred)
 
 
 def banned_call(
@@ -89,6 +110,10 @@ def banned_call(
     defined = {name for each in others if each.kind != "import" for name in each.binds}
     methods = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
     defined |= methods | {node.arg for node in nodes if isinstance(node, ast.arg)}
+    # A library's function may be called under another name, so to mention it is enough.
+    for full in _mentioned(nodes, imported, defined):
+        if full in banned:
+            return full
     for called in (each for node in nodes for each in _called_by(node)):
         start, dot, rest = ast.unparse(called).partition(".")
         full = (imported.get(start, start) + dot + rest).removeprefix("builtins.")

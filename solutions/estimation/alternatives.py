@@ -4,6 +4,7 @@ import itertools
 import math
 
 import numpy as np
+import pandas as pd
 import scipy.linalg
 
 from autograder.course.declare import alternative
@@ -182,3 +183,40 @@ def query_moved_to_front(joint, query, evidence):
     table = joint[tuple(evidence.get(axis, slice(None)) for axis in range(joint.ndim))]
     table = np.moveaxis(table, query - sum(axis < query for axis in evidence), 0)
     return table.reshape(len(table), -1).sum(axis=1, keepdims=True) / table.sum()
+
+
+@alternative("l2_from_prior")
+def power():
+    return "tau^-2"
+
+
+@alternative("l2_from_prior")
+def not_simplified():
+    return r"\lambda = \frac{2n}{2 n \tau^2}"
+
+
+@alternative("mass_table")
+def crosstab(birds, limit):
+    known = birds[birds["body_mass_g"].notna()]
+    weight = np.where(known["body_mass_g"] < limit, "light", "heavy")
+    table = pd.crosstab(known["species"], weight, normalize=True)
+    return table.reindex(columns=["light", "heavy"], fill_value=0)
+
+
+@alternative("mass_table")
+def cut_and_unstack(birds, limit):
+    birds = birds.dropna(subset=["body_mass_g"]).copy()
+    edges = [-np.inf, limit, np.inf]
+    birds["weight"] = pd.cut(birds["body_mass_g"], edges, right=False, labels=["light", "heavy"])
+    return birds.groupby(["species", "weight"], observed=False).size().unstack() / len(birds)
+
+
+@alternative("mass_table")
+def a_loop_over_rows(birds, limit):
+    counts = {}
+    for _, bird in birds.iterrows():
+        if not pd.isna(bird["body_mass_g"]):
+            row = counts.setdefault(bird["species"], {"light": 0, "heavy": 0})
+            row["heavy" if bird["body_mass_g"] >= limit else "light"] += 1
+    table = pd.DataFrame(counts).T.sort_index()
+    return table / table.values.sum()

@@ -1,6 +1,7 @@
 """The public checks of `estimation`."""
 
 import numpy as np
+import pandas as pd
 
 from autograder.course.declare import Check, Picture, Public, Scores
 
@@ -74,6 +75,13 @@ CONTESTS = [
 def validation_errors(x_train, y_train, x_val, y_val, degrees):
     fits = {degree: np.polyfit(x_train, y_train, degree) for degree in degrees}
     return {degree: np.mean((np.polyval(fit, x_val) - y_val) ** 2) for degree, fit in fits.items()}
+
+
+def birds(text, **other_columns):
+    """Birds that are written as a species' first letter and a mass: "A3500 G?"."""
+    names = {"A": "Adelie", "C": "Chinstrap", "G": "Gentoo"}
+    rows = [(names[bird[0]], float(bird[1:].replace("?", "nan"))) for bird in text.split()]
+    return pd.DataFrame(rows, columns=["species", "body_mass_g"]).assign(**other_columns)
 
 
 PUBLIC = {
@@ -211,6 +219,56 @@ PUBLIC = {
             "face",
             "estimated probability",
         ),
+    ),
+    "l2_from_prior": Public(
+        [
+            Check(
+                "Holds for sample priors and numbers of examples",
+                [{"tau": tau, "n": n} for tau, n in [(2, 10), (0.5, 7), (3, 100), (0.1, 25)]],
+            )
+        ]
+    ),
+    "mass_table": Public(
+        [
+            Check(
+                "Gives the share of each species and weight",
+                [
+                    (birds("G5000 A3500 A4200 A3900 G4800"), 4000.0),
+                    (birds("C3700 G4400 A3000 G5200 C3400 A3800 G3500 A3100"), 3600.0),
+                ],
+            ),
+            Check(
+                "Counts a bird at the limit as heavy",
+                [(birds("A4000 A3000 G5000"), 4000.0), (birds("C3500 C3000 G3500 G3900"), 3500.0)],
+                unless="a mass equals the limit",
+            ),
+            Check(
+                "Leaves out the birds with no mass",
+                [(birds("A3000 A? G5000 G3500"), 4000.0), (birds("A3000 A4500 C? G4100"), 4000.0)],
+                unless="a mass is missing",
+            ),
+            Check(
+                "Keeps a bird that lacks something else",
+                [
+                    (birds("A3000 A4500 G5000", sex=["male", None, "female"]), 4000.0),
+                    (birds("C3000 C3100 G5000 G4900", year=[2007, np.nan, 2008, 2009]), 4000.0),
+                ],
+                unless="another column has a missing value",
+            ),
+            Check(
+                "Gives both columns, even if one is all zeros",
+                [(birds("A3000 G5000 G4500"), 6000.0), (birds("A3000 C3500"), 2000.0)],
+                unless="every bird is on the same side of the limit",
+            ),
+            Check(
+                "Takes a table whose index has gaps",
+                [
+                    (birds("A3000 A4500 G5000").set_axis([1, 4, 6]), 4000.0),
+                    (birds("G5000 C3100 C4200 G3900").set_axis([0, 2, 3, 7]), 4000.0),
+                ],
+                unless="the index has gaps",
+            ),
+        ]
     ),
     "posterior_by_enumeration": Public(
         [

@@ -1,6 +1,7 @@
 """Wrong answers, each with the hint that it earns."""
 
 import numpy as np
+import pandas as pd
 
 from autograder.course.declare import mistake
 
@@ -1034,3 +1035,178 @@ def unobserved_axis_squeezed(joint, query, evidence):
     of length 1, observed or not."""
     table = select(joint, evidence).squeeze()
     return normalised(marginal(table, query - sum(axis < query for axis in evidence)))
+
+
+@mistake("l2_from_prior")
+def half_counted_twice():
+    """Your strength is half of what it should be. The penalty has a 2 in its
+    denominator already.
+    """
+    return "1 / (2 * tau**2)"
+
+
+@mistake("l2_from_prior")
+def half_dropped():
+    """Your strength is twice too large. Has the half in the Gaussian's exponent gone missing?"""
+    return "2 / tau**2"
+
+
+@mistake("l2_from_prior")
+def tau_as_variance():
+    """You treat `tau` as the variance. Here it is the standard deviation."""
+    return "1 / tau"
+
+
+@mistake("l2_from_prior")
+def upside_down():
+    """Your strength grows with `tau`. Should a wider prior hold the weights back more, or less?"""
+    return "tau**2"
+
+
+@mistake("l2_from_prior")
+def prior_not_scaled():
+    """Your strength grows with `n`. When you turn the sum of the losses into a mean, the prior's
+    term must be scaled too.
+    """
+    return "n / tau**2"
+
+
+@mistake("l2_from_prior")
+def scaled_twice():
+    """Your strength shrinks with `n`. The penalty has an `n` in its denominator already."""
+    return "1 / (n * tau**2)"
+
+
+@mistake("l2_from_prior")
+def whole_coefficient():
+    """This is all that multiplies the sum of the squared weights. The question asks for the
+    strength alone.
+    """
+    return "1 / (2 * n * tau**2)"
+
+
+@mistake("l2_from_prior")
+def sign_reversed():
+    """Your strength is negative, so it would reward large weights. Take minus the logarithm of the
+    prior too.
+    """
+    return "-1 / tau**2"
+
+
+def weighed(birds):
+    return birds[birds["body_mass_g"].notna()]
+
+
+def tally(birds, is_heavy):
+    marks = pd.DataFrame({"light": ~is_heavy, "heavy": is_heavy})
+    return marks.groupby(birds["species"]).sum()
+
+
+def counts_of(birds, limit):
+    return tally(weighed(birds), weighed(birds)["body_mass_g"] >= limit)
+
+
+def shares(counts):
+    return counts / counts.to_numpy().sum()
+
+
+@mistake("mass_table")
+def missing_is_light(birds, limit):
+    """A bird with no mass is counted as light, because a comparison with `NaN` is false. Leave it
+    out first.
+    """
+    return shares(tally(birds, birds["body_mass_g"] >= limit))
+
+
+@mistake("mass_table")
+def missing_is_heavy(birds, limit):
+    """A bird with no mass is counted as heavy, because a comparison with `NaN` is false. Leave it
+    out first.
+    """
+    return shares(tally(birds, ~(birds["body_mass_g"] < limit)))
+
+
+@mistake("mass_table")
+def missing_in_total(birds, limit):
+    """The birds with no mass are still in the total that you divide by, so your table sums to less
+    than 1.
+    """
+    return counts_of(birds, limit) / len(birds)
+
+
+@mistake("mass_table")
+def drops_too_many(birds, limit):
+    """You drop every bird that lacks anything, as a bare `dropna()` does. Only a missing mass
+    matters.
+    """
+    return shares(counts_of(birds.dropna(), limit))
+
+
+@mistake("mass_table")
+def limit_is_light(birds, limit):
+    """A bird whose mass equals the limit is counted as light. Read the definition again."""
+    return shares(tally(weighed(birds), weighed(birds)["body_mass_g"] > limit))
+
+
+@mistake("mass_table")
+def counts(birds, limit):
+    """These are counts. A joint distribution sums to 1."""
+    return counts_of(birds, limit)
+
+
+@mistake("mass_table")
+def rows_sum_to_one(birds, limit):
+    """Each of your rows sums to 1, which gives the weight given the species. The whole table should
+    sum to 1.
+    """
+    counts = counts_of(birds, limit)
+    return counts.div(counts.sum(axis=1), axis=0)
+
+
+@mistake("mass_table")
+def columns_sum_to_one(birds, limit):
+    """Each of your columns sums to 1, which gives the species given the weight. The whole table
+    should sum to 1.
+    """
+    counts = counts_of(birds, limit)
+    return counts / counts.sum()
+
+
+@mistake("mass_table")
+def heavy_first(birds, limit):
+    """Your columns are in alphabetical order, as pandas leaves them. Put `light` first."""
+    return shares(counts_of(birds, limit))[["heavy", "light"]]
+
+
+@mistake("mass_table")
+def labels_swapped(birds, limit):
+    """The light birds are in your `heavy` column, and the heavy ones in `light`. To rename columns
+    does not move them.
+    """
+    return shares(tally(weighed(birds), weighed(birds)["body_mass_g"] < limit))
+
+
+@mistake("mass_table")
+def empty_column_dropped(birds, limit):
+    """When no bird is light, or none is heavy, that column is missing. It should hold zeros."""
+    table = shares(counts_of(birds, limit))
+    return table.loc[:, table.any()]
+
+
+@mistake("mass_table")
+def gaps_for_zeros(birds, limit):
+    """A combination that never occurs is `NaN` in your table. Its share is 0."""
+    table = shares(counts_of(birds, limit))
+    return table.where(table > 0)
+
+
+@mistake("mass_table")
+def transposed(birds, limit):
+    """Your table has a column for each species. It should have a row for each."""
+    return shares(counts_of(birds, limit)).T
+
+
+@mistake("mass_table")
+def species_unsorted(birds, limit):
+    """Your species are in the order in which they first occur. Sort them by name."""
+    return shares(counts_of(birds, limit)).loc[weighed(birds)["species"].unique()]

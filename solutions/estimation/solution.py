@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Overfitting, maximum likelihood and MAP
+# # Assignment 4: Overfitting, maximum likelihood and MAP
 #
 # A model is fitted to the few examples that we have, and then used on examples that we have not
 # seen. Given enough freedom it will fit the accidents of its sample as faithfully as the pattern.
@@ -7,10 +7,13 @@
 # three times, see three heads, and the estimate that fits best says that tails never happens.
 #
 # You will meet two remedies. The first is to judge a model on data that it was not fitted to. The
-# second is to bring in what you knew beforehand, as a **prior**. Last, you will answer questions
-# from a whole table of probabilities, and see why such tables need the next assignment.
+# second is to bring in what you knew beforehand, as a **prior**. Last, you will build a table of
+# probabilities from raw data, answer questions from it, and see why such tables need assignment 5.
 #
-# The figures use the Palmer penguins (Gorman, Williams and Fraser, 2014, Palmer Station Antarctica
+# You need derivatives and the rules of logarithms, and a little pandas in section 6. Every
+# logarithm is natural. Allow about four hours.
+#
+# The data are the Palmer penguins (Gorman, Williams and Fraser, 2014, Palmer Station Antarctica
 # LTER; packaged by Horst, Hill and Gorman; CC0).
 
 # %% [markdown]
@@ -18,6 +21,7 @@
 
 # %%
 import numpy as np
+import pandas as pd
 
 from classkit import check, data
 from classkit.figures import estimation as figures
@@ -149,7 +153,13 @@ check("choose_degree")
 
 # %% [markdown]
 # Here are both errors at each degree, with the grey birds of the last figure as the validation set.
-# The vertical scale is logarithmic. You will need this figure for the written question.
+# The vertical scale is logarithmic. You will need the errors at its two ends for the written
+# question.
+#
+# Degree 8 wins, but by a hair: from degree 3 to degree 11, every validation error lies between 2.3
+# and 2.7, and degree 4 is within 2% of the best. Look back at the fits of degrees 3 and 8: much of
+# the scatter around them is beyond any curve. A gap this small could be reversed by other birds, so
+# many people would take the simplest model that is nearly the best.
 
 # %%
 figures.errors(fit_polynomial, choose_degree)
@@ -239,6 +249,34 @@ map_formula = "(h + a - 1) / (h + t + a + b - 2)"
 
 # %%
 check("map_formula")
+
+# %% [markdown]
+# ### `l2_from_prior` ({points:l2_from_prior} points)
+#
+# You have used a prior before, without the name. In assignment 3, logistic regression on $n$
+# examples minimised
+#
+# $$\frac{1}{n} \sum_{i=1}^{n} \ell_i \; + \; \frac{\lambda}{2n} \sum_{j=1}^{d} w_j^2,$$
+#
+# where $\ell_i$ is minus the log-likelihood of label $i$. Show that this is a MAP estimate. As the
+# prior, let the weights be independent Gaussians, each with mean 0 and **standard deviation**
+# $\tau$.
+#
+# 1. Multiply the likelihood of the $n$ labels by the prior density of the $d$ weights.
+# 2. Take minus the logarithm, and drop every term that does not depend on the weights.
+# 3. Scale the result so that it starts with the mean of the $\ell_i$, and compare it with the loss
+#    above.
+#
+# Give the strength $\lambda$ in those that it needs of `tau` and `n`. At $\tau = 0.4$ and $n = 50$
+# it is 6.25.
+
+# %%
+### BEGIN SOLUTION
+l2_from_prior = "1 / tau**2"
+### END SOLUTION
+
+# %%
+check("l2_from_prior")
 
 # %% [markdown]
 # ## 5. More than two outcomes
@@ -332,9 +370,73 @@ figures.estimates(mle, map_estimate)
 # ## 6. Asking questions of a joint table
 #
 # Count combinations of several variables, and you can estimate their **joint distribution**: a
-# table with one axis for each variable, whose entries sum to 1. Every question about those
-# variables can be answered from it. Split them into the **query** $Q$, the **evidence** $E$, which
-# was observed to be $e$, and the **hidden** rest $H$. Then
+# table with one axis for each variable, whose entries sum to 1.
+#
+# So far the data have come to you as tidy arrays. Here are the penguins as they were published, in
+# a pandas **DataFrame**: a table with named columns. Some measurements were never made, and stand
+# as `NaN`.
+
+# %%
+birds = pd.read_csv(data.FOLDER / "penguins_published.csv")
+print(birds.isna().sum())
+birds.head()
+
+# %% [markdown]
+# ### `mass_table` ({points:mass_table} points)
+#
+# Estimate the joint distribution of species and weight, by maximum likelihood. Call a bird
+# **heavy** if its `body_mass_g` is at least `limit`, and **light** if it is less.
+#
+# - Leave out the birds whose mass is missing, and no others. Take care: a comparison with `NaN` is
+#   false, and raises no error.
+# - Give one row to each species that still has a bird, in alphabetical order, with the species'
+#   names as the index.
+# - Give the two columns `"light"` and `"heavy"`, in that order, even if no bird is in one of them.
+#
+# Look up `dropna`, `pd.crosstab`, `groupby` and `reindex`: some of them will help.
+
+
+# %%
+def mass_table(birds: pd.DataFrame, limit: float) -> pd.DataFrame:
+    """The share of the weighed birds that has each species and weight.
+
+    Args:
+        birds: One bird in each row, with the columns "species" (never missing),
+            "body_mass_g" (known for at least one bird) and perhaps others. Its
+            index may have gaps. Leave it unchanged, and add no column to it.
+        limit: The least mass of a heavy bird, in grams.
+
+    Returns:
+        A new DataFrame whose entries sum to 1, with a row for each species and
+        the columns "light" and "heavy". A combination that never occurs gets 0.
+
+    Example:
+        >>> few = pd.DataFrame({"species": ["Gentoo", "Adelie", "Adelie", "Adelie", "Gentoo"]})
+        >>> few["body_mass_g"] = [5000, 3500, 4000, 3900, np.nan]
+        >>> mass_table(few, 4000).to_dict("index")
+        {'Adelie': {'light': 0.5, 'heavy': 0.25}, 'Gentoo': {'light': 0.0, 'heavy': 0.25}}
+    """
+    ### BEGIN SOLUTION
+    weighed = birds.dropna(subset="body_mass_g")
+    is_heavy = weighed["body_mass_g"] >= limit
+    marks = pd.DataFrame({"light": ~is_heavy, "heavy": is_heavy})
+    return marks.groupby(weighed["species"]).sum() / len(weighed)
+    ### END SOLUTION
+
+
+# %%
+check("mass_table")
+
+# %% [markdown]
+# Here is your table for all the birds, with a limit of 4.5 kg.
+
+# %%
+figures.table(mass_table, birds)
+
+# %% [markdown]
+# Every question about the variables can be answered from such a table. Split them into the
+# **query** $Q$, the **evidence** $E$, which was observed to be $e$, and the **hidden** rest $H$.
+# Then
 #
 # $$P(Q = q \mid E = e) = \frac{\sum_{u} P(Q = q, E = e, H = u)}{P(E = e)}.$$
 #
@@ -398,15 +500,15 @@ def posterior_by_enumeration(joint: np.ndarray, query: int, evidence: dict[int, 
 check("posterior_by_enumeration")
 
 # %% [markdown]
-# The next figure counts all 342 penguins into a table of species, long bill and heavy body, and
-# asks your function for the species as the evidence comes in.
+# The next figure counts the 342 measured birds into a table of species, long bill and heavy body,
+# and asks your function for the species as the evidence comes in.
 
 # %%
 figures.evidence(posterior_by_enumeration)
 
 # %% [markdown]
 # That table has $3 \times 2 \times 2 = 12$ entries. One for ten digits and 64 black-or-white pixels
-# would have $10 \times 2^{64}$, and nearly every count in it would be zero. The next assignment
+# would have $10 \times 2^{64}$, and nearly every count in it would be zero. Assignment 5
 # finds a way round this.
 #
 # ## 7. Written question ({points:written} points)
@@ -414,7 +516,7 @@ figures.evidence(posterior_by_enumeration)
 # Answer in four to six sentences.
 #
 # 1. Of the fits of degree 0 and degree 15, which underfits and which overfits? Support each verdict
-#    with its training and validation errors.
+#    with its training and validation errors, from the figure in section 2.
 # 2. For which prior is the MAP estimate equal to the maximum likelihood estimate, whatever the
 #    data, and why? Under any other fixed Beta prior, what happens to the gap between the two as the
 #    sample grows?
@@ -424,12 +526,12 @@ figures.evidence(posterior_by_enumeration)
 #
 # BEGIN SOLUTION
 # Degree 0 underfits: a constant cannot follow the trend, so its error is high on the training set
-# and the validation set alike. Degree 15 overfits: it has nearly one coefficient for each bird and
-# follows the noise, so its training error is the lowest of all while its validation error is far
-# higher. MAP equals MLE under the uniform prior, Beta(1, 1), or a Dirichlet with every alpha 1: a
-# constant prior leaves the posterior proportional to the likelihood, so both peak at the same
-# place. Any other prior acts like a fixed number of extra observations, which the real counts
-# outgrow, so the gap shrinks to zero.
+# (4.4) and the validation set (3.9) alike. Degree 15 overfits: it has nearly one coefficient for
+# each bird and follows the noise, so its training error is the lowest of all (0.8) while its
+# validation error is the highest (14.8). MAP equals MLE under the uniform prior, Beta(1, 1), or a
+# Dirichlet with every alpha 1: a constant prior leaves the posterior proportional to the
+# likelihood, so both peak at the same place. Any other prior acts like a fixed number of extra
+# observations, which the real counts outgrow, so the gap shrinks to zero.
 #
 # Rubric:
 # - (2) Says that degree 0 underfits, because both of its errors are high.

@@ -6,7 +6,7 @@ from scipy.special import logsumexp, softmax
 
 from autograder.course.declare import alternative
 
-from .solution import gaussian_logpdf
+from .solution import bayes_decision, class_posteriors, fit_gaussian, gaussian_logpdf
 
 
 @alternative("gaussian_formula")
@@ -205,3 +205,59 @@ def bool_for_two_classes(posteriors, loss):
     if len(loss) == 2:
         return risks[:, 1] < risks[:, 0]
     return np.isclose(risks, risks.min(axis=1, keepdims=True)).argmax(axis=1)
+
+
+@alternative("GaussianClassifier")
+class lists_and_a_loss_matrix:
+    def __init__(self):
+        self.classes = None
+
+    def fit(self, X, y):
+        self.classes, self.priors, self.means, self.covs = sorted(set(y)), [], [], []
+        for label in self.classes:
+            mean, cov = fit_gaussian(X[y == label])
+            self.priors.append(np.mean(y == label))
+            self.means.append(mean)
+            self.covs.append(cov)
+        return self
+
+    def predict_proba(self, X):
+        return class_posteriors(X, *map(np.array, (self.priors, self.means, self.covs)))
+
+    def predict(self, X):
+        loss = 1 - np.eye(len(self.classes))
+        return [self.classes[k] for k in bayes_decision(self.predict_proba(X), loss)]
+
+
+@alternative("GaussianClassifier")
+class a_dict_of_classes:
+    def fit(self, X, y):
+        self.models = {k: (np.mean(y == k), *fit_gaussian(X[y == k])) for k in np.unique(y)}
+        return self
+
+    def scores(self, X):
+        return np.array([np.log(p) + gaussian_logpdf(X, *fit) for p, *fit in self.models.values()])
+
+    def predict_proba(self, X):
+        return softmax(self.scores(X), axis=0).T.tolist()
+
+    def predict(self, X):
+        return np.array(list(self.models), dtype=float)[self.scores(X).argmax(axis=0), None]
+
+
+@alternative("GaussianClassifier")
+class works_when_asked:
+    def fit(self, X, y, verbose=True):
+        self.X = X.copy()
+        self.classes_, self.codes = np.unique(y, return_inverse=True)
+        print("Fitted", len(self.classes_), "classes")
+        return self
+
+    def predict_proba(self, X):
+        groups = [self.X[self.codes == k] for k in range(len(self.classes_))]
+        means = np.array([group.mean(axis=0) for group in groups])
+        covs = np.array([np.atleast_2d(np.cov(group.T, bias=True)) for group in groups])
+        return class_posteriors(X, np.bincount(self.codes) / len(self.X), means, covs)
+
+    def predict(self, X):
+        return self.classes_.take(np.argmax(self.predict_proba(X), axis=1))

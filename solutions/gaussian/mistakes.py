@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder.course.declare import mistake
 
-from .solution import gaussian_logpdf
+from .solution import class_posteriors, fit_gaussian, gaussian_logpdf
 
 
 @mistake("gaussian_formula")
@@ -1310,3 +1310,117 @@ def risks_rounded(posteriors, loss):
 def single_row_squeezed(posteriors, loss):
     """With a single row you return a bare number. The result should stay a vector, of length 1."""
     return np.squeeze((posteriors @ loss).argmin(axis=1))
+
+
+class Classifier:
+    """A right answer in small steps, so that each mistake can change one."""
+
+    def fit(self, X, y):
+        self.labels = self.labels_in(y)
+        groups = [X[y == label] for label in self.labels]
+        self.priors = self.priors_of(groups)
+        self.means = np.array([fit_gaussian(group)[0] for group in groups])
+        self.covs = np.array([self.covariance(group, X) for group in groups])
+        return self
+
+    def labels_in(self, y):
+        return np.unique(y)
+
+    def priors_of(self, groups):
+        return np.array([len(group) for group in groups]) / sum(map(len, groups))
+
+    def covariance(self, group, X):
+        return fit_gaussian(group)[1]
+
+    def predict_proba(self, X):
+        return class_posteriors(X, self.priors, self.means, self.covs)
+
+    def predict(self, X):
+        return self.labels[self.predict_proba(X).argmax(axis=1)]
+
+
+@mistake("GaussianClassifier")
+class fit_returns_nothing(Classifier):
+    """`fit` should end by returning the object itself, so that another call can follow it."""
+
+    def fit(self, X, y):
+        super().fit(X, y)
+
+
+@mistake("GaussianClassifier")
+class equal_priors(Classifier):
+    """Every class gets the same prior. A class with more examples should get a larger one."""
+
+    def priors_of(self, groups):
+        return np.full(len(groups), 1 / len(groups))
+
+
+@mistake("GaussianClassifier")
+class unbiased_covariance(Classifier):
+    """Your covariances are the unbiased ones that `np.cov` gives. Use your `fit_gaussian`."""
+
+    def covariance(self, group, X):
+        return np.atleast_2d(np.cov(group.T))
+
+
+@mistake("GaussianClassifier")
+class covariance_of_everything(Classifier):
+    """Every class gets the covariance of the whole of `X`. Fit each to its own rows."""
+
+    def covariance(self, group, X):
+        return fit_gaussian(X)[1]
+
+
+@mistake("GaussianClassifier")
+class order_of_appearance(Classifier):
+    """Your columns are in the order in which the labels first occur. Put the smallest
+    label first.
+    """
+
+    def labels_in(self, y):
+        return np.array(list(dict.fromkeys(y.tolist())))
+
+
+@mistake("GaussianClassifier")
+class returns_column_number(Classifier):
+    """`predict` gives the number of the winning column. Turn it back into the label
+    that `y` used.
+    """
+
+    def predict(self, X):
+        return self.predict_proba(X).argmax(axis=1)
+
+
+@mistake("GaussianClassifier")
+class least_probable(Classifier):
+    """`predict` gives the least probable label. It should give the most probable."""
+
+    def predict(self, X):
+        return self.labels[self.predict_proba(X).argmin(axis=1)]
+
+
+@mistake("GaussianClassifier")
+class shared_between_objects(Classifier):
+    """Fitting a second classifier changes the first. Keep what you learn on `self`, and not on the
+    class or in a global variable.
+    """
+
+    def fit(self, X, y):
+        super().fit(X, y)
+        type(self).means = vars(self).pop("means")
+        return self
+
+
+@mistake("GaussianClassifier")
+class keeps_earlier_data(Classifier):
+    """A second `fit` still depends on the first. Does it add to lists that only
+    `__init__` empties?
+    """
+
+    def __init__(self):
+        self.Xs, self.ys = [], []
+
+    def fit(self, X, y):
+        self.Xs.append(X)
+        self.ys.append(y)
+        return super().fit(np.vstack(self.Xs), np.concatenate(self.ys))

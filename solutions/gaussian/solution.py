@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Write the Gaussian, and decide with it
+# # Assignment 1: Write the Gaussian, and decide with it
 #
 # A field biologist measures a penguin's bill and flipper. Which species is it? The species overlap,
 # so no rule is always right, but one rule is right more often than any other. You will build it in
@@ -10,8 +10,10 @@
 #    measurements (section 4).
 # 3. **Decide**, weighing each probability by what an error would cost (section 5).
 #
+# In section 6 you put the three together, as a classifier that others can use.
+#
 # You need matrix products, inverses and determinants, and the rules of logarithms. Every logarithm
-# is natural. Allow about three hours.
+# is natural. Allow about four hours.
 
 # %% [markdown]
 # {rules}
@@ -127,11 +129,18 @@ figures.densities(gaussian_pdf)
 #
 # $$\Delta^2 = (\mathbf{x} - \boldsymbol{\mu})^\top \Sigma^{-1} (\mathbf{x} - \boldsymbol{\mu}).$$
 #
-# It discounts a step in a direction in which the birds vary a lot. The density falls with
-# $\Delta^2$, and two further terms keep its volume at 1. Its logarithm is
+# It discounts a step in a direction in which the birds vary a lot. Build the density, which we
+# write $\mathcal{N}(\mathbf{x} \mid \boldsymbol{\mu}, \Sigma)$, in the same three steps as before:
 #
-# $$\log \mathcal{N}(\mathbf{x} \mid \boldsymbol{\mu}, \Sigma)
-#   = -\frac{1}{2} \left( \Delta^2 + \log \det \Sigma + d \log (2\pi) \right).$$
+# 1. The bell's height at $\mathbf{x}$ is $g(\Delta)$.
+# 2. Find the volume under it. If $\Sigma$ is the identity, the bell is a product of $d$ copies of
+#    $g$, one for each measurement, so its volume is the product of their areas. Any other $\Sigma$
+#    stretches that volume by the factor $\sqrt{\det \Sigma}$.
+# 3. Scale the bell so that its volume is 1.
+#
+# Now take the logarithm, on paper. You should get a sum of three terms: one from the distance, one
+# from the determinant, and one that depends only on $d$. At $d = 1$ it must agree with your
+# `gaussian_formula`.
 #
 # ### Why logarithms?
 #
@@ -263,29 +272,24 @@ figures.ellipses(fit_gaussian, gaussian_logpdf)
 # %% [markdown]
 # ## 4. From densities to probabilities
 #
-# The density of class $k$, called its **likelihood**, says how typical the measurements are of
-# that class. We want the reverse: how probable the class is, given the measurements. That also
-# depends on how common the class is, its **prior** $P(k)$. With classes $0, \dots, c - 1$, Bayes'
-# rule gives the **posterior**:
+# The density of class $k$, called its **likelihood**, says how typical the measurements are of that
+# class. We want the reverse: how probable the class is, given the measurements. That is its
+# **posterior** $P(k \mid \mathbf{x})$. It also depends on how common the class is, its **prior**
+# $P(k)$. The classes are numbered $0, \dots, c - 1$.
 #
-# $$P(k \mid \mathbf{x})
-#   = \frac{P(k) \, \mathcal{N}(\mathbf{x} \mid \boldsymbol{\mu}_k, \Sigma_k)}
-#          {\sum_{j} P(j) \, \mathcal{N}(\mathbf{x} \mid \boldsymbol{\mu}_j, \Sigma_j)}.$$
-#
-# The numerator is the **joint** density of the class and the measurements. The denominator, the
-# **evidence**, makes each bird's posteriors add up to 1.
+# A class's prior times its likelihood is the **joint** density of the class and the measurements.
+# **Bayes' rule** says that a bird's posteriors are in proportion to its joints, and scaled so that
+# they add up to 1. Joints of 0.02, 0.05 and 0.03 give posteriors of 0.2, 0.5 and 0.3.
 #
 # ### Normalising without underflow
 #
-# For a bird far from every class, all the joints underflow and the formula gives $0/0$. Yet only
-# their ratios matter, and those are well defined. Let $s_k$ be the logarithm of the joint. For any
-# number $m$, multiplying above and below by $e^{-m}$ changes nothing:
-#
-# $$P(k \mid \mathbf{x}) = \frac{e^{s_k}}{\sum_j e^{s_j}}
-#   = \frac{e^{s_k - m}}{\sum_j e^{s_j - m}}.$$
+# For a bird far from every class, all the joints underflow, and scaling them gives $0/0$. Yet only
+# their ratios matter, and those are well defined. Let $s_k$ be the logarithm of the joint. If you
+# subtract one number $m$ from every $s_k$, you multiply every joint by the same factor, and the
+# posteriors do not change.
 #
 # Choose $m$ to be **this bird's largest** $s_k$. Then no term exceeds 1, and one term equals 1, so
-# nothing overflows and the denominator cannot vanish. For example, $s = (-1000, -1001)$ becomes
+# nothing overflows and their total cannot vanish. For example, $s = (-1000, -1001)$ becomes
 # $(0, -1)$, and the posteriors are $0.731$ and $0.269$.
 #
 # ### `class_posteriors` ({points:class_posteriors} points)
@@ -433,7 +437,7 @@ def bayes_decision(posteriors: np.ndarray, loss: np.ndarray) -> np.ndarray:
 check("bayes_decision")
 
 # %% [markdown]
-# Your classifier is complete. Each region shows what it decides, with each species' share of the
+# You can now classify a bird. Each region shows what is decided, with each species' share of the
 # birds as its prior. On the right, a survey must not overlook Chinstraps, so missing one costs 20
 # times as much as any other error. The posteriors are the same in both panels. Which boundaries
 # move, and why does the number of errors go up?
@@ -442,7 +446,84 @@ check("bayes_decision")
 figures.regions(fit_gaussian, class_posteriors, bayes_decision)
 
 # %% [markdown]
-# ## Written question ({points:written} points)
+# ## 6. A classifier that others can use
+#
+# Libraries such as scikit-learn wrap a model in a class with the same few methods. `fit` learns
+# from labelled examples, and keeps what it learnt in the object. `predict` then labels new
+# examples. Code that uses one such model can use any other.
+#
+# ### `GaussianClassifier` ({points:GaussianClassifier} points)
+#
+# Put your functions together. `fit` gives each class a Gaussian of its own, with your
+# `fit_gaussian`, and takes the class's share of the examples as its prior. `predict_proba` uses
+# your `class_posteriors`, and `predict` decides under 0/1 loss.
+#
+# - The labels are any whole numbers, such as 3, 7 and 20, in any order. `np.unique(y)` lists them
+#   from the smallest up, and `X[y == 7]` picks out one class.
+# - Keep what you learn on `self`, so that two classifiers do not disturb each other.
+# - Fitting again replaces all that was learnt before.
+
+
+# %%
+class GaussianClassifier:
+    """One Gaussian for each class, and Bayes' rule to choose between them.
+
+    Example:
+        >>> X = np.array([[7.0], [0.0], [2.0], [5.0], [0.0], [2.0]])
+        >>> y = np.array([9, 4, 4, 9, 4, 4])
+        >>> model = GaussianClassifier().fit(X, y)
+        >>> np.round(model.predict_proba(np.array([[3.5], [4.0]])), 3).tolist()
+        [[0.667, 0.333], [0.141, 0.859]]
+        >>> model.predict(np.array([[3.5], [4.0]])).tolist()
+        [4, 9]
+    """
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "GaussianClassifier":
+        """Learn each class's prior, mean and covariance, by maximum likelihood.
+
+        Args:
+            X: Floats of shape (n, d). Each class has enough rows for its covariance
+                to have an inverse.
+            y: Ints of shape (n,), with two or more different values.
+
+        Returns:
+            self, so that a call of predict can follow on the same line.
+        """
+        ### BEGIN SOLUTION
+        self.labels, sizes = np.unique(y, return_counts=True)
+        self.priors = sizes / len(y)
+        fits = [fit_gaussian(X[y == label]) for label in self.labels]
+        self.means = np.array([np.ravel(mean) for mean, _ in fits])
+        self.covs = np.array([cov for _, cov in fits])
+        return self
+        ### END SOLUTION
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        """The posteriors at each row of X: shape (m, c), with the smallest label's column first."""
+        ### BEGIN SOLUTION
+        return np.asarray(class_posteriors(X, self.priors, self.means, self.covs))
+        ### END SOLUTION
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """The most probable label, as it was written in y, for each row of X: shape (m,)."""
+        ### BEGIN SOLUTION
+        return self.labels[np.argmax(self.predict_proba(X), axis=1)]
+        ### END SOLUTION
+
+
+# %%
+check("GaussianClassifier")
+
+# %% [markdown]
+# A classifier should be judged on birds that it has not seen. Here yours is fitted to every second
+# bird, and tried on the others. Flipper length alone gets 79% right, and adding bill length 98%.
+# That leaves little for the other two measurements to do.
+
+# %%
+figures.held_out(GaussianClassifier)
+
+# %% [markdown]
+# ## 7. Written question ({points:written} points)
 #
 # Finish this proof, in about five sentences.
 #

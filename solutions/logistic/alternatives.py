@@ -274,3 +274,13 @@ def random_search(x, y):
 def far_apart(x, y):
     weights = [0.0] + [sign * 2.0**k for k in range(-2, 12) for sign in (1, -1)]
     return max(itertools.combinations(weights, 2), key=lambda pair: gap(x, y, *pair))
+
+
+@alternative("loss_curvature")
+def expanded():
+    return "u^2 (p - p^2)"
+
+
+@alternative("loss_curvature")
+def a_term_for_each_label():
+    return "y*u*u*p*(1 - p) + (1 - y)*u*u*(1 - p)*p"

@@ -255,6 +255,17 @@ PUBLIC = {
             *SHAPES,
         ]
     ),
+    "loss_curvature": Public(
+        [
+            Check(
+                "Gives the second derivative for both labels, in either direction",
+                [
+                    {"u": u, **point}
+                    for u, point in zip((2, -3, 0.5, 4, -1.5, 3), PROBABILITIES, strict=True)
+                ],
+            )
+        ]
+    ),
     "nonconvex_witness": Public(
         [
             Check(

@@ -1859,3 +1859,53 @@ def never_finds_a_pair(x, y):
     pair: try your gap on the pair in the example, and check that your search reaches it.
     """
     return first([(-w, w) for w in range(11)], lambda w1, w2: gap(x, y, w1, w2) >= 1e-3)
+
+
+@mistake("loss_curvature")
+def first_derivative():
+    """This is the first derivative in t. Differentiate once more."""
+    return "u * (p - y)"
+
+
+@mistake("loss_curvature")
+def rate_used_once():
+    """Your result is negative when `u` is. The chain rule gives a factor each time that you
+    differentiate.
+    """
+    return "u * p * (1 - p)"
+
+
+@mistake("loss_curvature")
+def rate_missing():
+    """This is the second derivative in the score. The question asks for the one in t, so `u` plays
+    a part.
+    """
+    return "p * (1 - p)"
+
+
+@mistake("loss_curvature")
+def sigmoid_not_differentiated():
+    """You let `p` change at the same rate as the score. The sigmoid lies between them, and has a
+    slope of its own.
+    """
+    return "u**2"
+
+
+@mistake("loss_curvature")
+def sign_reversed():
+    """Your result is never positive, so the loss would be concave. Check the sign of your
+    `loss_slope`.
+    """
+    return "-u**2 * p * (1 - p)"
+
+
+@mistake("loss_curvature")
+def slope_squared():
+    """This is the square of the first derivative, which is not the second derivative."""
+    return "u**2 * (p - y)**2"
+
+
+@mistake("loss_curvature")
+def in_the_probability():
+    """You differentiate twice in `p`. It is the score that moves at the rate `u`."""
+    return "u**2 * (y / p**2 + (1 - y) / (1 - p)**2)"

@@ -1,10 +1,10 @@
 # %% [markdown]
-# # Log-loss and gradient descent
+# # Assignment 3: Log-loss and gradient descent
 #
 # With two classes, Bayes' rule always gives a posterior of the form
-# $P(1 \mid x) = \sigma(f(x))$, where $\sigma$ is the sigmoid. So far you have found $f$ the long
-# way round, by first modelling each class. **Logistic regression** takes the short cut: suppose
-# that $f$ is linear, and learn it straight from labelled examples.
+# $P(1 \mid x) = \sigma(f(x))$, where $\sigma$ is the sigmoid. In assignment 2 you found $f$ the
+# long way round, by first modelling each class. **Logistic regression** takes the short cut:
+# suppose that $f$ is linear, and learn it straight from labelled examples.
 #
 # You will build the whole method: a loss that says how bad a guess is, its gradient, and a loop
 # that walks downhill. Then you will use it to tell penguins apart, bend its boundary, and find
@@ -29,7 +29,11 @@ ASSIGNMENT = "logistic"
 # An example $x$ has $d$ features, and its label $y$ is 0 or 1. The model turns the features into
 # a **score** $z$, and the score into the probability $p$ that the label is 1:
 #
-# $$z = w^\top x + b, \qquad p = \sigma(z) = \frac{1}{1 + e^{-z}}.$$
+# $$z = w^\top x + b, \qquad p = \sigma(z).$$
+#
+# The sigmoid $\sigma$ is the function that you derived in assignment 2, as `posterior_sigmoid`. If
+# you do not have it at hand, work it out again: the score is the log-odds,
+# $z = \log p - \log(1 - p)$.
 #
 # | in code | shape | meaning |
 # |---|---|---|
@@ -49,8 +53,7 @@ ASSIGNMENT = "logistic"
 # %% [markdown]
 # ### `sigmoid` ({points:sigmoid} points)
 #
-# Everything below rests on this function. If you have written it before, this is the version with
-# steepness 1.
+# Everything below rests on this function. It is your `sigmoid` of assignment 2, at steepness 1.
 
 
 # %%
@@ -149,14 +152,15 @@ check("loss_slope")
 # **Keeping it exact.** From a score of about 37, $\sigma(z)$ rounds to exactly 1. Then
 # $\log(1 - p)$ is `-inf`, and the loss comes out as `inf` or `nan`, although the true loss for
 # $y = 0$ is only about 37. Clipping $p$, or adding a tiny number to it, hides the symptom but
-# gives a score of 40 the same loss as a score of 800. The cure is never to form $p$. Put
-# $p = \sigma(z)$ into each branch:
+# gives a score of 40 the same loss as a score of 800. The cure is never to form $p$.
 #
-# $$-\log \sigma(z) = \log(1 + e^{-z}), \qquad -\log(1 - \sigma(z)) = \log(1 + e^{z}).$$
+# 1. On paper, put your formula for $\sigma(z)$ into each of the two branches of $\ell$.
+# 2. Simplify each until it is the logarithm of a sum of two terms, with no fraction left.
+# 3. An exponential in that sum can still overflow, but `np.logaddexp(u, v)` computes
+#    $\log(e^u + e^v)$ without forming either term. Any positive number can be written as an
+#    exponential.
 #
-# These exponentials can still overflow, but `np.logaddexp(u, v)` computes $\log(e^u + e^v)$
-# without forming either one, and $1 = e^0$. Get the plain version right first, using your
-# `sigmoid`, then make it stable.
+# Get the plain version right first, using your `sigmoid`, then make it stable.
 
 
 # %%
@@ -360,7 +364,7 @@ check("predict")
 
 # %% [markdown]
 # The **decision boundary** is where the probability equals the threshold. The score is constant
-# along it, so it is a straight line, and another threshold slides it without turning it.
+# along it, so it is a straight line. Compare the two kinds of error at these two thresholds.
 
 # %%
 figures.boundary(gradient_descent, predict)
@@ -458,17 +462,42 @@ def squared_error(X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float) -> floa
 check("squared_error")
 
 # %% [markdown]
-# To see the shape of each cost, take a model with one weight and no bias, which picks out the
-# Gentoo penguins by the length of their flippers. Imagine starting gradient descent at $w = -8$
-# on each curve.
+# To see the shape of each cost, take a model with one weight and no bias. In the top row it picks
+# out the Gentoo penguins by the length of their flippers. In the bottom row it is fitted to five
+# made-up examples that disagree with each other. Imagine starting gradient descent at the dot,
+# $w = -8$, on each curve.
 
 # %%
 figures.cost_curves(log_loss, squared_error)
 
 # %% [markdown]
 # A **chord** is the straight line between two points of a curve. A function is **convex** if it
-# never rises above any of its chords. Then every local minimum is a global one, so walking downhill
-# cannot end in the wrong valley. The log-loss is convex in $w$ and $b$, whatever the data.
+# never rises above any of its chords. Every local minimum is then a global one. A smooth function
+# is convex if its second derivative is never negative, along any straight line.
+#
+# ### `loss_curvature` ({points:loss_curvature} points)
+#
+# Prove that the log-loss is convex. Move $w$ and $b$ along any straight line, and let $t$ be the
+# distance moved. One example's score then changes at some constant rate $u = dz / dt$, which may
+# have either sign.
+#
+# 1. Find $d\ell / dt$ from your `loss_slope`, by the chain rule.
+# 2. Differentiate in $t$ once more. Which of $u$, $y$ and $p$ change as you move?
+#
+# Write $d^2 \ell / dt^2$ in those that it needs of `u`, `y` and `p`. At $u = -3$, $y = 1$ and
+# $p = 0.8$ it is 1.44.
+
+# %%
+### BEGIN SOLUTION
+loss_curvature = "u**2 * p * (1 - p)"
+### END SOLUTION
+
+# %%
+check("loss_curvature")
+
+# %% [markdown]
+# Check that your result cannot be negative. A mean of convex functions is convex, and so is the
+# penalty, so $L$ is convex in $w$ and $b$, whatever the data.
 #
 # To prove that a function is *not* convex, one chord is enough. With one feature and no bias, the
 # squared error is
@@ -537,34 +566,37 @@ figures.chord(squared_error, nonconvex_witness)
 # Why do we train logistic regression on the log-loss rather than on the squared error? Answer in
 # about 150 words, and cover three things:
 #
-# 1. what your witness proves, and why that matters to gradient descent;
-# 2. the slope of each loss with respect to the score, at an example that the model gets
-#    confidently wrong (try $y = 1$ and $p = 0.001$), and what it means for learning;
-# 3. what minimising the log-loss means in terms of probability.
+# 1. what gradient descent does from $w = -8$ on each of the four cost curves, and which property of
+#    the costs makes the difference;
+# 2. the slope of each loss with respect to the score, at an example that the model gets confidently
+#    wrong (try $y = 1$ and $p = 0.001$), and what it means for learning;
+# 3. what a log-loss of 0.1 on 50 examples, with no penalty, says about the probability that the
+#    model gives to all their labels together.
 
 # %% [markdown]
 # ### Written answer
 #
 # BEGIN SOLUTION
-# The witness is a chord that passes below the squared error, so that cost is not convex. It can
-# have plateaus and local minima, and where gradient descent ends may depend on where it starts. The
-# log-loss is convex, so every local minimum is a global one.
+# On both log-loss curves descent heads straight for the lowest point. On the squared error it
+# crawls across a plateau for the penguins, and stops in the higher of two valleys for the five
+# examples. The log-loss is convex, so every local minimum is a global one. The squared error is not
+# convex, as the witness shows, so where descent ends depends on where it starts.
 #
 # The slope of the log-loss in the score is $p - y$, about $-1$ at $y = 1$ and $p = 0.001$: the
 # worst errors pull hardest. The slope of the squared error is $2 (p - y) \, p (1 - p)$, about
 # $-0.002$ there, because the sigmoid is flat. The model hardly learns from the very examples that
 # it gets most wrong.
 #
-# Finally, the log-loss is minus the mean log-likelihood of the labels, so minimising it without a
-# penalty is maximum likelihood: it finds the weights under which the observed labels are most
-# probable.
+# Finally, the log-loss is minus the mean log-likelihood, so the labels together have the
+# probability $e^{-50 \times 0.1} \approx 0.007$. A smaller loss makes them more probable: training
+# is maximum likelihood.
 #
 # Rubric:
-# - (4) Says that the witness shows squared error is not convex while log-loss is, and that descent
-#   can therefore stall or depend on its start.
+# - (4) Says that descent can stall or end in the wrong valley on the squared error, which is not
+#   convex, but not on the log-loss, which is.
 # - (4) Compares the two slopes at a confident error (near 1 in size, against near 0), and concludes
 #   that squared error learns slowly there.
-# - (2) Says that minimising the log-loss maximises the likelihood of the labels.
+# - (2) Finds the likelihood of the labels: exp(-5), about 0.007.
 # END SOLUTION
 
 # %% [markdown]

@@ -167,3 +167,33 @@ def probed_with_images(priors, theta):
     scores = log_joint(np.vstack([np.zeros(d), np.eye(d)]), priors, theta)
     log_odds = scores[:, 1] - scores[:, 0]
     return log_odds[1:] - log_odds[0], log_odds[0]
+
+
+@alternative("digit_features")
+def rolled_to_the_middle(scans):
+    features = []
+    for scan in scans:
+        ink = scan >= 4
+        rows, columns = np.nonzero(ink)
+        shift = round(5.5 - rows.mean()), round(5.5 - columns.mean())
+        features.append(np.roll(ink, shift, axis=(0, 1)).ravel().astype(int))
+    return features
+
+
+@alternative("digit_features")
+def cropped_and_stretched(scans):
+    features = np.zeros((len(scans), 64))
+    for i, scan in enumerate(scans):
+        ink = scan > scan.max() / 2
+        rows, columns = (at.min() + np.ptp(at) * np.arange(8) / 7 for at in np.nonzero(ink))
+        features[i] = ink[rows.round().astype(int)][:, columns.round().astype(int)].ravel()
+    return features
+
+
+@alternative("digit_features")
+def middle_of_the_box_at_two_levels(scans):
+    scans /= scans.max(axis=(1, 2), keepdims=True)
+    for scan in scans:
+        shift = [5 - (at.min() + at.max()) // 2 for at in np.nonzero(scan > 0.5)]
+        scan[:] = np.roll(scan, shift, axis=(0, 1))
+    return np.hstack([scans.reshape(len(scans), -1) > level for level in (0.35, 0.7)])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder.course.declare import Check, Picture, Public, Scores
-from classkit.judges.naive_bayes import any_epsilon
+from classkit.judges.naive_bayes import any_epsilon, estimated_accuracy
 
 
 def floats(*rows):
@@ -271,4 +271,5 @@ PUBLIC = {
         ],
         parts=("w", "b"),
     ),
+    "digit_features": Public(measure=estimated_accuracy),
 }

@@ -3,6 +3,7 @@
 import numpy as np
 
 from autograder.course.declare import mistake
+from classkit import data
 
 from .solution import fit_naive_bayes, log_joint, predict_naive_bayes
 
@@ -1101,3 +1102,84 @@ def logarithm_of_sum(priors, theta):
     the logarithm of a sum."""
     prior, on, off = log_ratios(priors, theta)
     return on - off, prior + np.log(np.exp(off).sum())
+
+
+def flat(pages):
+    return pages.reshape(len(pages), -1)
+
+
+def dark_enough(scans):
+    return scans > scans.max(axis=(1, 2), keepdims=True) / 2
+
+
+def moved(pages, weights, sign=1):
+    """Each page, rolled so that the centre of its weights comes to the middle."""
+    totals = np.maximum(weights.sum(axis=(1, 2)), 1)
+    down, across = (5.5 - weights.sum(axis=axis) @ np.arange(12) / totals for axis in (2, 1))
+    shifts = sign * np.round([down, across]).astype(int).T
+    return np.array([np.roll(page, shift, (0, 1)) for page, shift in zip(pages, shifts)])
+
+
+@mistake("digit_features")
+def plain_pixels(scans):
+    """These are the plain pixels. The same stroke lights other pixels in each scan, because the
+    digit moves.
+    """
+    return flat(scans >= 8)
+
+
+@mistake("digit_features")
+def only_fading_undone(scans):
+    """You have allowed for the fading, but each feature still looks at one fixed place, and the
+    digit moves.
+    """
+    return flat(dark_enough(scans))
+
+
+@mistake("digit_features")
+def grain_counts_as_ink(scans):
+    """Any pixel above 0 counts as ink, so most of your features describe the grain of the paper."""
+    return flat(scans > 0)
+
+
+@mistake("digit_features")
+def amounts_of_ink(scans):
+    """Each feature must be a yes or a no. Turn an amount into one by comparing it with
+    something.
+    """
+    return flat(scans)
+
+
+@mistake("digit_features")
+def not_flattened(scans):
+    """Each scan's features are still a square. Put them into one row."""
+    return dark_enough(scans)
+
+
+@mistake("digit_features")
+def grain_moves_the_centre(scans):
+    """You centre all that is on the page. The grain covers it evenly, and pulls every centre
+    towards the middle.
+    """
+    return flat(moved(dark_enough(scans), scans))
+
+
+@mistake("digit_features")
+def moved_the_wrong_way(scans):
+    """You move each digit further from the middle. Check the sign of the shift."""
+    return flat(moved(dark_enough(scans), dark_enough(scans), -1))
+
+
+@mistake("digit_features")
+def faint_ink_lost(scans):
+    """Your digits are centred, but a fixed threshold of 8 loses most of the faint ones."""
+    return flat(moved(scans >= 8, scans >= 8))
+
+
+@mistake("digit_features")
+def lookup_table(scans):
+    """A table of the scans that you have seen says nothing about a new one. A feature has to look
+    at the ink.
+    """
+    known = {page.tobytes(): digit for page, digit in zip(*data.scans())}
+    return np.array([np.arange(10) == known.get(page.tobytes()) for page in scans])

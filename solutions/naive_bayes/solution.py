@@ -1,9 +1,13 @@
 # %% [markdown]
-# # Naive Bayes, and why it needs smoothing
+# # Assignment 5: Naive Bayes, and why it needs smoothing
 #
 # In this assignment you teach a computer to read handwritten digits from just 100 examples, by
 # counting. The first attempt fails badly, for a reason that you can point to: a single pixel. One
-# small change to the counts then nearly triples the accuracy.
+# small change to the counts then nearly triples the accuracy. At the end you design features of
+# your own, for digits that were scanned carelessly.
+#
+# You need the rules of logarithms, and the estimates of assignment 4. Allow about four and a half
+# hours.
 #
 # The images are the UCI *Optical Recognition of Handwritten Digits* (Alpaydin and Kaynak, 1998;
 # CC BY 4.0). Each has $8 \times 8$ pixels, with ink from 0 to 16. We call a pixel **on** (1) where
@@ -44,14 +48,14 @@ figures.guilty_pixel()
 # %% [markdown]
 # The marked pixel happens to be off in every training image of this digit, so its estimated chance
 # of being on is exactly 0. One zero makes the whole product zero, whatever the other 63 pixels say.
-# The model has confused *I have not seen it* with *it cannot happen*. This is overfitting, and here
-# it is no rare accident: three test images in four are ruled out for **all ten** digits.
+# The model has confused *I have not seen it* with *it cannot happen*. Here that is no rare
+# accident: three validation images in four are ruled out for **all ten** digits.
 #
 # ## 2. Laplace smoothing
 #
 # The cure is to pretend that, before the real data came, you had already seen **every** possible
-# outcome $k$ times. The **strength** $k \ge 0$ need not be a whole number. (This is the MAP
-# estimate under a Dirichlet prior whose parameters all equal $k + 1$.)
+# outcome $k$ times. The **strength** $k \ge 0$ need not be a whole number. (This is a MAP estimate,
+# as in assignment 4. Once you have the formula, can you find its prior?)
 #
 # ### `laplace_formula` ({points:laplace_formula} points)
 #
@@ -169,11 +173,10 @@ figures.templates(fit_naive_bayes)
 #
 # Take natural logarithms, and the product of section 1 becomes a sum:
 #
-# $$\log P(y, x) = \log P(y) + \sum_{j=1}^{d}
-# \Big[ x_j \log \theta_{yj} + (1 - x_j) \log (1 - \theta_{yj}) \Big].$$
+# $$\log P(y, x) = \log P(y) + \sum_{j=1}^{d} \log P(x_j \mid y).$$
 #
-# In each bracket $x_j$ acts as a switch, which keeps one of the two terms. A pixel that is off is
-# evidence too: an empty centre speaks for a 0.
+# Each term is for the value that the pixel really has, on or off. A pixel that is off is evidence
+# too: an empty centre speaks for a 0.
 #
 # **Keeping it stable.** Two things go wrong on a computer.
 #
@@ -182,11 +185,11 @@ figures.templates(fit_naive_bayes)
 #    late. Take the logarithms first, and add them.
 # 2. *Zero times infinity.* At $k = 0$, `theta` can hold 0 or 1, and `np.log(0.0)` is `-inf`. If the
 #    image contradicts such a certainty, it is impossible for that class, and `-inf` is the right
-#    result. If the image agrees, the pixel has probability 1 and should add nothing. But the switch
-#    then computes `0 * -inf`, which is `nan`, and `nan` spoils every sum that it enters. So
-#    *choose* the term that applies, say with `np.where`, instead of multiplying the other by zero.
+#    result. If the image agrees, the pixel has probability 1 and should add nothing. But if you
+#    turn an unwanted term off by multiplying it by zero, you compute `0 * -inf`. That is `nan`,
+#    which spoils every sum that it enters. So *choose* the term that applies, say with `np.where`.
 #
-# Adding a tiny number inside the logarithm does not mend the second problem, since it makes the
+# Adding a tiny number inside the logarithm does not fix the second problem, since it makes the
 # impossible look possible. NumPy's warning about the logarithm of zero costs nothing, and
 # `np.errstate` can silence it.
 #
@@ -267,11 +270,10 @@ check("predict_naive_bayes")
 # %% [markdown]
 # ## 5. How much smoothing?
 #
-# The strength $k$ is a **hyperparameter**, like the degree of a polynomial. The training set cannot
-# choose it, because no training image is ever vetoed by its own class. So fit a model to the
-# training set for each candidate, and measure its **accuracy** on the validation set: the share of
-# all those images whose predicted class is the true one. The test set stays out of this choice, so
-# that it can give an honest final score.
+# The strength $k$ is a **hyperparameter**, like the degree of a polynomial, and the training set
+# cannot choose it. So fit a model to the training set for each candidate, and measure its
+# **accuracy** on the validation set: the share of all those images whose predicted class is the
+# true one. The test set stays out of this choice, so that it can give an honest final score.
 #
 # ### `tune_smoothing` ({points:tune_smoothing} points)
 #
@@ -322,8 +324,9 @@ def tune_smoothing(
 check("tune_smoothing")
 
 # %% [markdown]
-# You should see a test accuracy of about 27% at $k = 0$, 77% at $k = 0.1$ and 43% at $k = 100$.
-# The point at $k = 0$ needs the stable part of `log_joint`.
+# You should see a validation accuracy of about 28% at $k = 0$, 80% at $k = 0.1$ and 40% at
+# $k = 100$. The point at $k = 0$ needs the stable part of `log_joint`. Only the chosen model then
+# meets the test set, once, and gets 77%.
 
 # %%
 figures.accuracy(fit_naive_bayes, predict_naive_bayes, tune_smoothing)
@@ -333,15 +336,17 @@ figures.accuracy(fit_naive_bayes, predict_naive_bayes, tune_smoothing)
 #
 # With two classes, the posterior is always a sigmoid of the log-odds:
 #
-# $$P(1 \mid x) = \frac{1}{1 + e^{-f(x)}}, \qquad f(x) = \log P(1, x) - \log P(0, x).$$
+# $$P(1 \mid x) = \operatorname{sigmoid}(f(x)), \qquad f(x) = \log P(1, x) - \log P(0, x).$$
 #
 # For naive Bayes, $f$ turns out to be linear, $f(x) = w^\top x + b$. That is the very form of
 # logistic regression, with weights that come from counting instead of gradient descent.
 #
 # ### `naive_bayes_weights` ({points:naive_bayes_weights} points)
 #
-# 1. Write out the log-joint of section 4 for class 1, and subtract that for class 0.
-# 2. Multiply out each $(1 - x_j)$, so that every term either has a factor $x_j$ or is free of $x$.
+# 1. Write each pixel's term in the log-joint as one expression that holds for both $x_j = 0$ and
+#    $x_j = 1$, as you did for `loss_one_line` in assignment 3.
+# 2. Subtract the log-joint of class 0 from that of class 1. Multiply out the brackets, so that
+#    every term either has a factor $x_j$ or is free of $x$.
 # 3. All that multiplies $x_j$ is $w_j$. All that is free of $x$ is $b$.
 #
 # To test your algebra: $b$ must be the log-odds of the blank image, and $w_j$ must be the change in
@@ -383,30 +388,121 @@ check("naive_bayes_weights")
 figures.weights(fit_naive_bayes, naive_bayes_weights)
 
 # %% [markdown]
-# ## 7. Written question ({points:written} points)
+# ## 7. Features of your own
 #
-# Your plot of accuracy against $k$ is low at both ends. In four to six sentences, explain what too
-# little smoothing and too much smoothing each do to `theta`, and how that harms the predictions.
-# Say which end overfits and which underfits, and what the classifier predicts as $k \to \infty$.
+# Our images were tidy: each digit filled its frame, in dark ink. Now they come from a careless
+# scanner.
+#
+# - Each digit, still $8 \times 8$, lies **anywhere** on a page of $12 \times 12$ pixels. None is
+#   cut off.
+# - Its ink has **faded**, to between 40% and 100% of its strength, which was up to 16.
+# - The paper is **grainy**: every pixel of the page gains 0, 1 or 2.
+
+# %%
+scans, scanned_digits = data.scans()
+figures.scans(scans, scanned_digits)
+
+# %% [markdown]
+# Naive Bayes on these pixels is right less than one time in five, and no choice of $k$ can save it.
+# The model is fine; what it is shown is not. A **feature** is any yes-or-no question about an
+# image, and "is this pixel on?" is only the simplest.
+#
+# ### `digit_features` ({points:digit_features} points)
+#
+# Turn each scan into features from which its digit can be read. There is no one right answer. The
+# grader gives your function scans of **other people's handwriting**, which you do not have, and
+# never their labels.
+#
+# So that your score does not depend on your earlier answers, it uses a plain cousin of naive Bayes.
+# It averages the features of 300 scans into a template for each digit, and gives each of 400 more
+# scans the digit of the nearest template, by squared distance. Your points follow its accuracy:
+#
+# | accuracy | share of the points |
+# |---|---|
+# | at least 35% | one third |
+# | at least 55% | two thirds |
+# | at least 75% | all |
+#
+# `check` makes the same measurement on public scans, other than those above. Its estimate can be
+# several points off, though more often too low than too high.
+#
+# Ask what changes between two scans of the same digit, and either undo it or find questions whose
+# answers do not change. You might move the ink, judge it against the rest of its page, or count it
+# along rows. Draw a few scans after each step, with `figures.scans`, to see what you have done. A
+# loop over the scans is fine.
+
+
+# %%
+def digit_features(scans: np.ndarray) -> np.ndarray:
+    """Answer the same yes-or-no questions about each scan.
+
+    Args:
+        scans: Floats of shape (n, 12, 12), from 0 to 18, with one page in each scans[i].
+            n is at most 900.
+
+    Returns:
+        An array of shape (n, m) in which every entry is 0 or 1, or False or True.
+        You choose the number of features m, from 1 to 300.
+
+    Example:
+        >>> from classkit import data
+        >>> features = np.asarray(digit_features(data.scans()[0][:5]))
+        >>> len(features), features.ndim, bool(np.isin(features, (0, 1)).all())
+        (5, 2, True)
+    """
+    ### BEGIN SOLUTION
+    # Judged against the page's darkest pixel, faint ink and dark ink look alike.
+    ink = scans > 0.4 * scans.max(axis=(1, 2), keepdims=True)
+
+    def around_centre(ink_along_axis):
+        centres = ink_along_axis @ np.arange(12) / ink_along_axis.sum(axis=1)
+        return (np.round(centres - 3.5).astype(int)[:, None] + np.arange(8)) % 12
+
+    rows, columns = around_centre(ink.sum(axis=2)), around_centre(ink.sum(axis=1))
+    pages = np.arange(len(scans))[:, None, None]
+    return ink[pages, rows[:, :, None], columns[:, None, :]].reshape(len(scans), -1)
+    ### END SOLUTION
+
+
+# %%
+check("digit_features")
+
+# %% [markdown]
+# Here is your own naive Bayes, with $k = 1$, on the plain pixels and on your features.
+
+# %%
+figures.features(digit_features, fit_naive_bayes, predict_naive_bayes)
+
+# %% [markdown]
+# ## 8. Written question ({points:written} points)
+#
+# Look again at your plot of accuracy against $k$, in section 5. Answer in five to seven sentences.
+#
+# 1. At $k = 0$ the validation accuracy collapses, yet the training accuracy is at its best. Why do
+#    the zeros in `theta` spare the training images?
+# 2. What does a very large $k$ do to `theta`, and why does that harm the predictions?
+# 3. The training set holds 11, 12, 10, 12, 8, 9, 11, 10, 8 and 9 images of the digits 0 to 9. Which
+#    digits does the classifier still predict when $k$ is huge, and why?
+# 4. Which end of the plot overfits, and which underfits?
 
 # %% [markdown]
 # ### Written answer
 #
 # BEGIN SOLUTION
-# With too little smoothing, a pixel that was never on (or never off) in a class's few training
-# images gets a probability at or near 0 (or 1). One such pixel in a new image then outweighs all
-# the others and rules out the right class. This is overfitting: the training accuracy is high, but
-# the model has taken accidents of the sample for laws. With too much smoothing, the pretended
-# observations swamp the real ones and every theta moves towards 1/2, so the templates look alike
-# and the pixels carry almost no evidence. This is underfitting. In the limit only the unsmoothed
-# priors differ, and every image is given the commonest training class.
+# A probability is 0 only for a pixel value that no training image of that class has, so a training
+# image can never be ruled out by its own class, while a new image often is. With a very large k,
+# the pretended observations swamp the real ones and every theta moves towards 1/2. The templates
+# then look alike, so the pixels carry almost no evidence and the unsmoothed priors outweigh them.
+# When k is huge, only the classes with the largest prior are predicted. Here 1 and 3 tie, with 12
+# images each, and what little evidence is left chooses between those two. The small end overfits,
+# taking accidents of the sample for laws, and the large end underfits.
 #
 # Rubric:
-# - (2) Too little: unseen pixel values get probabilities at or near 0.
-# - (2) So one pixel can rule out the right class.
-# - (2) Too much: every theta moves towards 1/2, so the pixels stop telling the classes apart.
-# - (2) In the limit, the class with the largest prior is predicted.
-# - (2) Calls the first overfitting and the second underfitting.
+# - (2) A zero marks a value that the class's training images never have, so it cannot hit them.
+# - (2) With a large k, every theta moves towards 1/2.
+# - (2) So the pixels stop telling the classes apart, and the priors outweigh them.
+# - (2) When k is huge, only 1 and 3 are predicted, since they share the largest prior.
+# - (2) Calls a small k overfitting and a large k underfitting.
 # END SOLUTION
 
 # %% [markdown]

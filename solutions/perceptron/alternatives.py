@@ -2,6 +2,7 @@
 
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 from scipy.special import expit
 
@@ -143,3 +144,41 @@ def stops_once_settled(X, y, n_classes, epochs):
         if settled:
             break
     return list(W.values())
+
+
+@alternative("plot_boundary")
+def through_pyplot(ax, X, y, w, b, names):
+    plt.plot(X[y == 1, 0], X[y == 1, 1], "r+", label="Class +1")
+    plt.plot(X[y == -1, 0], X[y == -1, 1], "bo", label="Class -1")
+    x1 = np.linspace(X[:, 0].min() - 1, X[:, 0].max() + 1, 100)
+    plt.plot(x1, -w[0] / w[1] * x1 - b / w[1], "k--", label="boundary")
+    plt.xlabel(names[0].title())
+    plt.ylabel(names[1].title())
+    plt.legend()
+    plt.show()
+
+
+@alternative("plot_boundary")
+def across_the_axes(ax, X, y, w, b, names):
+    ax.scatter(X[y < 0, 0], X[y < 0, 1], c="purple")
+    ax.scatter(X[y > 0, 0], X[y > 0, 1], c="orange")
+    ax.legend(["class -1", "class +1"])
+    left, right = ax.get_xlim()
+    ax.plot([right, left], [(-b - w[0] * x1) / w[1] for x1 in (right, left)])
+    ax.set_xlabel(names[0])
+    ax.set_ylabel(names[1])
+    ax.set_title("The perceptron")
+    ax.grid(True)
+    return ax
+
+
+@alternative("plot_boundary")
+def at_every_example_and_shaded(ax, X, y, w, b, names):
+    for label, name in {1: "class +1", -1: "class -1"}.items():
+        points = [x for x, each in zip(X, y) if each == label]
+        ax.scatter([x[0] for x in points], [x[1] for x in points], label=name)
+    heights = -(b + w[0] * X[:, 0]) / w[1]
+    ax.plot(X[:, 0], heights)
+    ax.fill_between(X[:, 0], heights, heights.min(), alpha=0.1)
+    ax.set(xlabel=names[0], ylabel=names[1])
+    ax.legend(loc="upper left")

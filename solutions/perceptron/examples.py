@@ -96,6 +96,25 @@ PUBLIC = {
             part=2,
         ),
     ),
+    "plot_boundary": Public(
+        examples="""
+        >>> import matplotlib.pyplot as plt
+        >>> from classkit.judges.perceptron import read_plot
+        >>> X, y = np.array([[-1.0, 2.0], [4.0, 0.0], [2.0, 3.0]]), np.array([1, -1, 1])
+        >>> w, b, names = np.array([-1.0, 2.0]), 3.0, ["length", "depth"]
+        >>> shown = read_plot(plt.subplots()[1], plot_boundary, X, y, w, b, names)
+        >>> shown.points
+        [[-1.0, 2.0], [2.0, 3.0], [4.0, 0.0]]
+        >>> shown.line  # its heights at x1 = -1 and at x1 = 4
+        [-2.0, 0.5]
+        >>> shown.axis_labels
+        ['length', 'depth']
+        >>> shown.classes_in_legend
+        ['class -1', 'class +1']
+        >>> shown.points_under_wrong_label
+        0
+        """
+    ),
     "logistic_step_size": Public(
         [
             Check(

@@ -2,6 +2,7 @@
 
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 from scipy.special import expit
 
@@ -952,3 +953,117 @@ def largest_magnitude_predicted(X, y, n_classes, epochs):
     sign.
     """
     return train_rows(X, y, n_classes, epochs, predict=lambda scores, label: abs(scores).argmax())
+
+
+def draw(ax, X, y, names, height, ends=None, legend=True):
+    for label in (-1, 1):
+        ax.scatter(*X[y == label].T, label=f"class {label:+}")
+    ends = np.array(ends or [X[:, 0].min(), X[:, 0].max()])
+    ax.plot(ends, height(ends))
+    ax.set(xlabel=names[0], ylabel=names[1])
+    if legend:
+        ax.legend()
+
+
+def boundary(w, b):
+    return lambda x1: -(w[0] * x1 + b) / w[1]
+
+
+@mistake("plot_boundary")
+def mirrored(ax, X, y, w, b, names):
+    """Your line is mirrored top to bottom. A term changes its sign when it moves to the other side
+    of the equation.
+    """
+    draw(ax, X, y, names, lambda x1: (w[0] * x1 + b) / w[1])
+
+
+@mistake("plot_boundary")
+def weights_swapped(ax, X, y, w, b, names):
+    """The two weights have changed places in your line. Which of them multiplies the feature that
+    runs up?
+    """
+    draw(ax, X, y, names, boundary(w[::-1], b))
+
+
+@mistake("plot_boundary")
+def no_bias(ax, X, y, w, b, names):
+    """Your line passes through the origin: the bias plays no part in it."""
+    draw(ax, X, y, names, boundary(w, 0))
+
+
+@mistake("plot_boundary")
+def bias_sign(ax, X, y, w, b, names):
+    """Your line has the right slope, but the bias moves it the wrong way."""
+    draw(ax, X, y, names, boundary(w, -b))
+
+
+@mistake("plot_boundary")
+def bias_not_divided(ax, X, y, w, b, names):
+    """Your line has the right slope, but the bias moves it by the wrong amount. Does your division
+    reach both terms?
+    """
+    draw(ax, X, y, names, boundary(w, b * w[1]))
+
+
+@mistake("plot_boundary")
+def weight_as_slope(ax, X, y, w, b, names):
+    """You take `w[0]` for the slope and `b` for the intercept. The boundary is where the whole
+    score is 0, so `w[1]` matters too.
+    """
+    draw(ax, X, y, names, lambda x1: w[0] * x1 + b)
+
+
+@mistake("plot_boundary")
+def score_of_one_half(ax, X, y, w, b, names):
+    """Your line is where the score is 0.5. That number belongs to a probability, and not to a
+    score.
+    """
+    draw(ax, X, y, names, boundary(w, b - 0.5))
+
+
+@mistake("plot_boundary")
+def too_short(ax, X, y, w, b, names):
+    """Your line stops short of the examples. Take its ends from the first column of `X`.
+    `np.arange` leaves out its last value, and `np.linspace` does not.
+    """
+    draw(ax, X, y, names, boundary(w, b), ends=[0, 1])
+
+
+@mistake("plot_boundary")
+def features_swapped(ax, X, y, w, b, names):
+    """Your points have the second feature across and the first up. It should be the other way
+    round.
+    """
+    draw(ax, X[:, ::-1], y, names, boundary(w, b))
+
+
+@mistake("plot_boundary")
+def labels_zero_and_one(ax, X, y, w, b, names):
+    """The examples of class -1 are missing from your plot. The labels here are not 0 and 1."""
+    draw(ax, X[y > 0], y[y > 0], names, boundary(w, b))
+
+
+@mistake("plot_boundary")
+def no_axis_labels(ax, X, y, w, b, names):
+    """Your axes have no labels. `set_xlabel` is a method: call it, and do not assign to it."""
+    draw(ax, X, y, ["", ""], boundary(w, b))
+
+
+@mistake("plot_boundary")
+def no_legend(ax, X, y, w, b, names):
+    """No legend names the classes. A `label` shows only once you call `ax.legend`, and its text
+    must be as stated.
+    """
+    draw(ax, X, y, names, boundary(w, b), legend=False)
+
+
+@mistake("plot_boundary")
+def draws_elsewhere(ax, X, y, w, b, names):
+    """No points are on the Axes that you were given. Draw on `ax`, and do not make a new figure."""
+    draw(plt.subplots()[1], X, y, names, boundary(w, b))
+
+
+@mistake("plot_boundary")
+def classes_swapped(ax, X, y, w, b, names):
+    """The legend gives each class the other's name. Which examples go with which `label`?"""
+    draw(ax, X, -y, names, boundary(w, b))

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # The perceptron, a sigmoid's steep limit
+# # Assignment 6: The perceptron, a sigmoid's steep limit
 #
 # Rosenblatt's perceptron (1958) learns by a rule that fits in one sentence: look at one example,
 # and if you get it wrong, move the weights towards getting it right. It has no probabilities, and
@@ -9,6 +9,9 @@
 # becomes as the sigmoid steepens into a step. Last, you will extend it to ten classes, and teach it
 # to read digits.
 #
+# You need the chain rule, the sigmoid of assignment 2, and a little matplotlib. Every logarithm is
+# natural. Allow about three hours.
+#
 # The figures use the Palmer penguins (Gorman, Williams and Fraser, 2014, Palmer Station Antarctica
 # LTER; packaged by Horst, Hill and Gorman; CC0) and the UCI *Optical Recognition of Handwritten
 # Digits* (Alpaydin and Kaynak, 1998; CC BY 4.0).
@@ -17,6 +20,7 @@
 # {rules}
 
 # %%
+import matplotlib.pyplot as plt
 import numpy as np
 
 from classkit import check, data
@@ -101,8 +105,8 @@ figures.updates(perceptron_step)
 # Will that ever happen? The **perceptron convergence theorem** says yes, if some line separates the
 # classes. Append a 1 to every example, to stand for the bias. If none is then longer than $R$, and
 # some vector $(w, b)$ of length 1 gives them all a margin of at least $\gamma > 0$, the perceptron
-# makes at most $(R / \gamma)^2$ updates. If no line separates the classes, no epoch can be free of
-# mistakes, which is why we also need a limit on the number of epochs.
+# makes at most $(R / \gamma)^2$ updates. It promises nothing for other data, which is why we also
+# need a limit on the number of epochs.
 #
 # ### `train_perceptron` ({points:train_perceptron} points)
 #
@@ -161,17 +165,75 @@ check("train_perceptron")
 figures.mistakes(train_perceptron)
 
 # %% [markdown]
+# ### `plot_boundary` ({points:plot_boundary} points)
+#
+# So far the figures were drawn for you. Now draw one yourself: the examples, and the **decision
+# boundary**, where the score is 0. With two features that is a straight line. Find, on paper, the
+# $x_2$ at which it passes any given $x_1$.
+#
+# Draw on the matplotlib Axes `ax` that you are given, and do not make a new figure. The grader
+# reads these four things from it. Colours, markers and a title are yours to choose.
+#
+# 1. **The examples**, as points, with $x_1$ across and $x_2$ up. Use `ax.scatter` once for each
+#    class.
+# 2. **The boundary**, drawn with `ax.plot`, from the smallest $x_1$ in `X` to the largest, or
+#    further. Draw no other line.
+# 3. **The axes' labels**, from `names`: see `ax.set_xlabel`.
+# 4. **A legend** with the entries `class -1` and `class +1`: give each `scatter` a `label`, and
+#    call `ax.legend`. It may name the line too.
+
+
+# %%
+def plot_boundary(
+    ax: plt.Axes, X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float, names: list[str]
+) -> None:
+    """Draw the two classes, and the line on which the score is 0.
+
+    Args:
+        ax: The Axes to draw on.
+        X: Floats of shape (n, 2).
+        y: Ints of shape (n,), each -1 or +1. Both occur.
+        w: The weights, of shape (2,). w[1] is not 0, so the line is not vertical.
+        b: The bias.
+        names: What the two features are called.
+
+    Example:
+        Here the line passes through (1, -0.5) and (4, 1).
+
+        >>> import matplotlib.pyplot as plt
+        >>> X, y = np.array([[1.0, 2.0], [4.0, 0.0], [2.0, 3.0]]), np.array([1, -1, 1])
+        >>> _, ax = plt.subplots()
+        >>> plot_boundary(ax, X, y, np.array([-1.0, 2.0]), 2.0, ["length", "depth"])
+        >>> ax.get_xlabel(), len(ax.lines)
+        ('length', 1)
+    """
+    ### BEGIN SOLUTION
+    for label, marker in ((-1, "o"), (1, "^")):
+        ax.scatter(*X[y == label].T, marker=marker, label=f"class {label:+}")
+    ends = np.array([X[:, 0].min(), X[:, 0].max()])
+    ax.plot(ends, -(w[0] * ends + b) / w[1], color="black")
+    ax.set(xlabel=names[0], ylabel=names[1])
+    ax.legend()
+    ### END SOLUTION
+
+
+# %%
+check("plot_boundary")
+
+# %% [markdown]
+# Here is your plot, of the lines at which those two runs stopped.
+
+# %%
+figures.last_boundaries(plot_boundary, train_perceptron)
+
+# %% [markdown]
 # ## 3. The steep limit of logistic regression
 #
-# Give logistic regression a **steepness** $a > 0$, so that
-#
-# $$P(y = +1 \mid x) = \sigma\big(a \, (w^\top x + b)\big), \qquad
-# \sigma(z) = \frac{1}{1 + e^{-z}}.$$
-#
-# The other class gets the rest, $1 - \sigma(z) = \sigma(-z)$. So with labels of $\pm 1$, the
-# probability of the *true* label is $\sigma(a m)$ in both cases. We want its logarithm to be large.
-# Dividing by $a$ does not move the best weights, and keeps the steps from growing with $a$. The
-# objective for one example is therefore
+# Give logistic regression a **steepness** $a > 0$, and let $\sigma$ be the sigmoid that you derived
+# in assignment 2. With labels of $\pm 1$, the probability that the model gives to an example's
+# *true* label is $\sigma(a m)$. We want its logarithm to be large. Dividing by $a$ does not move
+# the best weights, and keeps the steps from growing with $a$. The objective for one example is
+# therefore
 #
 # $$J = \frac{1}{a} \log \sigma(a m).$$
 #
@@ -179,7 +241,8 @@ figures.mistakes(train_perceptron)
 #
 # Find $g = dJ / dm$.
 #
-# 1. Write out $\sigma(a m)$, and simplify the logarithm of the fraction.
+# 1. Write out $\sigma(a m)$, with your `posterior_sigmoid` of assignment 2, and simplify its
+#    logarithm.
 # 2. Differentiate in $m$ by the chain rule: first the logarithm, then the exponential inside it.
 # 3. Remember the factor $1 / a$, and simplify.
 #
@@ -268,6 +331,12 @@ figures.step_sizes(perceptron_step, logistic_step)
 figures.inseparable(perceptron_step, logistic_step)
 
 # %% [markdown]
+# The run that settles does not have the fewest errors. It stays at 6 birds of 219, while the other
+# two keep changing and sometimes reach 3. That is no fault: the logistic objective does not count
+# errors. It measures how far each bird lies from the line, and it accepts a few near misses in
+# return for wider margins elsewhere. Its very best line, too, has 6 birds on the wrong side.
+
+# %% [markdown]
 # ## 4. More than two classes
 #
 # With $c$ classes, labelled $0$ to $c - 1$, keep one row of weights $W_i$ for each class, and **no
@@ -334,29 +403,34 @@ figures.digit_weights(train_multiclass_perceptron)
 # %% [markdown]
 # ## 5. Written question ({points:written} points)
 #
-# Suppose that no line separates the two classes. In four to six sentences, compare the perceptron
-# rule with the logistic rule at a moderate steepness. Which examples move the weights under each
-# rule, and by how much? What happens to the weights after many epochs? Would a smaller learning
-# rate help either rule to settle?
+# Suppose that no line separates the two classes. In five to seven sentences, compare the perceptron
+# rule with the logistic rule at a moderate steepness.
+#
+# 1. Take three examples: one just on the right side of the line, one just on the wrong side, and
+#    one far on the wrong side. How large a step does each rule take for each?
+# 2. Why can the boundary settle under one rule, but not under the other?
+# 3. Training starts from zero weights. Would a smaller learning rate help either rule to settle?
+#    Why?
 
 # %% [markdown]
 # ### Written answer
 #
 # BEGIN SOLUTION
-# The perceptron ignores every example with a positive margin, and takes a full step for every other
-# one, however slight the mistake. Since some example is always on the wrong side, it never stops:
-# the boundary keeps jumping, and the last one need not be a good one. A smaller rate does not help,
-# because from zero weights it only rescales w and b, and leaves every decision the same. Under the
-# logistic rule every example moves the weights, by an amount that falls smoothly from 1 to 0 as its
-# margin grows. These steps climb a smooth, concave log-likelihood, which on overlapping classes has
-# a finite maximum where the pulls balance. At a fixed rate the weights hover around that maximum,
-# and with a shrinking rate they converge to it.
+# The perceptron takes no step for the first example, and the same full step for both of the others.
+# The logistic rule takes about half a step for each of the two near the line, and nearly a full one
+# for the third. Some example is always on the wrong side, so the perceptron never stops, and each
+# update is a jump. The logistic steps change smoothly with the weights and climb a concave
+# log-likelihood, which on overlapping classes has a finite maximum where the pulls balance, so the
+# weights come to hover around it. A smaller rate makes them hover closer. It does not help the
+# perceptron, because from zero weights it only rescales w and b, and leaves every decision the
+# same.
 #
 # Rubric:
-# - (2) The perceptron moves only on mistakes, and always by a full step.
-# - (2) The logistic rule moves on every example, by an amount that depends on its margin.
+# - (2) The perceptron takes no step for the first example, and a full step for both others.
+# - (2) The logistic rule takes about half a step for the first two, and nearly a full one for the
+#   third.
 # - (2) The perceptron never stops updating, since some example is always wrong.
-# - (2) The logistic rule approaches, or hovers around, the maximum of the likelihood.
+# - (2) The logistic rule approaches, or hovers around, a maximum at which its steps balance.
 # - (2) A smaller rate steadies the logistic rule, but only rescales the perceptron's weights.
 # END SOLUTION
 

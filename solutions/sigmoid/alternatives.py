@@ -109,9 +109,29 @@ def ratio_of_densities():
     return "log(p1*exp(-(x - mu1)^2/(2*sigma^2)) / (p0*exp(-(x - mu0)^2/(2*sigma^2))))"
 
 
+@alternative("log_odds_slope")
+def two_fractions():
+    return "mu1/sigma^2 - mu0/sigma^2"
+
+
+@alternative("log_odds_slope")
+def not_simplified():
+    return r"\frac{2\mu_1 - 2\mu_0}{2\sigma^2}"
+
+
+@alternative("log_odds_intercept")
+def through_the_midpoint():
+    return "ln(p1) - ln(p0) - (mu1 - mu0)/sigma^2 * (mu0 + mu1)/2"
+
+
+@alternative("log_odds_intercept")
+def one_prior():
+    return "log(p1/(1 - p1)) - 0.5*(mu1/sigma)^2 + 0.5*(mu0/sigma)^2"
+
+
 @alternative("sigmoid")
-def scipy_expit(z, a=1.0):
-    return expit(a * z)
+def through_logaddexp(z, a=1.0):
+    return np.exp(-np.logaddexp(0, -a * z))
 
 
 @alternative("sigmoid")

@@ -92,6 +92,13 @@ MEANS_3 = [[1, -2, 0.5], [-1, 3, 2]]
 COV_3 = [[4, 1, -1], [1, 3, 0.5], [-1, 0.5, 2]]
 OTHER_3 = [[2, -0.5, 0.4], [-0.5, 1.5, 0.3], [0.4, 0.3, 5]]
 
+TWO_BELLS = [
+    (3, 5, 2, 0.25, 0.75),
+    (2, -3, 3, 0.8, 0.2),
+    (-2, -1, 0.5, 0.4, 0.6),
+    (-0.5, 4, 1.5, 0.9, 0.1),
+]
+
 PUBLIC = {
     "posterior_bayes": derivation("p0 p1 l0 l1", *JOINTS),
     "posterior_ratio": derivation("r", [3], [0.5], [9], [0.2], [1.5]),
@@ -106,6 +113,8 @@ PUBLIC = {
         (0.5, -2, -1, 0.5, 0.4, 0.6),
         (-2, -0.5, 4, 1.5, 0.9, 0.1),
     ),
+    "log_odds_slope": derivation("mu0 mu1 sigma p0 p1", *TWO_BELLS),
+    "log_odds_intercept": derivation("mu0 mu1 sigma p0 p1", *TWO_BELLS),
     "sigmoid": elementwise("sigmoid"),
     "sigmoid_derivative": elementwise("slope"),
     "quadratic_discriminant": Public(

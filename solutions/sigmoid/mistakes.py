@@ -473,7 +473,9 @@ def sigma_as_variance():
 
 @mistake("gaussian_log_odds")
 def no_sigma():
-    """`sigma` has vanished. The constant C cancels, but the spread still scales the squares."""
+    """`sigma` has vanished. The bells' constant cancels, but the spread still scales
+    the squares.
+    """
     return "((x - mu0)**2 - (x - mu1)**2) / 2 + log(p1 / p0)"
 
 
@@ -523,6 +525,100 @@ def cross_term_halved():
 
 def logistic(t):
     return 1 / (1 + np.exp(-t))
+
+
+@mistake("log_odds_slope")
+def sign_reversed():
+    """Your slope has the wrong sign. If class 1 has the larger mean, should a larger x raise f or
+    lower it?
+    """
+    return "(mu0 - mu1) / sigma**2"
+
+
+@mistake("log_odds_slope")
+def cross_term_halved():
+    """Your slope is half of what it should be. Expanding a square gives a cross term with a 2."""
+    return "(mu1 - mu0) / (2 * sigma**2)"
+
+
+@mistake("log_odds_slope")
+def no_half():
+    """Your slope is twice too large. Has the half in the bell's exponent gone missing?"""
+    return "2 * (mu1 - mu0) / sigma**2"
+
+
+@mistake("log_odds_slope")
+def sigma_as_variance():
+    """You treat `sigma` as the variance. Here it is the standard deviation."""
+    return "(mu1 - mu0) / sigma"
+
+
+@mistake("log_odds_slope")
+def no_sigma():
+    """`sigma` has vanished. Narrower bells should make the line steeper."""
+    return "mu1 - mu0"
+
+
+@mistake("log_odds_slope")
+def means_added():
+    """Your slope is not zero when the two means are equal. A minus must reach every term of its
+    bracket.
+    """
+    return "(mu1 + mu0) / sigma**2"
+
+
+@mistake("log_odds_slope")
+def priors_in_slope():
+    """The priors are in your slope. Does their term hold an x?"""
+    return "(mu1 - mu0) / sigma**2 + log(p1 / p0)"
+
+
+@mistake("log_odds_intercept")
+def no_priors():
+    """The priors are missing, so this holds only when the classes are equally common."""
+    return "(mu0**2 - mu1**2) / (2 * sigma**2)"
+
+
+@mistake("log_odds_intercept")
+def only_priors():
+    """The means are missing. Each expanded square leaves a term with no x in it."""
+    return "log(p1 / p0)"
+
+
+@mistake("log_odds_intercept")
+def priors_inverted():
+    """The part from the priors has the wrong sign. A more common class 1 should raise f."""
+    return "(mu0**2 - mu1**2) / (2 * sigma**2) - log(p1 / p0)"
+
+
+@mistake("log_odds_intercept")
+def means_swapped():
+    """The part from the means has the wrong sign. Mind the minus in front of each square."""
+    return "(mu1**2 - mu0**2) / (2 * sigma**2) + log(p1 / p0)"
+
+
+@mistake("log_odds_intercept")
+def no_half():
+    """The part from the means is twice too large. Has a 2 gone missing from a denominator?"""
+    return "(mu0**2 - mu1**2) / sigma**2 + log(p1 / p0)"
+
+
+@mistake("log_odds_intercept")
+def square_of_difference():
+    """A difference of squares is not the square of the difference."""
+    return "-(mu1 - mu0)**2 / (2 * sigma**2) + log(p1 / p0)"
+
+
+@mistake("log_odds_intercept")
+def sigma_as_variance():
+    """You treat `sigma` as the variance. Here it is the standard deviation."""
+    return "(mu0**2 - mu1**2) / (2 * sigma) + log(p1 / p0)"
+
+
+@mistake("log_odds_intercept")
+def the_boundary():
+    """This is the x at which f is 0. The intercept is the value of f at x = 0."""
+    return "(mu0 + mu1) / 2 - sigma**2 * log(p1 / p0) / (mu1 - mu0)"
 
 
 @mistake("sigmoid", textbook=True)

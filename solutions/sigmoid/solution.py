@@ -1,16 +1,15 @@
 # %% [markdown]
-# # Derive the sigmoid posterior
+# # Assignment 2: Derive the sigmoid posterior
 #
 # The S-shaped **sigmoid** turns up all over machine learning, usually with no explanation beyond
 # "it squashes a number into a probability". Many curves would do that. Why this one?
 #
 # Because Bayes' rule leaves no choice. With two classes, the posterior is *always* a sigmoid of one
 # number, whatever the classes look like. You will derive that in small steps, compute it safely,
-# and then find the number for Gaussian classes: a quadratic in the measurements, and sometimes just
-# a linear function. The next assignment learns that function directly.
+# and then find that number for Gaussian classes. Assignment 3 learns it directly from examples.
 #
-# Keep a pencil at hand. You need the rules of logarithms, the chain rule and matrix products. Every
-# logarithm is natural. Allow about three hours.
+# Keep a pencil at hand. You need the rules of logarithms, the chain rule and matrix products, and
+# the Gaussian of assignment 1. Every logarithm is natural. Allow about three and a half hours.
 
 # %% [markdown]
 # {rules}
@@ -175,17 +174,14 @@ check("sigmoid_slope")
 #
 # All that is special to a problem sits in $f$. Let us find it for one measurement, when class $k$
 # is Gaussian with mean $\mu_k$, and both classes have the **same** standard deviation $\sigma > 0$.
-# Then
-#
-# $$\log l_k = -\frac{(x - \mu_k)^2}{2 \sigma^2} + C,$$
-#
-# where $C$ depends on $\sigma$, but not on $x$ or the mean.
+# So $l_k$ is your `gaussian_formula` of assignment 1: the bell $e^{-z^2/2}$, where $z$ is the
+# number of standard deviations by which $x$ exceeds $\mu_k$, times a constant that depends only on
+# $\sigma$.
 #
 # ### `gaussian_log_odds` ({points:gaussian_log_odds} points)
 #
 # 1. Split your `log_odds` into a part from the priors and a part from the likelihoods.
-# 2. Put in $\log l_1$ and $\log l_0$. What becomes of $C$?
-# 3. Expand both squares. What becomes of $x^2$?
+# 2. Put in $l_1$ and $l_0$. What becomes of the constant?
 #
 # Write $f$ in `x`, `mu0`, `mu1`, `sigma`, `p0` and `p1`. At $x = 4$, $\mu_0 = 1$, $\mu_1 = 5$,
 # $\sigma = 2$, $p_0 = 0.6$ and $p_1 = 0.4$ it is $0.5945$.
@@ -199,9 +195,45 @@ gaussian_log_odds = "(mu1 - mu0) * (x - (mu0 + mu1) / 2) / sigma**2 + log(p1 / p
 check("gaussian_log_odds")
 
 # %% [markdown]
-# Here are your two formulas at work on the penguins. Two overlapping bells give a log-odds that is
-# a straight line, and the sigmoid bends that line into a probability. The S-curve is the posterior,
-# not the decision boundary: with one measurement, the boundary is a single length.
+# ### `log_odds_slope` ({points:log_odds_slope} points)
+#
+# Expand both squares in your $f$, and collect the powers of $x$. What becomes of $x^2$? You should
+# be left with a straight line,
+#
+# $$f = w x + b,$$
+#
+# where neither $w$ nor $b$ depends on $x$. Write the slope $w$ in those that it needs of `mu0`,
+# `mu1`, `sigma`, `p0` and `p1`. At $\mu_0 = 1$, $\mu_1 = 6$, $\sigma = 2$, $p_0 = 0.6$ and
+# $p_1 = 0.4$ it is $1.25$.
+
+# %%
+### BEGIN SOLUTION
+log_odds_slope = "(mu1 - mu0) / sigma**2"
+### END SOLUTION
+
+# %%
+check("log_odds_slope")
+
+# %% [markdown]
+# ### `log_odds_intercept` ({points:log_odds_intercept} points)
+#
+# Now write the intercept $b$, in those that it needs of `mu0`, `mu1`, `sigma`, `p0` and `p1`. At
+# the same values it is $-4.7805$.
+
+# %%
+### BEGIN SOLUTION
+log_odds_intercept = "(mu0**2 - mu1**2) / (2 * sigma**2) + log(p1 / p0)"
+### END SOLUTION
+
+# %%
+check("log_odds_intercept")
+
+# %% [markdown]
+# Here are your `gaussian_log_odds` and `posterior_sigmoid` at work on the penguins. Two overlapping
+# bells, each scaled to the number of its birds, give a log-odds that is a straight line, and the
+# sigmoid bends that line into a probability. The S-curve is the posterior, not the decision
+# boundary. With one measurement the boundary is a single length, about 204 mm, which the dashed
+# line marks.
 
 # %%
 figures.posterior(gaussian_log_odds, posterior_sigmoid)
@@ -235,7 +267,8 @@ with np.errstate(all="ignore"):
 #
 # ### `sigmoid` ({points:sigmoid} points)
 #
-# Code your `posterior_sigmoid`, with $f = a z$.
+# Code your `posterior_sigmoid`, with $f = a z$. Write it yourself: a library's ready-made sigmoid
+# scores 0 in this one question.
 #
 # **Stable part** (20% of these points): at $z = \pm 800$ the result is within $10^{-12}$ of the
 # true value, for a positive $a$. Overflow warnings cost nothing.
@@ -312,8 +345,7 @@ check("sigmoid_derivative")
 
 # %% [markdown]
 # As $a$ grows, the sigmoid nears a step, and its slope gathers into a spike at 0. A soft
-# probability turns into a hard decision. That limit returns in the last assignment, as the
-# perceptron.
+# probability turns into a hard decision. That limit returns in assignment 6, as the perceptron.
 
 # %%
 figures.steepness(sigmoid, sigmoid_derivative)
@@ -322,12 +354,15 @@ figures.steepness(sigmoid, sigmoid_derivative)
 # ## 4. Several measurements
 #
 # Now $\mathbf{x}$ is a vector of $d$ measurements, and class $k$ is Gaussian with its own mean
-# $\boldsymbol{\mu}_k$ and its own covariance $\Sigma_k$. The logarithm of its joint density is
+# $\boldsymbol{\mu}_k$ and its own covariance $\Sigma_k$. As in assignment 1, its likelihood
+# $l_k$ is a bell $e^{-\Delta_k^2/2}$ divided by its volume, where
 #
-# $$g_k(\mathbf{x}) = \log p_k - \frac{1}{2} (\mathbf{x} - \boldsymbol{\mu}_k)^\top \Sigma_k^{-1}
-#   (\mathbf{x} - \boldsymbol{\mu}_k) - \frac{1}{2} \log \det \Sigma_k - \frac{d}{2} \log (2\pi),$$
+# $$\Delta_k^2 = (\mathbf{x} - \boldsymbol{\mu}_k)^\top \Sigma_k^{-1}
+#   (\mathbf{x} - \boldsymbol{\mu}_k).$$
 #
-# and the log-odds, also called the **discriminant**, is
+# That volume is $\sqrt{\det \Sigma_k}$ times a number that is the same for both classes. Write
+# $g_k(\mathbf{x}) = \log (p_k \, l_k)$ for the logarithm of the joint density. The log-odds, also
+# called the **discriminant**, is
 # $f(\mathbf{x}) = g_1(\mathbf{x}) - g_0(\mathbf{x})$. It is a quadratic:
 #
 # $$f(\mathbf{x}) = \mathbf{x}^\top A \, \mathbf{x} + \mathbf{w}^\top \mathbf{x} + b.$$
@@ -341,7 +376,7 @@ figures.steepness(sigmoid, sigmoid_derivative)
 #
 # Find $A$, $\mathbf{w}$ and $b$ on paper, then code them.
 #
-# 1. The inverse of a covariance is symmetric, so expand the square in $g_k$.
+# 1. Write out $g_k$. The inverse of a covariance is symmetric, so expand the square in it.
 # 2. Sort the terms of $g_k$ into those that hold $\mathbf{x}$ twice, once, and not at all.
 # 3. Subtract class 0 from class 1, group by group. One constant cancels. Three kinds remain in $b$.
 #
@@ -455,9 +490,10 @@ figures.boundaries(quadratic_discriminant, linear_discriminant, sigmoid)
 #
 # 1. Under 0/1 loss, why is the decision boundary the set where $f(\mathbf{x}) = 0$, rather than,
 #    say, where $f(\mathbf{x}) = 0.5$?
-# 2. For two Gaussian classes with different means, when is $f$ linear, so that the boundary is
-#    straight? Point to the term that decides it.
-# 3. What does a change of the priors do to a straight boundary?
+# 2. A shared covariance makes $f$ linear. Can $f$ also be linear when the two covariances differ,
+#    for some choice of the means and the priors? Argue from the coefficients that you derived.
+# 3. Class 1 becomes more common, while both Gaussians stay as they are. What happens to a straight
+#    boundary, and why?
 
 # %% [markdown]
 # ### Written answer
@@ -465,17 +501,18 @@ figures.boundaries(quadratic_discriminant, linear_discriminant, sigmoid)
 # BEGIN SOLUTION
 # Under 0/1 loss we decide for the larger posterior, so the boundary is where the two posteriors are
 # equal. There the difference of their logarithms, $f$, is 0; it is the posterior
-# $\operatorname{sigmoid}(0)$, not $f$, that equals one half. The only curved term of $f$ is
-# $\mathbf{x}^\top A \mathbf{x}$, with $A = \frac{1}{2} (\Sigma_0^{-1} - \Sigma_1^{-1})$. It
-# vanishes exactly when the covariances are equal, and then $\mathbf{w}^\top \mathbf{x} + b = 0$ is
-# a line, or a hyperplane in more dimensions. The priors enter only $b$, through $\log(p_1 / p_0)$.
-# So raising a class's prior slides the boundary without turning it, and enlarges that class's side.
+# $\operatorname{sigmoid}(0)$, not $f$, that equals one half.
+# The only curved term of $f$ is $\mathbf{x}^\top A \mathbf{x}$, with
+# $A = \frac{1}{2} (\Sigma_0^{-1} - \Sigma_1^{-1})$. Neither the means nor the priors enter $A$, and
+# it vanishes only when the covariances are equal, so $f$ cannot be linear otherwise. The priors
+# enter only $b$, through $\log(p_1 / p_0)$. So a more common class 1 slides the boundary without
+# turning it, and enlarges the side of class 1.
 #
 # Rubric:
 # - (2) Says that the boundary is where the two posteriors are equal.
 # - (2) Links equal posteriors, each one half, to f = 0.
-# - (2) Says that f is linear when the covariances are equal.
-# - (2) Explains that the quadratic term then cancels.
+# - (2) Says that f cannot be linear unless the covariances are equal.
+# - (2) Explains that A depends on the covariances alone, and is zero only when they are equal.
 # - (2) Says that the priors change only b, which shifts the boundary without turning it.
 # END SOLUTION
 

@@ -21,7 +21,7 @@ MISTAKES, ALTERNATIVES = "solutions/scaling/mistakes.py", "solutions/scaling/alt
 def test_the_whole_course():
     done = autograder("verify", "--strict", "--course", COURSE.root)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "49 questions" in done.stdout
+    assert "57 questions" in done.stdout
 
 
 @pytest.fixture(scope="module")

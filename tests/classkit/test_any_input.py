@@ -23,7 +23,7 @@ from classkit.render import as_html
 from tests.support import FUZZ, solved
 
 PUBLIC = installed()["logistic"]
-QUESTIONS = [question for public in installed().values() for question in public.questions.values()]
+QUESTIONS = [q for public in installed().values() for q in public.questions.values() if q.cases]
 SCRIPT = as_script(solved())
 TOKENS = st.sampled_from(
     [

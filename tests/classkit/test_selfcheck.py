@@ -37,8 +37,8 @@ def test_the_kit_and_the_grader_give_the_same_hint(capsys, grade):
 
 
 def test_all_answers_at_once(capsys):
-    assert "10 of 10 answers pass" in run(capsys, *WRITER.solutions.values(), "check()")
-    assert run(capsys, "check()").count("not answered yet") == 10
+    assert "11 of 11 answers pass" in run(capsys, *WRITER.solutions.values(), "check()")
+    assert run(capsys, "check()").count("not answered yet") == 11
 
 
 def test_an_earlier_fault_is_pointed_to_and_not_diagnosed_again(capsys):
@@ -80,7 +80,7 @@ def test_the_saved_file_is_checked_from_the_released_zip(tmp_path):
         "Not found: predict.",
         "Written answer: found",
         "`undefined + 1` failed",
-        "9 of 10",
+        "10 of 11",
     ):
         assert words in done.stdout
     assert [path.name for path in (folder / "classkit/checks").iterdir()] == ["logistic.json"]
@@ -90,10 +90,10 @@ def test_the_saved_file_is_checked_from_the_released_zip(tmp_path):
 def test_a_solved_handout_runs_in_a_real_kernel_and_earns_full_marks(
     assignment, grader, tmp_path, monkeypatch
 ):
-    # Loading a solution sets this, and the kernel would inherit it.
-    monkeypatch.delenv("MPLBACKEND", raising=False)
     notebook = nbformat.from_dict(Writer(assignment).notebook({}, "My answer."))
     resources = {"metadata": {"path": str(released(assignment, tmp_path))}}
+    # Loading a solution sets this, and the kernel would inherit it.
+    monkeypatch.delenv("MPLBACKEND", raising=False)
     nbclient.NotebookClient(notebook, resources=resources, timeout=120).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     count = len(assignment.points)

@@ -83,3 +83,13 @@ def test_decision_agrees_with_exact_brute_force(reference, rng):
             for row in counts.tolist()
         ]
         assert reference.bayes_decision(counts / 8, loss.astype(float)).tolist() == expected
+
+
+def test_classifier_agrees_with_scipy_on_the_penguins(reference):
+    X, species = data.penguins()
+    groups = [X[species == k] for k in range(3)]
+    bells = [stats.multivariate_normal(g.mean(axis=0), np.cov(g.T, bias=True)) for g in groups]
+    joints = np.column_stack([bell.pdf(X) for bell in bells]) * np.bincount(species)
+    model = reference.GaussianClassifier().fit(X, 10 * species - 3)
+    assert model.predict_proba(X) == pytest.approx(joints / joints.sum(axis=1, keepdims=True))
+    assert (model.predict(X) == 10 * joints.argmax(axis=1) - 3).all()

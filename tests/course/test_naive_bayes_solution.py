@@ -64,7 +64,7 @@ def test_unsmoothed_model_rules_out_three_images_in_four(reference, digits):
 
 
 @pytest.mark.parametrize(("k", "percent"), [(0.0, 27), (0.1, 77), (100.0, 43)])
-def test_accuracy_is_what_the_handout_says(reference, digits, k, percent):
+def test_accuracy_on_the_test_set(reference, digits, k, percent):
     X, y, X_test, y_test = digits
     labels = reference.predict_naive_bayes(X_test, *reference.fit_naive_bayes(X, y, 10, k))
     assert round(100 * np.mean(labels == y_test)) == percent

@@ -1,6 +1,7 @@
 """The graded checks of `estimation`."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from classkit.compare import assert_matches
@@ -256,3 +257,53 @@ def test_enumeration_leaves_inputs(student, reference, rng):
     """Answers without changing the table or the evidence"""
     calls = (table(rng, 3, 2), 0, {1: 1}), (table(rng, 2, 3, 2), 1, {0: 1})
     agree(student, reference, "posterior_by_enumeration", *calls)
+
+
+@pytest.mark.question("l2_from_prior")
+def test_l2_from_prior(student, reference, rng):
+    """The strength holds for any width of the prior and number of examples"""
+    at = {"tau": np.exp(rng.uniform(-2, 2, 24)), "n": rng.integers(2, 200, 24)}
+    assert_matches(evaluate(student.l2_from_prior, **at), evaluate(reference.l2_from_prior, **at))
+
+
+def some_birds(rng):
+    """Three species of unequal size, out of order, and a limit that no mass equals."""
+    sizes = {"Gentoo": rng.integers(5, 8), "Adelie": rng.integers(9, 12), "Chinstrap": 3}
+    species = np.repeat(list(sizes), list(sizes.values()))
+    is_heavy = (np.arange(len(species)) % 3 == 0) & (species != "Chinstrap")
+    limit = 100.0 * rng.integers(38, 45)
+    mass = limit + np.where(is_heavy, 25.0, -25.0) * rng.integers(1, 30, len(species))
+    birds = pd.DataFrame({"species": species, "island": "Dream", "body_mass_g": mass})
+    order = np.append(0, 1 + rng.permutation(len(birds) - 1))
+    return birds.iloc[order].reset_index(drop=True), limit
+
+
+@pytest.mark.question("mass_table", weight=4, unchanged=True)
+def test_mass_table(student, reference, rng):
+    """Gives the share of each species and weight, and leaves the birds' table unchanged"""
+    agree(student, reference, "mass_table", some_birds(rng))
+
+
+@pytest.mark.question("mass_table", weight=2)
+def test_mass_table_without_some_masses(student, reference, rng):
+    """Leaves out the birds with no mass"""
+    birds, limit = some_birds(rng)
+    birds.loc[(birds.index < 2) | (birds["species"] == "Chinstrap"), "body_mass_g"] = np.nan
+    agree(student, reference, "mass_table", (birds, limit))
+
+
+@pytest.mark.question("mass_table", weight=2)
+def test_mass_table_with_other_gaps(student, reference, rng):
+    """Keeps a bird that lacks something else, and takes an index with gaps"""
+    birds, limit = some_birds(rng)
+    birds.loc[:3, "island"] = None
+    agree(student, reference, "mass_table", (birds.set_axis(2 * birds.index + 1), limit))
+
+
+@pytest.mark.question("mass_table", weight=2)
+def test_mass_table_at_the_extremes(student, reference, rng):
+    """Counts a bird at the limit as heavy, and gives both columns even if one is all zeros"""
+    birds, _ = some_birds(rng)
+    masses = birds["body_mass_g"]
+    calls = ((birds, float(limit)) for limit in (masses.min(), masses.max() + 1))
+    agree(student, reference, "mass_table", *calls)

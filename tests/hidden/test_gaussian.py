@@ -298,3 +298,60 @@ def test_decision_any_number_of_rows(student, reference, rng):
     posteriors = np.array([[0.02, 0.08, 0.9], [0.85, 0.1, 0.05], [0.15, 0.8, 0.05]])
     for rows in [posteriors, posteriors[:1]]:
         compare(student.bayes_decision, reference.bayes_decision, rows, loss)
+
+
+def labelled(rng, labels, d=2):
+    """Overlapping classes of unequal size and spread, the last first; and new points among them."""
+    centres = 2.5 * rng.permutation(len(labels))[:, None] + rng.uniform(-0.3, 0.3, (len(labels), d))
+    codes = rng.permutation(np.repeat(np.arange(len(labels)), [14, 7, 9][: len(labels)]))
+    codes = np.append(len(labels) - 1, codes)
+    X = centres[codes] + rng.normal(size=(len(codes), d)) * (1 + 0.3 * codes[:, None])
+    new = np.repeat(centres, 4, axis=0) + rng.normal(size=(4 * len(labels), d))
+    return X, np.array(labels)[codes], new
+
+
+def fitted(side, X, y):
+    """What `fit` returns has a check of its own, so this does not rely on it."""
+    model = side.GaussianClassifier()
+    model.fit(X, y)
+    return model
+
+
+@pytest.mark.question("GaussianClassifier", weight=3)
+def test_classifier_posteriors(student, reference, rng):
+    """`predict_proba` gives the posteriors of the fitted classes"""
+    X, y, new = labelled(rng, [0, 1, 2])
+    compare(fitted(student, X, y).predict_proba, fitted(reference, X, y).predict_proba, new)
+
+
+@pytest.mark.question("GaussianClassifier", weight=2, unchanged=True)
+def test_classifier_predictions(student, reference, rng):
+    """`predict` gives the most probable class, and no method changes its arguments"""
+    X, y, new = labelled(rng, [0, 1, 2], d=3)
+    compare(fitted(student, X, y).predict, fitted(reference, X, y).predict, new)
+
+
+@pytest.mark.question("GaussianClassifier", weight=2)
+def test_classifier_any_labels(student, reference, rng):
+    """Takes any whole numbers as labels, in any order"""
+    X, y, new = labelled(rng, [-2, 8, 17], d=1)
+    theirs, right = fitted(student, X, y), fitted(reference, X, y)
+    compare(theirs.predict_proba, right.predict_proba, new)
+    compare(theirs.predict, right.predict, new)
+
+
+@pytest.mark.question("GaussianClassifier")
+def test_fit_returns_the_classifier(student, reference, rng):
+    """`predict` can follow `fit` on the same line"""
+    X, y, new = labelled(rng, [0, 1])
+    compare(student.GaussianClassifier().fit(X, y).predict, fitted(reference, X, y).predict, new)
+
+
+@pytest.mark.question("GaussianClassifier", weight=2)
+def test_classifiers_are_separate(student, reference, rng):
+    """A fit replaces the object's earlier one, and leaves other classifiers alone"""
+    (X, y, new), earlier = labelled(rng, [0, 1]), labelled(rng, [0, 1])[:2]
+    model = fitted(student, *earlier)
+    model.fit(X, y)
+    fitted(student, *earlier)
+    compare(model.predict_proba, fitted(reference, X, y).predict_proba, new)

@@ -345,3 +345,10 @@ def test_witness_of_a_slight_bulge(student, rng):
     """Finds a witness when only a few pairs have a large enough gap, and changes no input"""
     # Every witness among the integers includes -10 or 10, and the best gap is about 1.8e-3.
     find_witnesses(student, rng, [0.119, 0.123, 0.121], [0, 1, 1])
+
+
+@question("loss_curvature")
+def test_loss_curvature(student, reference, rng):
+    """Gives the second derivative for both labels, at any probability and in either direction"""
+    at = labels_and_probabilities(rng) | {"u": rng.uniform(0.3, 4, 24) * np.resize([1, -1], 24)}
+    assert_matches(evaluate(student.loss_curvature, **at), evaluate(reference.loss_curvature, **at))

@@ -1,10 +1,14 @@
 """The graded checks of `naive_bayes`."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+from classkit import data
 from classkit.compare import as_parts, assert_matches
 from classkit.formula import evaluate
+from classkit.judges.naive_bayes import STEPS, as_features, read_rightly
 
 
 def agree(student, reference, question, *calls, part=None):
@@ -324,3 +328,33 @@ def test_bias(student, reference, rng):
 def test_weights_leave_model(student, reference, rng):
     """Finds the weights and the bias without changing the model"""
     agree(student, reference, "naive_bayes_weights", model(rng, 2, 4))
+
+
+# 700 images from the training set of Optical Recognition of Handwritten Digits: Alpaydin and Kaynak
+# (1998), UCI Machine Learning Repository, CC BY 4.0. The kit has only its test set, which other
+# people wrote. Every step measures the same scans under every seed, so the steps cannot disagree.
+UNSEEN = np.loadtxt(Path(__file__).with_name("unseen_digits.csv.gz"), delimiter=",")
+SCANS, DIGITS = data.scanned(UNSEEN[:, :-1], seed=2), UNSEEN[:, -1].astype(int)
+
+
+def reaches(student, percent):
+    right = read_rightly(as_features(student.digit_features(SCANS.copy()), len(SCANS)), DIGITS)
+    return 100 * right.sum() >= percent * len(right)
+
+
+@pytest.mark.question("digit_features")
+def test_features_first_step(student):
+    """Reaches an accuracy of 35% on the hidden scans"""
+    assert reaches(student, STEPS[0])
+
+
+@pytest.mark.question("digit_features")
+def test_features_second_step(student):
+    """Reaches an accuracy of 55% on the hidden scans"""
+    assert reaches(student, STEPS[1])
+
+
+@pytest.mark.question("digit_features")
+def test_features_last_step(student):
+    """Reaches an accuracy of 75% on the hidden scans"""
+    assert reaches(student, STEPS[2])

@@ -141,6 +141,23 @@ def test_gaussian_log_odds(student, reference, rng):
     compare_formulas(student.gaussian_log_odds, reference.gaussian_log_odds, **at)
 
 
+def two_bells(rng):
+    means = {name: spread(rng, -3, 3) for name in ("mu0", "mu1")}
+    return means | {"sigma": spread(rng, 0.6, 3)} | some_priors(rng)
+
+
+@pytest.mark.question("log_odds_slope")
+def test_log_odds_slope(student, reference, rng):
+    """The formula is the slope of the log-odds for any means, standard deviation and priors"""
+    compare_formulas(student.log_odds_slope, reference.log_odds_slope, **two_bells(rng))
+
+
+@pytest.mark.question("log_odds_intercept")
+def test_log_odds_intercept(student, reference, rng):
+    """The formula is the intercept of the log-odds for any means, standard deviation and priors"""
+    compare_formulas(student.log_odds_intercept, reference.log_odds_intercept, **two_bells(rng))
+
+
 @pytest.mark.question("sigmoid", weight=2)
 def test_sigmoid_default_steepness(student, reference, rng):
     """Gives the sigmoid of each entry when no steepness is given"""

@@ -35,11 +35,11 @@ def _curve(fit_polynomial: Answer, birds: Floats, degree: int) -> Callable[[Floa
 
 @figure
 def fits(fit_polynomial: Answer) -> None:
-    """Polynomials of three degrees through the same few penguins."""
+    """Polynomials of four degrees through the same few penguins."""
     train, rest = _birds()
     grid = np.linspace(SHORTEST, LONGEST, 400)
-    _, panels = subplots(1, 3, figsize=(10, 3.3), sharey=True)
-    for panel, degree in zip(panels, (0, 3, 15), strict=True):
+    _, panels = subplots(1, 4, figsize=(11, 3.2), sharey=True)
+    for panel, degree in zip(panels, (0, 3, 8, 15), strict=True):
         panel.scatter(*rest, s=8, color="0.8", label="other birds")
         panel.scatter(*train, s=22, color=COLOURS[0], label="training birds", zorder=3)
         panel.plot(grid, _curve(fit_polynomial, train, degree)(grid), color=COLOURS[1], label="fit")
@@ -51,18 +51,26 @@ def fits(fit_polynomial: Answer) -> None:
 @figure
 def errors(fit_polynomial: Answer, choose_degree: Answer) -> None:
     """Training and validation error against the degree, and the degree that was chosen."""
+    from matplotlib.ticker import LogLocator
+
     train, rest = _birds()
     curves = [_curve(fit_polynomial, train, degree) for degree in DEGREES]
-    _, panel = subplots(figsize=(6.5, 3.6))
+    _, panel = subplots(figsize=(7, 4.2))
     for (flipper, depth), name, style in ((train, "training", "o-"), (rest, "validation", "s-")):
         misses = [np.linalg.norm(curve(flipper) - depth) ** 2 / len(depth) for curve in curves]
-        panel.semilogy(DEGREES, misses, style, label=name)
+        (line,) = panel.semilogy(DEGREES, misses, style, label=name)
+        for end, shift, side in ((0, -0.3, "right"), (DEGREES[-1], 0.3, "left")):
+            place = {"ha": side, "va": "center", "color": line.get_color()}
+            panel.text(end + shift, misses[end], f"{misses[end]:.1f}", clip_on=True, **place)
     chosen = choose_degree(_scaled(train[0]), train[1], _scaled(rest[0]), rest[1], list(DEGREES))
     best = float(as_numbers(chosen, ()))
     panel.axvline(best, color="0.4", linestyle=":", label=f"your choice: degree {best:g}")
-    panel.set(xlabel="degree", ylabel="mean squared error (mm²)", xticks=DEGREES)
+    panel.set(xlabel="degree", ylabel="mean squared error (mm²)", xticks=DEGREES, xlim=(-1.5, 16.7))
+    panel.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
     panel.yaxis.set_major_formatter("{x:g}")
-    panel.legend(frameon=False)
+    panel.minorticks_off()
+    panel.grid(axis="y", color="0.9")
+    panel.legend(frameon=False, loc="upper left")
 
 
 @figure
@@ -87,15 +95,29 @@ def estimates(mle: Answer, map_estimate: Answer) -> None:
 
 
 @figure
+def table(mass_table: Answer, birds: Any) -> None:
+    """The joint table of species and weight, as shaded cells."""
+    joint = mass_table(birds.copy(), 4500.0)
+    shares = as_numbers(joint.to_numpy(), joint.shape)
+    _, panel = subplots(figsize=(4, 2.6))
+    panel.imshow(shares, cmap="Blues", vmin=0, vmax=2 * shares.max(), aspect="auto")
+    for (row, column), share in np.ndenumerate(shares):
+        panel.text(column, row, f"{share:.3f}", ha="center", va="center")
+    panel.set_xticks(range(joint.shape[1]), joint.columns)
+    panel.set_yticks(range(len(joint)), joint.index)
+    panel.set_title("P(species, weight)")
+
+
+@figure
 def evidence(posterior_by_enumeration: Answer) -> None:
     """The probability of each species, given more and more evidence."""
     birds, species = data.penguins("bill_length_mm", "body_mass_g")
     table = np.zeros((3, 2, 2))
-    np.add.at(table, (species, *(birds > [44, 4500]).T.astype(int)), 1 / len(species))
+    np.add.at(table, (species, *(birds >= [44, 4500]).T.astype(int)), 1 / len(species))
     cases = {
         "No evidence": {},
-        "Bill over 44 mm": {1: 1},
-        "Bill over 44 mm, mass ≤ 4.5 kg": {1: 1, 2: 0},
+        "Bill ≥ 44 mm": {1: 1},
+        "Bill ≥ 44 mm, mass < 4.5 kg": {1: 1, 2: 0},
     }
     _, panels = subplots(1, 3, figsize=(10, 2.8), sharey=True)
     for panel, (title, seen) in zip(panels, cases.items(), strict=True):

@@ -83,3 +83,21 @@ def regions(fit_gaussian: Answer, class_posteriors: Answer, bayes_decision: Answ
         scatter(panel, MEASUREMENTS, range(len(loss)))
         panel.set(title=f"{title}\nerrors: {wrong.sum()}, Chinstraps missed: {missed.sum()}")
         panel.label_outer()
+
+
+@figure
+def held_out(classifier: Answer) -> None:
+    """The accuracy on birds that were left out of the fit, as measurements are added."""
+    names = ("flipper_length_mm", "bill_length_mm", "bill_depth_mm", "body_mass_g")
+    accuracies = []
+    for count in range(1, len(names) + 1):
+        X, species = data.penguins(*names[:count])
+        guesses = classifier().fit(X[::2], species[::2]).predict(X[1::2])
+        accuracies.append(100 * np.mean(as_numbers(guesses, (len(X) // 2,)) == species[1::2]))
+    _, panel = subplots(figsize=(6.4, 2.6))
+    bars = panel.barh(
+        ["flipper length", "+ bill length", "+ bill depth", "+ body mass"], accuracies
+    )
+    panel.bar_label(bars, fmt="%.0f%%", padding=3)
+    panel.invert_yaxis()
+    panel.set(xlabel="accuracy on 171 new birds (%)", xlim=(0, 108))

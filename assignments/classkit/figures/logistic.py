@@ -12,7 +12,10 @@ from classkit.figures import COLOURS, figure, subplots
 
 Answer = Callable[..., Any]
 BILL = ("bill_length_mm", "bill_depth_mm")
-WEIGHTS = np.linspace(-10, 10, 81)
+WEIGHTS = np.linspace(-10, 10, 201)
+START = -8.0
+# Made up, so that the squared error has two valleys.
+DISAGREEING = np.array([[4.0], [0.5], [0.5], [-0.5], [0.2]]), np.array([1, 0, 0, 1, 1])
 
 
 def _task(species: str, *measurements: str) -> tuple[Floats, NDArray[np.int64]]:
@@ -100,20 +103,23 @@ def polynomial_boundaries(
     _finish_regions(canvas, panels)
 
 
-def _costs(cost: Answer, weights: Floats) -> list[float]:
-    X, y = _task("Gentoo", "flipper_length_mm")
+def _costs(cost: Answer, weights: Floats, X: Floats, y: Any) -> list[float]:
     return [float(as_numbers(cost(X, y, np.array([w]), 0.0), ())) for w in weights]
 
 
 @figure
 def cost_curves(log_loss: Answer, squared_error: Answer) -> None:
-    """Both costs of a model with one weight."""
-    _, panels = subplots(1, 2, figsize=(9, 3.5))
+    """Both costs of a model with one weight, on two sets of data."""
+    sets = {"penguins": _task("Gentoo", "flipper_length_mm"), "five examples": DISAGREEING}
     costs = {"Log-loss": log_loss, "Squared error": squared_error}
-    for panel, (name, cost), colour in zip(panels, costs.items(), COLOURS, strict=False):
-        panel.plot(WEIGHTS, _costs(cost, WEIGHTS), color=colour)
-        panel.set(xlabel="weight w", ylabel="cost", title=name, xticks=WEIGHTS[::20])
-        panel.set_ylim(bottom=0)
+    _, rows = subplots(2, 2, figsize=(9, 5.6), sharex=True)
+    for panels, (source, examples) in zip(rows, sets.items(), strict=True):
+        for panel, (name, cost), colour in zip(panels, costs.items(), COLOURS, strict=False):
+            panel.plot(WEIGHTS, _costs(cost, WEIGHTS, *examples), color=colour)
+            panel.plot(START, _costs(cost, np.array([START]), *examples), "o", color="black")
+            panel.set(ylabel="cost", title=f"{name}: {source}", xticks=WEIGHTS[::50])
+    for panel in rows[-1]:
+        panel.set_xlabel("weight w")
 
 
 @figure
@@ -121,12 +127,13 @@ def chord(squared_error: Answer, nonconvex_witness: Answer) -> None:
     """The student's witness, on the curve of the squared error."""
     X, y = _task("Gentoo", "flipper_length_mm")
     pair = np.array([as_numbers(w, ()) for w in as_parts(nonconvex_witness(X[:, 0], y), 2)])
-    weights = np.union1d(WEIGHTS, np.linspace(pair[0], pair[1], 41))
-    left, right, middle = _costs(squared_error, np.append(pair, pair.mean()))
-    below = (left + right) / 2
-    _, panel = subplots(figsize=(6.5, 3.8))
-    panel.plot(weights, _costs(squared_error, weights), color=COLOURS[1], label="J(w)")
-    panel.plot(pair, [left, right], "o--", color=COLOURS[0], label="your chord")
-    panel.vlines(pair.mean(), below, middle, color="black", label=f"gap = {middle - below:.3g}")
-    panel.set(xlabel="weight w", ylabel="squared error", title="Your witness, on the penguins")
-    panel.legend(frameon=False)
+    left, right, middle = _costs(squared_error, np.append(pair, pair.mean()), X, y)
+    below, between = (left + right) / 2, np.linspace(pair[0], pair[1], 41)
+    views = {"Your witness, on the penguins": np.union1d(WEIGHTS, between), "Close up": between}
+    _, panels = subplots(1, 2, figsize=(9, 3.6))
+    for panel, (title, weights) in zip(panels, views.items(), strict=True):
+        panel.plot(weights, _costs(squared_error, weights, X, y), color=COLOURS[1], label="J(w)")
+        panel.plot(pair, [left, right], "o--", color=COLOURS[0], label="your chord")
+        panel.vlines(pair.mean(), below, middle, color="black", label=f"gap = {middle - below:.3g}")
+        panel.set(xlabel="weight w", ylabel="squared error", title=title)
+    panels[0].legend(frameon=False)

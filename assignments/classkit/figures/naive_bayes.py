@@ -14,7 +14,7 @@ Answer = Callable[..., Any]
 Labelled = tuple[Floats, NDArray[np.int64]]
 SPLITS = {"training": slice(100), "validation": slice(-1000, -500), "test": slice(-500, None)}
 STRENGTHS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
-VETOED = 153  # A test image that differs from all its digit's training images in just one pixel.
+VETOED = 141  # A validation image that differs from all its digit's training images in one pixel.
 
 
 def _images(split: str) -> Labelled:
@@ -25,7 +25,7 @@ def _images(split: str) -> Labelled:
 def _model(fit_naive_bayes: Answer, images: Labelled, k: float) -> tuple[Floats, Floats]:
     classes = len(np.unique(images[1]))
     priors, theta = as_parts(fit_naive_bayes(images[0].copy(), images[1].copy(), classes, k), 2)
-    return as_numbers(priors, (classes,)), as_numbers(theta, (classes, 64))
+    return as_numbers(priors, (classes,)), as_numbers(theta, (classes, images[0].shape[1]))
 
 
 def _draw(panel: Any, pixels: Floats, **style: Any) -> Any:
@@ -37,8 +37,8 @@ def _draw(panel: Any, pixels: Floats, **style: Any) -> Any:
 @figure
 def guilty_pixel() -> None:
     """One pixel that training never saw sends the right digit's probability to zero."""
-    (X, y), (X_test, y_test) = _images("training"), _images("test")
-    image, digit = X_test[VETOED], y_test[VETOED]
+    (X, y), (X_new, y_new) = _images("training"), _images("validation")
+    image, digit = X_new[VETOED], y_new[VETOED]
     examples = X[y == digit]
     agreement = np.mean(examples == image, axis=0)
     guilty = int(agreement.argmin())
@@ -82,17 +82,22 @@ def templates(fit_naive_bayes: Answer) -> None:
 
 @figure
 def accuracy(fit_naive_bayes: Answer, predict_naive_bayes: Answer, tune_smoothing: Answer) -> None:
-    """Accuracy on each set against the strength of smoothing, and the strength that was chosen."""
+    """Accuracy against the strength of smoothing, and the chosen strength's final score."""
     sets = {name: _images(name) for name in SPLITS}
+
+    def percent_right(name: str, k: float) -> float:
+        X, y = sets[name]
+        guesses = predict_naive_bayes(X.copy(), *_model(fit_naive_bayes, sets["training"], k))
+        return 100 * float(np.mean(as_numbers(guesses, y.shape) == y))
+
     ks = (0.0, *STRENGTHS)
-    models = [_model(fit_naive_bayes, sets["training"], k) for k in ks]
     _, panel = subplots(figsize=(7, 3.8))
-    for (name, (X, y)), style in zip(sets.items(), ("o-", "s-", "^-"), strict=True):
-        guesses = [as_numbers(predict_naive_bayes(X.copy(), *model), y.shape) for model in models]
-        panel.plot(ks, 100 * np.mean(np.array(guesses) == y, axis=1), style, label=name)
+    for name, style in (("training", "o-"), ("validation", "s-")):
+        panel.plot(ks, [percent_right(name, k) for k in ks], style, label=name)
     chosen = tune_smoothing(*sets["training"], *sets["validation"], 10, list(STRENGTHS))
     best = float(as_numbers(chosen, ()))
     panel.axvline(best, color="0.4", linestyle=":", label=f"your choice: k = {best:g}")
+    panel.set_title(f"On the test set, your choice gets {percent_right('test', best):.0f}%")
     panel.set_xscale("symlog", linthresh=STRENGTHS[0])
     panel.set_xticks([0, *STRENGTHS[::2]], [f"{k:g}" for k in (0, *STRENGTHS[::2])])
     panel.set(xlabel="strength k", ylabel="accuracy (%)", xlim=(-2e-4, 150), ylim=(0, 103))
@@ -115,3 +120,31 @@ def weights(fit_naive_bayes: Answer, naive_bayes_weights: Answer) -> None:
     shades = _draw(panels[2], w, cmap="PuOr_r", vmin=-abs(w).max(), vmax=abs(w).max())
     panels[2].set_title(f"Weights (b = {b:.2f})")
     canvas.colorbar(shades, label="← for 3      for 8 →")
+
+
+@figure
+def scans(pages: Any, digits: Any = ()) -> None:
+    """The first ten of some two-dimensional images, on one scale of grey."""
+    shown = np.array(pages[:10], dtype=float)
+    _, panels = subplots(1, len(shown), figsize=(len(shown), 1.4), squeeze=False)
+    for panel, page in zip(panels[0], shown, strict=True):
+        panel.imshow(page, cmap="Greys", vmin=0, vmax=shown.max())
+        panel.set(xticks=[], yticks=[])
+        panel.spines[:].set(visible=True, color="0.7")
+    for panel, digit in zip(panels[0], digits, strict=False):
+        panel.set_title(str(digit))
+
+
+@figure
+def features(digit_features: Answer, fit_naive_bayes: Answer, predict_naive_bayes: Answer) -> None:
+    """Naive Bayes on the scans, with plain pixels and with the student's features."""
+    pages, y = data.scans()
+    shown = {"plain pixels": pages.reshape(len(y), -1) >= 8, "your features": digit_features(pages)}
+    percents = []
+    for X in (np.array(each, dtype=float) for each in shown.values()):
+        guesses = predict_naive_bayes(X[300:], *_model(fit_naive_bayes, (X[:300], y[:300]), 1.0))
+        percents.append(100 * np.mean(as_numbers(guesses, y[300:].shape) == y[300:]))
+    _, panel = subplots(figsize=(6.4, 1.7))
+    panel.bar_label(panel.barh(list(shown), percents), fmt="%.0f%%", padding=3)
+    panel.invert_yaxis()
+    panel.set(xlabel="accuracy on new scans (%)", xlim=(0, 100))

@@ -28,4 +28,4 @@ def scatter(panel: Any, measurements: tuple[str, str], shown: Iterable[int]) -> 
         panel.scatter(*birds, s=12, color=COLOURS[k], marker=MARKERS[k], label=data.SPECIES[k])
     across, up = (name.removesuffix("_mm").replace("_", " ") + " (mm)" for name in measurements)
     panel.set(xlabel=across, ylabel=up)
-    panel.legend(loc="lower right")
+    panel.legend(loc="upper left" if "flipper_length_mm" in measurements else "lower right")

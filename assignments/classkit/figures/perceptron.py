@@ -77,6 +77,19 @@ def mistakes(train_perceptron: Answer) -> None:
 
 
 @figure
+def last_boundaries(plot_boundary: Answer, train_perceptron: Answer) -> None:
+    """The student's own plot, of the weights that training ends with."""
+    _, panels = subplots(1, 2, figsize=(10, 4))
+    names = ["bill length (standardised)", "bill depth (standardised)"]
+    for panel, rival in zip(panels, ("Gentoo", "Chinstrap"), strict=True):
+        X, y = _birds(rival)
+        w, b, _ = as_parts(train_perceptron(X.copy(), y.copy(), EPOCHS), 3)
+        panel.figure.sca(panel)
+        plot_boundary(panel, X, y, as_numbers(w, (2,)), float(as_numbers(b, ())), list(names))
+        panel.set(title=f"{rival} (+1) against Adelie (−1)", ylim=(-3.4, 3.4))
+
+
+@figure
 def step_sizes(perceptron_step: Answer, logistic_step: Answer) -> None:
     """How far each rule moves the bias, against the example's margin."""
     margins = np.linspace(-3, 3, 241)

@@ -15,6 +15,7 @@ Answer = Callable[..., Any]
 
 # Adelie and Gentoo flippers, with their pooled standard deviation.
 FLIPPERS = {"mu0": 190.0, "mu1": 217.2, "sigma": 6.5, "p0": 0.55, "p1": 0.45}
+BIN_WIDTH = 3
 
 # Adelie and Chinstrap bills. The fit is typed in, since computing it is an earlier exercise.
 BILLS = ("bill_length_mm", "bill_depth_mm")
@@ -25,7 +26,7 @@ COVS = np.array([[[7.047, 1.260], [1.260, 1.470]], [[10.987, 2.441], [2.441, 1.2
 
 @figure
 def posterior(gaussian_log_odds: object, posterior_sigmoid: object) -> None:
-    """Two species' flipper lengths, their log-odds, and the posterior."""
+    """Two species' flipper lengths and bells, their log-odds, the posterior and the boundary."""
     derivations = {"gaussian_log_odds": gaussian_log_odds, "posterior_sigmoid": posterior_sigmoid}
     for name, formula in derivations.items():
         if not formula:
@@ -35,9 +36,13 @@ def posterior(gaussian_log_odds: object, posterior_sigmoid: object) -> None:
 
     _, panels = subplots(1, 3, figsize=(11, 3.4), sharex=True)
     flippers, species = data.penguins("flipper_length_mm")
-    for k in (0, 2):
-        own, bins = flippers[species == k, 0], np.arange(170.5, 235, 3)
-        panels[0].hist(own, bins, color=COLOURS[k], alpha=0.6, label=data.SPECIES[k])
+    for k, mean in ((0, FLIPPERS["mu0"]), (2, FLIPPERS["mu1"])):
+        own, bins = flippers[species == k, 0], np.arange(170.5, 235, BIN_WIDTH)
+        panels[0].hist(own, bins, color=COLOURS[k], alpha=0.4, label=data.SPECIES[k])
+        z = (x - mean) / FLIPPERS["sigma"]
+        bell = np.exp(-(z**2) / 2)
+        area = bell.sum() * (x[1] - x[0])
+        panels[0].plot(x, bell / area * len(own) * BIN_WIDTH, color=COLOURS[k])
     panels[0].set(title="The birds", ylabel="count")
     panels[0].margins(y=0.2)
     panels[0].legend(frameon=False, ncols=2, loc="upper center")
@@ -48,6 +53,7 @@ def posterior(gaussian_log_odds: object, posterior_sigmoid: object) -> None:
     for panel in panels:
         panel.set(xlabel="flipper length x (mm)")
         panel.grid(alpha=0.25)
+        panel.axvline(x[np.argmin(abs(f))], color="0.3", linestyle="--", ymax=0.88)
 
 
 @figure

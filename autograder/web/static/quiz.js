@@ -1,6 +1,6 @@
 // Saves a quiz's answers as they are typed, and shows its clock. Only the server ends the quiz.
 
-const PAUSE_MS = 400, RETRY_MS = 2000, NEWS_MS = 20000, PATIENCE_MS = 10000;
+const PAUSE_MS = 400, LONGEST_UNSAVED_MS = 2000, RETRY_MS = 2000, NEWS_MS = 20000, PATIENCE_MS = 10000;
 const paper = document.querySelector("form.sitting");
 const clock = document.querySelector(".clock");
 const timer = clock.querySelector("[role=timer]");
@@ -63,7 +63,7 @@ function restoreDraft(answer) {
   withStorage((store) => Object.assign(answer, JSON.parse(store.getItem(`${DRAFT} ${answer.id}`))));
 }
 
-let end = null, next = 0, isBusy = false, isFailing = false;
+let end = null, next = 0, saveBy = null, isBusy = false, isFailing = false;
 function setClock(seconds) {
   end = seconds === null ? null : Date.now() + seconds * 1000;
   tick();
@@ -88,6 +88,7 @@ function syncIn(ms) {
 async function sync() {
   if (isBusy) return;
   isBusy = true;
+  saveBy = null;
   const body = new URLSearchParams(), sent = answers.map((answer) => answer.text), changed = unsaved();
   for (const answer of changed) {
     body.set(`answer ${answer.id}`, answer.text);
@@ -125,7 +126,9 @@ paper.addEventListener("input", ({ target }) => {
   keepDraft(answer);
   paper.querySelector(".doubts")?.remove();
   if (!isFailing) say("Saving…");
-  syncIn(PAUSE_MS);
+  // Someone who types without a pause as the time runs out still has most of it saved.
+  saveBy ??= Date.now() + LONGEST_UNSAVED_MS;
+  syncIn(Math.min(PAUSE_MS, saveBy - Date.now()));
 });
 paper.addEventListener("submit", (event) => {
   // Enter only saves. And with no connection, a press would swap the quiz for an error page.

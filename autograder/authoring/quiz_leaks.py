@@ -4,8 +4,9 @@ import difflib
 import re
 from collections.abc import Iterator
 
+from autograder.authoring.printed import Asked, formulas_asked_in, printed_formulas
 from autograder.course.layout import Course
-from autograder.course.quiz.questions import Question
+from autograder.course.quiz.questions import Formula, Question
 from autograder.course.quiz.templates import Quiz
 from autograder.course.solution import Solution
 from autograder.course.stubs import REGION
@@ -14,7 +15,7 @@ CODE = re.compile(r"(?s)```\w*\n(.*?)```|`([^`\n]+)`")
 LEAST_CHARACTERS = 24
 # Lines that are this alike are an edit or two apart.
 NEAR = 0.8
-ADVICE = "Write it another way or, once nobody has that to do, set `reveals_solutions: true`"
+ADVICE = "Write it another way. If it is only in the solution, you may add `gives_away`"
 
 
 def _lines(code: str) -> Iterator[str]:
@@ -28,6 +29,7 @@ class QuizLeaks:
     def __init__(self, course: Course, quiz: Quiz) -> None:
         # Each line of a solution, and its assignment.
         self._lines: dict[str, str] = {}
+        self._formulas: list[Asked] = []
         self._cleared: set[str] = set()
         for assignment in course.notebook_assignments():
             is_over = quiz.settings.reveals_solutions and assignment.id in quiz.settings.builds_on
@@ -36,11 +38,18 @@ class QuizLeaks:
                 code = [*solution.modules.values(), *(c.text for c in solution.cells if c.is_code)]
                 for _, region in REGION.findall("\n".join(code)):
                     self._lines |= dict.fromkeys(_lines(region), assignment.id)
+                self._formulas += formulas_asked_in(assignment)
 
     def in_question(self, question: Question) -> Iterator[str]:
         texts = [question.prompt, *question.options, *(cause for _, cause in question.wrong)]
         # What is withheld from students may say anything.
-        text = "\n\n".join(texts + [question.worked] * (not question.gives_away))
+        if not question.gives_away:
+            texts += [question.worked, *[question.answer] * isinstance(question, Formula)]
+        text = "\n\n".join(texts)
+        if (wording := re.sub(r"-?[\d.]+", "0", text)) not in self._cleared:
+            self._cleared.add(wording)
+            for (assignment, asked, _), formula in printed_formulas(text, self._formulas):
+                yield f"{formula} is the answer to {asked.id} of {assignment}. {ADVICE}"
         for line in {each for found in CODE.findall(text) for each in _lines("".join(found))}:
             if line not in self._cleared:
                 for near in difflib.get_close_matches(line, self._lines, 1, NEAR):

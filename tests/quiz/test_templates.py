@@ -100,7 +100,6 @@ TIE = """low = w[0] + 20.0
     return Number(prompt=f"{low}?", answer=best, places=0, worked=f"${best}$")
     return Vector("""
 RANDOM = 'prompt=f"Which is largest? {np.random.rand()}"'
-FORMULA = r'prompt=r"With $\frac{x - \mu}{\sigma}$, which is largest?"'
 
 
 @pytest.mark.parametrize(
@@ -128,6 +127,16 @@ FORMULA = r'prompt=r"With $\frac{x - \mu}{\sigma}$, which is largest?"'
 def test_verify_names_the_fault_in_a_template(room, old, new, problem):
     room.edit_quiz(old, new)
     assert problem in " ".join(verify_quiz(*room.load(), 6).problems)
+
+
+def test_verify_refuses_a_formula_that_an_assignment_asks_for(room):
+    (room.folder / "assignments").symlink_to(COURSE.root / "assignments")
+    (room.folder / "solutions/sigmoid").symlink_to(COURSE.root / "solutions/sigmoid")
+    room.edit_course("  hw:", "  sigmoid: {questions: {posterior_sigmoid: 5}}\n  hw:")
+    room.edit_quiz("Compare them.", "Recall $1/(1 + e^{-t})$.")
+    assert "is the answer to posterior_sigmoid" in verify_quiz(*room.load(), 2).problems[0]
+    room.edit_quiz('prompt="Which', 'gives_away="sigmoid", prompt="Which')
+    assert verify_quiz(*room.load(), 2).problems == []
 
 
 def test_a_quiz_outlives_the_entry_of_its_assignment_but_not_its_files(room):

@@ -267,8 +267,7 @@ check("map_formula")
 # 3. Scale the result so that it starts with the mean of the $\ell_i$, and compare it with the loss
 #    above.
 #
-# Give the strength $\lambda$ in those that it needs of `tau` and `n`. At $\tau = 0.4$ and $n = 50$
-# it is 6.25.
+# Give the strength $\lambda$, using any of `tau` and `n`. At $\tau = 0.4$ and $n = 50$ it is 6.25.
 
 # %%
 ### BEGIN SOLUTION

@@ -1424,3 +1424,16 @@ class keeps_earlier_data(Classifier):
         self.Xs.append(X)
         self.ys.append(y)
         return super().fit(np.vstack(self.Xs), np.concatenate(self.ys))
+
+
+@mistake("GaussianClassifier")
+class labels_counted_from_zero(Classifier):
+    """Your posteriors are NaN, as happens when a class gets no rows. The labels need not be 0, 1
+    and so on.
+    """
+
+    def labels_in(self, y):
+        return np.arange(len(set(y.tolist())))
+
+    def priors_of(self, groups):
+        return np.array([len(group) for group in groups]) / max(sum(map(len, groups)), 1)

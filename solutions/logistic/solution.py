@@ -484,8 +484,8 @@ figures.cost_curves(log_loss, squared_error)
 # 1. Find $d\ell / dt$ from your `loss_slope`, by the chain rule.
 # 2. Differentiate in $t$ once more. Which of $u$, $y$ and $p$ change as you move?
 #
-# Write $d^2 \ell / dt^2$ in those that it needs of `u`, `y` and `p`. At $u = -3$, $y = 1$ and
-# $p = 0.8$ it is 1.44.
+# Write $d^2 \ell / dt^2$, using any of `u`, `y` and `p`. At $u = -3$, $y = 1$ and $p = 0.8$ it is
+# 1.44.
 
 # %%
 ### BEGIN SOLUTION

@@ -182,3 +182,12 @@ def at_every_example_and_shaded(ax, X, y, w, b, names):
     ax.fill_between(X[:, 0], heights, heights.min(), alpha=0.1)
     ax.set(xlabel=names[0], ylabel=names[1])
     ax.legend(loc="upper left")
+
+
+@alternative("plot_boundary")
+def an_endless_line(ax, X, y, w, b, names):
+    for label in (-1, 1):
+        ax.plot(*X[y == label].T, ".", label=f"class {label:+d}")
+    ax.axline((0, -b / w[1]), slope=-w[0] / w[1])
+    ax.set(xlabel=names[0], ylabel=names[1])
+    ax.legend()

@@ -1067,3 +1067,9 @@ def draws_elsewhere(ax, X, y, w, b, names):
 def classes_swapped(ax, X, y, w, b, names):
     """The legend gives each class the other's name. Which examples go with which `label`?"""
     draw(ax, X, -y, names, boundary(w, b))
+
+
+@mistake("plot_boundary")
+def divided_by_the_wrong_weight(ax, X, y, w, b, names):
+    """You divide by the wrong weight. Which of them multiplies the feature that runs up?"""
+    draw(ax, X, y, names, lambda x1: -(w[0] * x1 + b) / w[0])

@@ -202,9 +202,9 @@ check("gaussian_log_odds")
 #
 # $$f = w x + b,$$
 #
-# where neither $w$ nor $b$ depends on $x$. Write the slope $w$ in those that it needs of `mu0`,
-# `mu1`, `sigma`, `p0` and `p1`. At $\mu_0 = 1$, $\mu_1 = 6$, $\sigma = 2$, $p_0 = 0.6$ and
-# $p_1 = 0.4$ it is $1.25$.
+# where neither $w$ nor $b$ depends on $x$. Write the slope $w$, using any of `mu0`, `mu1`, `sigma`,
+# `p0` and `p1`. At $\mu_0 = 1$, $\mu_1 = 6$, $\sigma = 2$, $p_0 = 0.6$ and $p_1 = 0.4$ it is
+# $1.25$.
 
 # %%
 ### BEGIN SOLUTION
@@ -217,8 +217,8 @@ check("log_odds_slope")
 # %% [markdown]
 # ### `log_odds_intercept` ({points:log_odds_intercept} points)
 #
-# Now write the intercept $b$, in those that it needs of `mu0`, `mu1`, `sigma`, `p0` and `p1`. At
-# the same values it is $-4.7805$.
+# Now write the intercept $b$, using any of `mu0`, `mu1`, `sigma`, `p0` and `p1`. At the same values
+# it is $-4.7805$.
 
 # %%
 ### BEGIN SOLUTION

@@ -278,9 +278,15 @@ def some_birds(rng):
     return birds.iloc[order].reset_index(drop=True), limit
 
 
-@pytest.mark.question("mass_table", weight=4, unchanged=True)
+@pytest.mark.question("mass_table", weight=3)
 def test_mass_table(student, reference, rng):
-    """Gives the share of each species and weight, and leaves the birds' table unchanged"""
+    """Gives the share of each species and weight"""
+    agree(student, reference, "mass_table", some_birds(rng))
+
+
+@pytest.mark.question("mass_table", unchanged=True)
+def test_mass_table_leaves_the_birds(student, reference, rng):
+    """Leaves the table of birds unchanged"""
     agree(student, reference, "mass_table", some_birds(rng))
 
 

@@ -24,15 +24,17 @@ def read_plot(ax: Any, plot_boundary: Callable[..., Any], X: Floats, y: Any, *ot
     """What the function draws on this Axes, whose figure is then closed."""
     import matplotlib.pyplot as plt
 
+    ends = np.sort(X[:, 0])[[0, -1]]
     try:
         plot_boundary(ax, X.copy(), y.copy(), *others)
         plot, mislabelled = drawn(ax), _mislabelled(ax, X, y)
+        endless = [_over(line, ends) for line in ax.get_lines() if hasattr(line, "get_xy1")]
     finally:
         plt.close(ax.figure)
     entries = set(map(_plain, plot.legend))
     return Shown(
         plot.points,
-        _heights(plot.lines, np.sort(X[:, 0])[[0, -1]]),
+        _heights(endless if len(endless) == len(plot.lines) else plot.lines, ends),
         [" ".join(label.lower().split()) for label in (plot.x_label, plot.y_label)],
         [name for name in CLASSES if _plain(name) in entries],
         mislabelled,
@@ -52,6 +54,13 @@ def _mislabelled(ax: Any, X: Floats, y: Any) -> int:
             points = np.reshape(rows.tolist(), (-1, 1, 2))
             count += int(np.isclose(points, foreign).all(axis=2).sum())
     return count
+
+
+def _over(line: Any, ends: Floats) -> Floats:
+    """A line from `axline` has no ends of its own, only a point and a slope or a second point."""
+    (across, up), second = line.get_xy1(), line.get_xy2()
+    slope = line.get_slope() if second is None else np.divide(second[1] - up, second[0] - across)
+    return np.column_stack([ends, up + slope * (ends - across)])
 
 
 def _heights(lines: list[Floats], ends: Floats) -> Floats | str:

@@ -1,12 +1,11 @@
 """A TA's desk: the real commands on a small course, with a stand-in for the grading engine.
 
 The stand-in reads a submission as JSON that states its own scores. So these tests are quick, and
-are about what happens to a result. `python -m tests.desk` is `autograder` with the stand-in.
+are about what happens to a result. The program `desk` is `autograder` with the stand-in.
 """
 
 import csv
 import json
-import sys
 import zipfile
 
 import pytest
@@ -184,10 +183,6 @@ def desk(tmp_path, monkeypatch):
     return Desk(tmp_path)
 
 
-if __name__ == "__main__":
+def main_with_stand_in():
     pool.GraderPool = StandIn
-    import autograder.actions.grade_steps
-    import autograder.reports.views  # noqa: F401
-
-    print("ready", file=sys.stderr, flush=True)
     main()

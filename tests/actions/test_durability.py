@@ -3,15 +3,14 @@
 import random
 import resource
 import sqlite3
-import subprocess
-import sys
 import time
 from contextlib import closing
-from pathlib import Path
+from functools import partial
 
 import pytest
 
 from tests.desk import work, write_tree
+from tests.programs import Program
 
 SIZE = 60
 
@@ -22,19 +21,8 @@ def hand_in(desk, round=0):
 
 
 def start(desk, **options):
-    """Returns once the imports are done, so that what follows is the gradebook's work."""
-    arguments = "grade", "hw", desk.folder / "in", "--out", desk.out, "--course", desk.folder
-    process = subprocess.Popen(
-        [sys.executable, "-m", "tests.desk", *arguments],
-        cwd=Path(__file__).parents[2],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        **options,
-    )
-    assert process.stderr.readline() == "ready\n"
-    return process
+    """The imports are done already, so all that it does is the gradebook's work."""
+    return Program("desk", "grade", "hw", "in", cwd=desk.folder, **options)
 
 
 def assert_finished(desk, round=0):
@@ -49,15 +37,15 @@ def assert_finished(desk, round=0):
 
 def test_sigkill_at_20_random_moments(desk):
     hand_in(desk)
-    process, began = start(desk), time.monotonic()
-    process.communicate()
+    program, began = start(desk), time.monotonic()
+    program.wait()
     duration, rng = time.monotonic() - began, random.Random(0)
     for round in range(1, 21):
         hand_in(desk, round)
-        process = start(desk)
+        program = start(desk)
         time.sleep(rng.uniform(0, duration))
-        process.kill()
-        process.communicate()
+        program.process.kill()
+        program.wait()
         desk.run("grade", "hw", "in")
         assert_finished(desk, round)
 
@@ -68,9 +56,8 @@ def test_a_full_disk(desk, share):
     hand_in(desk)
     desk.run("grade", "hw", "in", "--out", "roomy")
     limit = (int(share * (desk.folder / "roomy/gradebook.db").stat().st_size),) * 2
-    process = start(desk, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
-    error = process.communicate()[1]
-    assert (process.returncode, error[:6]) == (1, "Error:")
+    done = start(desk, prepare=partial(resource.setrlimit, resource.RLIMIT_FSIZE, limit)).wait()
+    assert (done.returncode, done.stderr[:6]) == (1, "Error:")
     desk.run("grade", "hw", "in")
     assert_finished(desk)
 
@@ -80,6 +67,6 @@ def test_two_tas_at_once(desk):
     desk.out.mkdir()
     with closing(sqlite3.connect(desk.out / "gradebook.db")) as gate:
         gate.execute("BEGIN EXCLUSIVE")
-        processes = [start(desk), start(desk)]
-    assert [(p.communicate()[1], p.returncode) for p in processes] == [("", 0)] * 2
+        programs = [start(desk), start(desk)]
+    assert [(done.stderr, done.returncode) for done in map(Program.wait, programs)] == [("", 0)] * 2
     assert_finished(desk)

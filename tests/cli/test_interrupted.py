@@ -13,7 +13,7 @@ import pytest
 from autograder.demo.notebooks import as_bytes
 from tests.support import autograder, solved
 
-LOOP = "def sigmoid(z):\n    while True: pass"
+LOOP = "import os\ndef sigmoid(z):\n    while os.path.exists({!r}): pass"
 
 
 def is_running(process):
@@ -31,7 +31,8 @@ def test_nothing_is_left_behind_and_the_next_run_finishes(tmp_path, how):
     work, scratch = tmp_path / "class", tmp_path / "scratch"
     work.mkdir()
     scratch.mkdir()
-    for name, notebook in (("a", solved()), ("b", solved(sigmoid=LOOP))):
+    (go_on := tmp_path / "go on").touch()
+    for name, notebook in (("a", solved()), ("b", solved(sigmoid=LOOP.format(str(go_on))))):
         (work / f"{name}.ipynb").write_bytes(as_bytes(notebook))
     arguments = ["grade", "logistic", work, "--out", tmp_path / "out", "--jobs", "1"]
     with subprocess.Popen(
@@ -51,6 +52,7 @@ def test_nothing_is_left_behind_and_the_next_run_finishes(tmp_path, how):
         assert time.monotonic() < deadline
         time.sleep(0.02)
     assert list(scratch.iterdir()) == []
+    go_on.unlink()
     again = autograder(*arguments).stdout
     assert "Graded 1 now" in again
     assert "2 graded" in again

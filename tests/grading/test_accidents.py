@@ -393,10 +393,9 @@ def test_a_loop_in_one_special_case_keeps_the_other_checks(grade):
 @pytest.mark.parametrize(
     "value",
     [
-        *("None", "np.nan", "np.zeros((2, 3, 4))", "np.zeros(10**7)", "list(range(10**6))"),
+        *("None", "np.nan", "np.zeros((2, 3, 4))", "np.zeros(10**7)"),
         *("'\\0\\ud800'", "'<script>alert(1)</script>'", "'=1+1'", "10**5000", "1j", "print"),
         *(
-            "iter(int, 1)",
             "(lambda a: a.append(a) or a)([])",
             "{(1, 2): {3}}",
             "np.empty((0, 10**9))",
@@ -409,6 +408,13 @@ def test_an_odd_value_costs_its_question(grade, name, value):
     result = grade(solved(**{name: f"def {name}(*args):\n    return {value}"}))
     assert lost(result) == {name}
     assert question(result, name).score == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("gradient_descent", "list(range(10**6))"), ("log_loss", "iter(int, 1)")]
+)
+def test_a_value_that_takes_long_to_copy_costs_its_question(grade, name, value):
+    test_an_odd_value_costs_its_question(grade, name, value)
 
 
 def test_nul_bytes_in_the_source(grade):

@@ -17,8 +17,6 @@ from tests.integrations.lti.stand_ins import Canvas, Moodle
 from tests.support import COURSE, chromium
 from tests.web.harness import AtOnce, SharedPool, course_with, local_client, parsed_key, running
 
-DIALECTS, COMPILED = [], {}
-
 
 @pytest.fixture(autouse=True)
 def one_key(monkeypatch):
@@ -52,11 +50,6 @@ def book(tmp_path, request, monkeypatch):
     if getattr(request, "param", "sqlite") == "postgresql":
         monkeypatch.setenv(URL_VARIABLE, request.getfixturevalue("postgres")())
     with Gradebook(tmp_path / "gradebook", create=True) as book:
-        # Compiling the same statements for each test's engine was a fifth of these tests' time.
-        if book.engine.name == "sqlite":
-            DIALECTS.append(book.engine.dialect)
-            book.engine.dialect = DIALECTS[0]
-            book.engine.update_execution_options(compiled_cache=COMPILED)
         yield book
 
 

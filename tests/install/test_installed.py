@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from autograder.demo.notebooks import as_bytes
+from tests.integrations.importing.support import answer, graded, write
 from tests.support import COURSE, FULL, need, solved
 
 ORDINARY_USER = {"user": 1234, "group": 1234, "extra_groups": []}
@@ -115,6 +116,19 @@ def test_the_demo(venv, tmp_path):
     ]
     assert scores == [FULL, FULL, FULL, FULL, 0, None]
     assert "feedback" in done.stdout
+
+
+def test_an_nbgrader_notebook_is_imported_and_graded(venv, tmp_path):
+    def cells(value):
+        return [answer("x", f"x = {value}"), graded("is_two", "assert x == 2", 3)]
+
+    write(tmp_path, {"hw.ipynb": cells(2), "class/ann.ipynb": cells(2), "class/bo.ipynb": cells(1)})
+    (course := tmp_path / "course").mkdir()
+    for command in ("init . --blank", "import ../hw.ipynb", "grade hw ../class"):
+        done = run(venv / "bin/autograder", *command.split(), cwd=course)
+        assert done.returncode == 0, done.stderr
+    results = sorted(course.glob("gradebook/hw/results/*.json"))
+    assert [json.loads(path.read_bytes())["score"] for path in results] == [3, 0]
 
 
 def test_the_packaged_course_is_out_of_reach(venv, home):

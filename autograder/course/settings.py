@@ -113,6 +113,10 @@ class AssignmentSettings(Section, frozen=True):
             raise ValueError(f"{name!r} is under `banned_in`, but not under `questions`")
 
     @property
+    def kind(self) -> Literal["notebook", "imported", "quiz"]:
+        return "quiz" if self.quiz else "imported" if self.imported else "notebook"
+
+    @property
     def written(self) -> float:
         """The points of all the questions that a person marks."""
         return sum(self.by_hand.values())

@@ -1,23 +1,51 @@
 """Grade submissions one after another, in this process, over one sandbox."""
 
 import traceback
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, cast
 
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.grading.fingerprint import fingerprint
-from autograder.grading.imported.suite import ImportedSuite
-from autograder.grading.notebooks import NotebookSuite
 from autograder.grading.proven import is_proven, remember_proof
-from autograder.grading.quiz import QuizSuite
 from autograder.grading.result import Result, ungraded
-from autograder.grading.suite import Suite
 from autograder.intake.submission import Submission
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.probe import prove_confinement
 from classkit.reading.cells import Unreadable
 
-AnySuite = NotebookSuite | ImportedSuite | QuizSuite
+if TYPE_CHECKING:
+    from autograder.grading.notebooks import NotebookSuite
+    from autograder.grading.suite import Suite
+
+
+class AnySuite(Protocol):
+    """What grades one assignment."""
+
+    assignment: Assignment
+
+    def prove(self) -> None:
+        """Raises CourseError unless the solution earns full marks."""
+
+    def grade(self, submission: Submission) -> Result: ...
+
+    def close(self) -> None: ...
+
+
+def suite_loader(kind: str) -> Callable[[Sandbox, Assignment], AnySuite]:
+    """Each kind takes time to import, and few courses have them all."""
+    if kind == "quiz":
+        from autograder.grading.quiz import QuizSuite
+
+        return lambda sandbox, each: QuizSuite(sandbox.course, each)
+    if kind == "imported":
+        from autograder.grading.imported.suite import ImportedSuite
+
+        return lambda sandbox, each: ImportedSuite(sandbox, each, each.built(current=True))
+    from autograder.grading.notebooks import NotebookSuite
+
+    return NotebookSuite
 
 
 class Grader:
@@ -26,36 +54,24 @@ class Grader:
         self._suites: dict[str, AnySuite] = {}
         self._probed = False
 
-    def suite(self, name: str) -> Suite:
-        """Of an assignment that was written for this grader."""
-        prepared = self.prepare(name)
-        assert isinstance(prepared, NotebookSuite)
-        return prepared.suite
+    def suite(self, name: str) -> "Suite":
+        """Of a notebook that was written for this grader."""
+        return cast("NotebookSuite", self.prepare(name)).suite
 
     def prepare(self, name: str) -> AnySuite:
         """Load an assignment's tests, and prove them on its solution."""
         if name not in self._suites:
             assignment = self.course.assignment(name)
-            suite = self._load(assignment)
+            suite = suite_loader(assignment.settings.kind)(self.sandbox, assignment)
+            if not (self._probed or assignment.settings.quiz):
+                prove_confinement(self.sandbox)
+                self._probed = True
             known = fingerprint(self.course, assignment, not self.sandbox.confined)
             if not is_proven(known):
                 suite.prove()
                 remember_proof(known)
             self._suites[name] = suite
         return self._suites[name]
-
-    def _load(self, assignment: Assignment) -> AnySuite:
-        if assignment.settings.quiz:
-            return QuizSuite(self.course, assignment)
-        suite = (
-            ImportedSuite(self.sandbox, assignment, assignment.built(current=True))
-            if assignment.settings.imported
-            else NotebookSuite(self.sandbox, assignment)
-        )
-        if not self._probed:
-            prove_confinement(self.sandbox)
-            self._probed = True
-        return suite
 
     def close(self) -> None:
         for suite in self._suites.values():

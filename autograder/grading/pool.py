@@ -125,7 +125,8 @@ class GraderPool(Pool):
             if afresh or not self._launchers:
                 for launcher in self._launchers:
                     launcher.control.close()
-                of_workers = Launcher.of("autograder.grading.worker", dict(os.environ))
+                kinds = {each.kind for each in self._course.settings.assignments.values()}
+                of_workers = Launcher.of("autograder.grading.worker", dict(os.environ), *kinds)
                 self._launchers += of_workers, launcher_of_servers()
             self._workers.append(Worker(self._launchers[-2], self._launchers[-1], self._arguments))
             if len(self._workers) == self.jobs == cores() and hasattr(os, "sched_getaffinity"):

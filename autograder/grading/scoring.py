@@ -48,8 +48,7 @@ Run = Callable[[Sequence[str], Trial | None], Trial]
 
 def reach_of(suite: Suite, program: Program, name: str) -> set[str]:
     """The other names that a question's answer, or its checks, may use."""
-    used = {name}.union(*(check.uses for check in suite.checks[name]))
-    return used.union(*map(program.reach, used)) - {name}
+    return program.reach(name, *(each for check in suite.checks[name] for each in check.uses))
 
 
 class Scorer:

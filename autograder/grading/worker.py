@@ -5,12 +5,13 @@ import gc
 import os
 import signal
 import socket
+import sys
 import threading
 from multiprocessing.connection import Connection
 
 from autograder.errors import UserError
 from autograder.grading.bounds import IN_A_WORKER
-from autograder.grading.grader import Grader
+from autograder.grading.grader import Grader, suite_loader
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.launch import Launcher, fork_on_request, pin
 
@@ -50,6 +51,8 @@ def serve(channel: socket.socket, lifeline: socket.socket, servers: socket.socke
 
 if __name__ == "__main__":
     # Most of what a worker holds stays alive, so frequent sweeps find nothing.
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
+    for kind in sys.argv[2:]:
+        suite_loader(kind)
     gc.freeze()
     fork_on_request(serve)

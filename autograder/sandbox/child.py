@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import io
 import os
 import random
 import sys
@@ -25,7 +26,7 @@ decode = msgspec.msgpack.Decoder(list[wire.Request] | Outcome).decode
 
 class Child:
     def __init__(self, descriptor: int) -> None:
-        self._descriptor = descriptor
+        self._descriptor, self._incoming = descriptor, io.BufferedReader(io.FileIO(descriptor))
         self._one_at_a_time = threading.RLock()
         begin, *self._first = self._receive()  # type: ignore[misc]
         assert isinstance(begin, wire.Begin)
@@ -41,11 +42,9 @@ class Child:
         self._answer(self._first)
         self._await_outcome()
 
-    def _read(self, size: int) -> bytearray:
-        data = bytearray()
-        while len(data) < size:
-            data += os.read(self._descriptor, min(size - len(data), 2**20)) or os._exit(0)
-        return data
+    def _read(self, size: int) -> bytes:
+        data = self._incoming.read(size)
+        return data if len(data) == size else os._exit(0)
 
     def _receive(self) -> list[wire.Request] | Outcome:
         message: list[wire.Request] | Outcome

@@ -49,7 +49,7 @@ class Launcher:
         self.control, self._own = control, own
 
     @classmethod
-    def of(cls, module: str, environment: dict[str, str]) -> "Launcher":
+    def of(cls, module: str, environment: dict[str, str], *arguments: str) -> "Launcher":
         if not hasattr(os, "fork"):
             raise refusal("this system cannot fork, so even --unconfined will not work")
         # The current folder may hold submissions, and one of them may be called numpy.py.
@@ -57,7 +57,7 @@ class Launcher:
         ours, theirs = socket.socketpair()
         with theirs:
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", module, str(theirs.fileno())],
+                [sys.executable, "-P", "-m", module, str(theirs.fileno()), *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],

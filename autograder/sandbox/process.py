@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import socket
+import struct
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from classkit.calling import Outcome
 
 # The process is looked at this often. Nothing is measured in between, so quick work costs nothing.
 TICK_SECONDS = 0.02
+TICK = struct.pack("ll", 0, int(TICK_SECONDS * 1e6))
 TRIP_SECONDS = 50e-6
 MAX_THREADS = 64
 # Of a check's calls inside the child's calls inside the check's.
@@ -62,7 +64,9 @@ class Process:
     ) -> None:
         self.pid, self.alive, self.scratch = pid, True, scratch
         self._channel, self._limits, self._max_bytes = channel, limits, max_bytes
-        channel.settimeout(TICK_SECONDS)
+        # Python's own timeouts would double the system calls.
+        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+            channel.setsockopt(socket.SOL_SOCKET, option, TICK)
         self._received = bytearray()
         self._nesting = 0
         self._used = self._cpu = self._cpu_allowed = 0.0
@@ -135,7 +139,7 @@ class Process:
         while unsent:
             try:
                 unsent = unsent[self._channel.send(unsent) :]
-            except TimeoutError:
+            except BlockingIOError:
                 self._watch(waited=True)
             except OSError:
                 raise Stopped("crash") from None
@@ -154,7 +158,7 @@ class Process:
             started = time.monotonic()
             try:
                 chunk = self._channel.recv(2**16)
-            except TimeoutError:
+            except BlockingIOError:
                 self._watch(waited=True)
                 continue
             except OSError:

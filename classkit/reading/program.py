@@ -83,15 +83,15 @@ class Program:
         cell = [step.statement for step in self.steps if step.place == binding[-1].place]
         return "\n".join(statement.text for statement in cell)
 
-    def reach(self, name: str) -> set[str]:
-        """Every name that `name` may use, directly or through helpers."""
-        return _closure({name}, self.statements)[0] - {name}
+    def reach(self, name: str, *others: str) -> set[str]:
+        """Every other name that these may use, directly or through helpers."""
+        return _closure({name, *others}, self.statements)[0] - {name}
 
     def builds_on(self, name: str) -> set[str]:
         """The names that its own text leads to. Unlike `reach`, it follows no change in place."""
         cells = {step.place for step in self.binders_of(name) if step.statement.kind == "other"}
         own = (step.statement.uses for step in self.steps if step.place in cells)
-        plain = [each._replace(touches=frozenset()) for each in self.statements]
+        plain = [s._replace(touches=frozenset()) if s.touches else s for s in self.statements]
         return _closure({name}.union(*own), plain)[0] - {name}
 
     def before(self, name: str) -> list[Step]:

@@ -1,5 +1,6 @@
 """Which cells answer each question that is marked by hand: those under its heading."""
 
+import functools
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -155,15 +156,23 @@ class _Question:
         return kept if is_answered else []
 
 
+@functools.lru_cache(maxsize=16)
+def _given(
+    cells: tuple[Cell, ...], names: tuple[str, ...]
+) -> tuple[dict[str, _Question], set[str], set[str]]:
+    """A handout's questions, cells and lines, which are the same for a whole class."""
+    handout = list(cells)
+    places = places_to_answer(handout, names, _has_placeholder)
+    questions = {name: _Question(handout, places.get(name, [])) for name in names}
+    return questions, {cell.text.strip() for cell in handout}, lines_of(handout)
+
+
 class _Sorter:
     """Goes through a student's cells, and puts each under the heading that it follows."""
 
     def __init__(self, handout: list[Cell], names: Collection[str], graded: Collection[str]):
-        places = places_to_answer(handout, names, _has_placeholder)
-        self.questions = {name: _Question(handout, places.get(name, [])) for name in names}
+        self.questions, self.given_cells, self.given_lines = _given(tuple(handout), tuple(names))
         self.graded = set(graded)
-        self.given_cells = {cell.text.strip() for cell in handout}
-        self.given_lines = lines_of(handout)
         # For each question, the cells under each copy of its heading.
         self.copies: dict[str, list[list[Cell]]] = {name: [] for name in names}
         self.outside: list[Cell] = []

@@ -133,10 +133,11 @@ def _is_covered(move: "Move", waiting: "Move | None") -> bool:
 
 
 def summarise(batch: "Batch", assignment: "Assignment", out: Path) -> None:
+    from autograder.gradebook.next_steps import lms_name
     from autograder.words import count
 
     for source, number in batch.found.items():
-        kind = "" if source == "files" else f" from {source.title()}"
+        kind = "" if source == "files" else f" from {lms_name(source)}"
         kind = " on paper" if source == PAPER else kind
         say(f"Read {count(number, 'submission')}{kind}.")
     statuses = Counter(grade.status.replace("_", " ") for grade in batch.grades)

@@ -77,7 +77,9 @@ async def measure(out: Path, sessions: list[str]) -> None:
     with serving(out) as (process, url):
         students = QuizClass(Load(url, sessions))
         tasks = [asyncio.create_task(students.sit(who)) for who in range(len(sessions))]
-        await asyncio.sleep(RUSH_SECONDS + SECONDS_AFTER_RUSH)
+        while len(students.starts) < len(sessions) and not any(task.done() for task in tasks):
+            await asyncio.sleep(1)
+        await asyncio.sleep(SECONDS_AFTER_RUSH)
         process.kill()
         for task in tasks:
             task.cancel()

@@ -11,7 +11,7 @@ from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.printed_papers import PrintedPaper, read_papers
 from autograder.gradebook.roster import Roster, link
-from autograder.grading.quiz import as_submission
+from autograder.grading.quiz_suite import as_submission
 from autograder.intake.submission import PAPER, Origin, Submission
 from autograder.integrations.lms_files.table import Table, heading_key, read_table
 

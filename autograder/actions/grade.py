@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from autograder.account import account_name
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
-from autograder.grading.workers import Workers
+from autograder.grading.pool_options import Workers
 
 if TYPE_CHECKING:
     from autograder.gradebook.database import Gradebook

@@ -15,7 +15,7 @@ from autograder.gradebook.quiz_access import GRACE, deadline_for, end_of
 from autograder.gradebook.sittings import Sitting
 from autograder.gradebook.student_access import StudentAccess
 from autograder.gradebook.uploads import record_upload
-from autograder.grading.quiz import as_submission
+from autograder.grading.quiz_suite import as_submission
 
 
 class Edit(NamedTuple):

@@ -15,9 +15,9 @@ from autograder.errors import ConfinementError, CourseError
 from autograder.grading.choosing import read_handout
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.grader import Grader
-from autograder.grading.proof import prove
-from autograder.grading.proven import is_proven, remember_proof
+from autograder.grading.proof_cache import is_proven, remember_proof
 from autograder.grading.public_checks import SOURCES, as_json, stored_public_checks
+from autograder.grading.solution_proof import prove
 from autograder.grading.suite import load_suite
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.probe import prove_confinement

@@ -25,11 +25,11 @@ from autograder.grading.collecting import collect_checks
 from autograder.grading.explaining import results_of, review
 from autograder.grading.grader import Grader
 from autograder.grading.pool import cores
-from autograder.grading.proof import handed_in
 from autograder.grading.public_checks import with_sample
 from autograder.grading.result import QuestionResult
 from autograder.grading.scoring import Scorer, reach_of
 from autograder.grading.session import Session
+from autograder.grading.solution_proof import handed_in
 from autograder.grading.suite import Suite
 from autograder.intake.submission import File, Submission
 from autograder.sandbox.host import Sandbox

@@ -15,7 +15,7 @@ from autograder.course.layout import Assignment, Course
 from autograder.course.quiz.questions import NOISE, Numeric, Question
 from autograder.course.quiz.templates import Quiz, load_quiz
 from autograder.errors import CourseError
-from autograder.grading.quiz import judge_one
+from autograder.grading.quiz_suite import judge_one
 from autograder.reports.typeset import typeset
 from classkit.formula import FormulaError
 

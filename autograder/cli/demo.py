@@ -10,7 +10,7 @@ from autograder.cli.grade import summarise
 from autograder.cli.printing import progress_bar, say
 from autograder.cli.serve import LOOPBACK, PORT, PortOption, run_server
 from autograder.errors import ConfinementError, needs_extra
-from autograder.grading.workers import Workers
+from autograder.grading.pool_options import Workers
 
 if TYPE_CHECKING:
     from autograder.gradebook.database import Gradebook

@@ -21,7 +21,7 @@ from autograder.cli.options import (
     UnconfinedOption,
 )
 from autograder.cli.printing import MAX_NAMES, progress_bar, say, say_cases, with_out
-from autograder.grading.workers import Workers
+from autograder.grading.pool_options import Workers
 from autograder.intake.submission import PAPER
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from autograder.cli.options import (
     UnconfinedOption,
 )
 from autograder.errors import UserError, needs_extra
-from autograder.grading.workers import Workers
+from autograder.grading.pool_options import Workers
 
 if TYPE_CHECKING:
     from autograder.course.layout import Course

@@ -24,7 +24,7 @@ ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,16}(?=>)")
 INDENTED = re.compile(r"\n[ \t]+\S")
 
 
-class Found(NamedTuple):
+class HandAnswers(NamedTuple):
     answers: dict[str, HandAnswer]
     # For the student, and for the TA.
     notes: list[str]
@@ -33,8 +33,8 @@ class Found(NamedTuple):
 
 def answers_by_hand(
     assignment: Assignment, file: File, cells: list[Cell], handout: list[Cell]
-) -> Found:
-    found = Found({}, [], [])
+) -> HandAnswers:
+    found = HandAnswers({}, [], [])
     answers = written_answers(cells, handout, assignment.settings.by_hand, assignment.points)
     for name, answer in answers.items():
         found.answers[name] = HandAnswer(answer.text, key_of(answer, handout))

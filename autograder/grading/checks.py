@@ -17,9 +17,9 @@ from typing import Any
 import numpy as np
 
 from autograder.course.settings import Limits
-from autograder.grading.bounds import Overworked, within_memory, within_time
 from autograder.grading.fixtures import SIDES, seed_of
-from autograder.grading.sides import Sides
+from autograder.grading.student_and_reference import Sides
+from autograder.grading.worker_limits import WorkerTimeout, within_memory, within_time
 from autograder.sandbox import wire
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.classes import FROM_OTHER_SIDE
@@ -36,7 +36,7 @@ LEAST_REQUESTS = 20_000
 
 
 @dataclass
-class Check:
+class HiddenCheck:
     question: str
     sentence: str
     weight: float = 1
@@ -60,7 +60,7 @@ class Check:
     # Why it failed last. That may quote a hidden input, so it is for the author alone.
     failure: BaseException | None = None
     # Kept with a question's first check: what the search for a wrong line found, for each answer.
-    searched: dict[object, list[Repair]] = field(default_factory=dict)
+    found_repairs: dict[object, list[Repair]] = field(default_factory=dict)
     _verdicts: dict[bytes, bool] = field(default_factory=dict)
 
     @property
@@ -122,8 +122,8 @@ class Check:
         except BaseException as error:
             # The check ran to its end on the solution, so the student's result caused this.
             self.failure, is_theirs = error, FROM_OTHER_SIDE in vars(error)
-            if isinstance(error, (Overworked, MemoryError)) and not is_theirs:
-                link.stopped = "time" if isinstance(error, Overworked) else "memory"
+            if isinstance(error, (WorkerTimeout, MemoryError)) and not is_theirs:
+                link.stopped = "time" if isinstance(error, WorkerTimeout) else "memory"
             elif (
                 isinstance(error, (OSError, SandboxFault))
                 and not is_theirs

@@ -24,8 +24,8 @@ from autograder.course.solution import Solution
 from autograder.course.surroundings import Surroundings
 from autograder.errors import CourseError
 from autograder.grading import fixtures
-from autograder.grading.checks import Check, through_pytest
-from autograder.grading.sides import Sides, link_to
+from autograder.grading.checks import HiddenCheck, through_pytest
+from autograder.grading.student_and_reference import Sides, link_to
 from autograder.sandbox import wire
 from autograder.sandbox.changes import ANY_SIZE, Changes
 from autograder.sandbox.guide import Guide
@@ -52,7 +52,7 @@ class Collected:
     reference: Reference
     # Each question's, in the solution's order. One that course.yml no longer lists is here too, so
     # that it can still stand in for itself in later answers.
-    checks: dict[str, list[Check]] = field(default_factory=dict)
+    checks: dict[str, list[HiddenCheck]] = field(default_factory=dict)
     # For each text that a check evaluated, the values of its symbols.
     formulas: dict[str, dict[str, Any]] = field(default_factory=dict)
     choices: list[str] = field(default_factory=list)
@@ -148,13 +148,15 @@ def collect_checks(course: Course, solution: Solution, around: Surroundings) -> 
     return collected
 
 
-def _by_key(name: str, key: set[str]) -> Check:
+def _by_key(name: str, key: set[str]) -> HiddenCheck:
     def is_the_key(sides: Sides) -> None:
         if letters_in(sides.of_student(name)) != key:
             raise AssertionError
 
     read = wire.Call(name, [], operation="value", begins=name)
-    return Check(name, "Is the right choice", function=is_the_key, calls=[read], results=[None])
+    return HiddenCheck(
+        name, "Is the right choice", function=is_the_key, calls=[read], results=[None]
+    )
 
 
 class _Recorder:
@@ -181,7 +183,7 @@ class _Recorder:
         formula.WATCHERS.append(notice)
         try:
             for item in tests:
-                check = Check("", _sentence(item), fixtures=item.fixturenames)
+                check = HiddenCheck("", _sentence(item), fixtures=item.fixturenames)
                 check.defined_as = item.cls.__name__ if item.cls else item.originalname
                 try:
                     self._learn(item, check)
@@ -202,7 +204,7 @@ class _Recorder:
         collected.largest = self._largest
         return collected
 
-    def _learn(self, item: Any, check: Check) -> None:
+    def _learn(self, item: Any, check: HiddenCheck) -> None:
         item.config.pluginmanager.get_plugin("skipping").pytest_runtest_setup(item)
         if mark := item.get_closest_marker("question"):
             if not mark.args or mark.args[0] not in self._names:
@@ -267,7 +269,7 @@ class _Recorder:
             batch.append((replace(request, target=target, begins="", copy=True), outcome.value))
         return batch
 
-    def _run(self, item: Any, check: Check, run: Callable[[Sides], None]) -> None:
+    def _run(self, item: Any, check: HiddenCheck, run: Callable[[Sides], None]) -> None:
         sides, started = Sides(self._link, self._reference, self._functions), time.process_time()
         check.function, check.guide = run, Guide(learning=True)
         self._exchanges.clear()

@@ -11,15 +11,15 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from autograder.grading.bounds import Overworked, within_time
 from autograder.grading.caller import Caller
-from autograder.grading.checks import Check
-from autograder.grading.repairing import find_repair
-from autograder.grading.result import QuestionResult, Repair
-from autograder.grading.scoring import Scorer, Trial, allowance_after
+from autograder.grading.checks import HiddenCheck
+from autograder.grading.half_marks import Made
+from autograder.grading.line_search import find_repair
+from autograder.grading.result import QuestionResult, StoredRepair
+from autograder.grading.scoring import CheckRun, Scorer, allowance_after
 from autograder.grading.session import Session
-from autograder.grading.slips import Made
 from autograder.grading.suite import Suite
+from autograder.grading.worker_limits import WorkerTimeout, within_time
 from autograder.sandbox import wire
 from classkit.calling import Outcome
 from classkit.diagnosis.accidents import accident
@@ -81,7 +81,7 @@ class InSandbox(Probe):
 
 
 def review(
-    suite: Suite, session: Session, name: str, trial: Trial | None = None
+    suite: Suite, session: Session, name: str, trial: CheckRun | None = None
 ) -> tuple[Report, str]:
     """The report from the public inputs, and a digest of what the answer did on them."""
     question, limits = suite.public.questions[name], suite.terms.limits
@@ -100,7 +100,7 @@ def review(
 
     try:
         return within_time(5 * limits.cpu_seconds, work)
-    except Overworked:
+    except WorkerTimeout:
         session.close()
         return Report(name), ""
 
@@ -141,7 +141,7 @@ def _with_line(
         result,
         mistakes=_ids_of(report),
         feedback=as_text(report),
-        repair=Repair(found.repair.lines, found.repair.code) if found.is_complete else None,
+        repair=StoredRepair(found.repair.lines, found.repair.code) if found.is_complete else None,
     )
 
 
@@ -206,12 +206,12 @@ def _result(
     )
 
 
-def _hundredths(score: float, trial: Trial | None) -> float:
+def _hundredths(score: float, trial: CheckRun | None) -> float:
     """Half is a promise, so it is never rounded down."""
     return math.ceil(round(score * 100, 6)) / 100 if trial and trial.slip else round(score, 2)
 
 
-def _check_lines(checks: list[Check], trial: Trial | None) -> list[CheckLine]:
+def _check_lines(checks: list[HiddenCheck], trial: CheckRun | None) -> list[CheckLine]:
     outcomes: dict[str, str] = {}
     for number, check in enumerate(checks):
         sentence, outcome = check.sentence, "not run"
@@ -226,7 +226,7 @@ def _check_lines(checks: list[Check], trial: Trial | None) -> list[CheckLine]:
     return [CheckLine(*line) for line in outcomes.items()]
 
 
-def _status(trial: Trial | None) -> Literal["correct", "partial", "wrong", "missing"]:
+def _status(trial: CheckRun | None) -> Literal["correct", "partial", "wrong", "missing"]:
     if trial is None:
         return "missing"
     return "correct" if trial.share == 1 else "partial" if trial.share else "wrong"
@@ -236,7 +236,7 @@ def _shows_a_fault(report: Report) -> bool:
     return bool(report.causes or report.example)
 
 
-def _add_hidden_facts(report: Report, trial: Trial, was_tried_in_public: bool) -> None:
+def _add_hidden_facts(report: Report, trial: CheckRun, was_tried_in_public: bool) -> None:
     """What only the hidden inputs showed, in fixed words of our own."""
     if trial.banned:
         report.causes = [banned_cause(trial.banned)]
@@ -253,7 +253,7 @@ def _add_hidden_facts(report: Report, trial: Trial, was_tried_in_public: bool) -
             report.notes.append(NO_EXAMPLE)
 
 
-def _notes_on_others(suite: Suite, program: Program, name: str, trial: Trial) -> Iterator[str]:
+def _notes_on_others(suite: Suite, program: Program, name: str, trial: CheckRun) -> Iterator[str]:
     """How the rest of the notebook bears on this answer."""
     asked_for = {name}.union(*(check.uses for check in suite.checks[name]))
     used = asked_for.union(*map(program.builds_on, asked_for)) if trial.stand_ins else set()

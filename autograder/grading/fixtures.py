@@ -16,7 +16,7 @@ from autograder.course.layout import Course, load_course
 from autograder.course.reference import Reference
 from autograder.course.solution import Solution
 from autograder.course.surroundings import Surroundings
-from autograder.grading.sides import Sides, link_to
+from autograder.grading.student_and_reference import Sides, link_to
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide
 

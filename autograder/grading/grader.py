@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.grading.fingerprint import fingerprint
-from autograder.grading.proven import is_proven, remember_proof
+from autograder.grading.proof_cache import is_proven, remember_proof
 from autograder.grading.result import Result, ungraded
 from autograder.intake.submission import Submission
 from autograder.sandbox.host import Sandbox
@@ -16,7 +16,7 @@ from autograder.sandbox.probe import prove_confinement
 from classkit.reading.cells import Unreadable
 
 if TYPE_CHECKING:
-    from autograder.grading.notebooks import NotebookSuite
+    from autograder.grading.notebook_suite import NotebookSuite
     from autograder.grading.suite import Suite
 
 
@@ -36,14 +36,14 @@ class AnySuite(Protocol):
 def suite_loader(kind: str) -> Callable[[Sandbox, Assignment], AnySuite]:
     """Each kind takes time to import, and few courses have them all."""
     if kind == "quiz":
-        from autograder.grading.quiz import QuizSuite
+        from autograder.grading.quiz_suite import QuizSuite
 
         return lambda sandbox, each: QuizSuite(sandbox.course, each)
     if kind == "imported":
         from autograder.grading.imported.suite import ImportedSuite
 
         return lambda sandbox, each: ImportedSuite(sandbox, each, each.built(current=True))
-    from autograder.grading.notebooks import NotebookSuite
+    from autograder.grading.notebook_suite import NotebookSuite
 
     return NotebookSuite
 

@@ -3,9 +3,9 @@
 import re
 
 from autograder.grading.caller import Caller
-from autograder.grading.lacks import Needs, lines_for_staff, may_lack
+from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import QuestionResult
-from autograder.grading.scoring import Scorer, Trial, allowance_after
+from autograder.grading.scoring import CheckRun, Scorer, allowance_after
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from classkit.reading.program import Program
@@ -16,7 +16,7 @@ def with_holds(
 ) -> tuple[list[QuestionResult], list[str]]:
     """The results, and lines for the TA. Call this last: it may send hidden inputs."""
     lost = [result for result in results if result.status != "correct"]
-    if not (lost and may_lack(program)):
+    if not (lost and may_miss_something(program)):
         return results, []
     given = {re.split(r"[/.]", name)[0] for name in suite.reference.solution.given_files}
     held, unknown = {}, set()
@@ -34,7 +34,9 @@ def with_holds(
     return results, lines_for_staff(results, unknown)
 
 
-def _stopped_a_call(needs: Needs, suite: Suite, session: Session, name: str, trial: Trial) -> bool:
+def _stopped_a_call(
+    needs: Needs, suite: Suite, session: Session, name: str, trial: CheckRun
+) -> bool:
     if suite.forms[name] != "function":
         return False
     checks = suite.checks[name]

@@ -11,7 +11,7 @@ from classkit.report import Report
 MOST_NOTES = 12
 
 
-class Repair(Struct, frozen=True):
+class StoredRepair(Struct, frozen=True):
     # Counted from 1, in the code as the student wrote it.
     lines: list[int]
     # The whole answer, edited. Any helpers that it calls come after it.
@@ -47,7 +47,7 @@ class QuestionResult(Struct, frozen=True):
     # The other answers that it calls. Empty if it is right, and so are they.
     calls: list[str] = []
     # For staff only: small edits to the student's own code, with which it earns full marks.
-    repair: Repair | None = None
+    repair: StoredRepair | None = None
     # For the TA, if it is held: what the grader lacked, and what to do.
     hold: str = ""
     shown: Shown | None = None

@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import msgspec
 
-from autograder.grading.checks import Check
+from autograder.grading.checks import HiddenCheck
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.independence import Trace, trace_of
-from autograder.grading.lacks import may_lack
+from autograder.grading.missing_libraries import may_miss_something
 from autograder.grading.result import Basis, QuestionResult, Result, Soundness
 from autograder.grading.scoring import Scorer, reach_of
 from autograder.grading.suite import Suite
@@ -48,7 +48,7 @@ def digests_of_checks(suite: Suite) -> dict[str, str]:
     # Fixtures are asked for by name, and may be imported.
     used = {"*"}.union(*(each.uses for each in for_all))
 
-    def of(checks: list[Check]) -> str:
+    def of(checks: list[HiddenCheck]) -> str:
         own = needed_for({*used, *(n for c in checks for n in (c.defined_as, *c.fixtures))}, steps)
         recorded = [(c.sentence, c.weight, c.sees_changes, c.calls, c.results) for c in checks]
         return _digest(shared, [step.statement.text for step in own], recorded)
@@ -87,7 +87,7 @@ class Reuse:
             for name in suite.checks
         }
         # What is held depends on what is installed, which no digest covers.
-        self._is_lasting = not may_lack(program)
+        self._is_lasting = not may_miss_something(program)
         self._results = {each.id: each for each in earlier.questions} if earlier else {}
         self._basis = (self._is_lasting and earlier and earlier.basis) or Basis("", [], {}, {})
         self.due = {n for n, now in self._digests.items() if self._basis.digests.get(n) != now}

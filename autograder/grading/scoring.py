@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 from autograder.course.settings import Limits
 from autograder.grading.caller import Caller
-from autograder.grading.checks import Check
-from autograder.grading.invited import invited_by, is_unwritten
+from autograder.grading.changed_data import data_changed_before
+from autograder.grading.checks import HiddenCheck
+from autograder.grading.expected_calls import answers_it_may_call, is_unwritten
+from autograder.grading.half_marks import SHARE_KEPT, Made, Slip, slip_in
 from autograder.grading.result import Soundness
 from autograder.grading.session import Session
-from autograder.grading.sides import Sides
-from autograder.grading.slips import SHARE_KEPT, Made, Slip, slip_in
-from autograder.grading.spoiled import spoiled_for
+from autograder.grading.student_and_reference import Sides
 from autograder.grading.suite import Suite
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
@@ -25,7 +25,7 @@ MOST_TRIALS = 8
 
 
 @dataclass
-class Trial:
+class CheckRun:
     """One run of a question's checks. `results` come from hidden inputs: never show them."""
 
     passed: list[bool]
@@ -43,7 +43,7 @@ class Trial:
 
 
 # Runs a question's checks with these stand-ins, after that trial.
-Run = Callable[[Sequence[str], Trial | None], Trial]
+RunChecks = Callable[[Sequence[str], CheckRun | None], CheckRun]
 
 
 def reach_of(suite: Suite, program: Program, name: str) -> set[str]:
@@ -66,7 +66,7 @@ class Scorer:
         self.found, self.notes = dict(session.found), session.notes
         self.had_accidents = session.accidents > 0
         # None for a question with no answer.
-        self.trials: dict[str, Trial | None] = {}
+        self.trials: dict[str, CheckRun | None] = {}
         self.soundness = dict(soundness)
         # For each answer, the unwritten ones that it calls although the handout does not say to.
         self.not_stood_in: dict[str, list[str]] = {}
@@ -78,7 +78,7 @@ class Scorer:
                 self.trials[name] = self.score(name)
                 self.soundness[name] = _soundness(self.trials[name], checks)
 
-    def score(self, name: str) -> Trial | None:
+    def score(self, name: str) -> CheckRun | None:
         suite, program = self._suite, self._program
         reach = reach_of(suite, program, name) & suite.used_by_others & self.soundness.keys()
         above = itertools.takewhile(name.__ne__, suite.checks)
@@ -87,7 +87,7 @@ class Scorer:
         doomed = {each for each in earlier if earlier[each].is_broken}
         # Otherwise a gradient could be had from finite differences of the reference's loss.
         blank = {each for each in doomed if earlier[each].is_missing or is_unwritten(program, each)}
-        for each in blank - invited_by(suite, name) if blank else ():
+        for each in blank - answers_it_may_call(suite, name) if blank else ():
             doomed.remove(each)
             del earlier[each]
             self.not_stood_in.setdefault(name, []).append(each)
@@ -101,23 +101,23 @@ class Scorer:
         trials = _trials(functools.partial(self.run, name), earlier, first)
         faulty = _faulty(earlier)
 
-        def merit(trial: Trial) -> tuple[object, ...]:
+        def merit(trial: CheckRun) -> tuple[object, ...]:
             """On a tie, the run with no earlier fault or style in it shows its own most clearly."""
             returned = sum(outcome.returned for _, outcome, _ in trial.made)
             is_clean = set(faulty) <= set(trial.stand_ins)
             return trial.share, self.can_be_shown(trial), is_clean, returned
 
         best = max(trials, key=merit)
-        if best.share < 1 and (spoiled := spoiled_for(suite, program, name)):
+        if best.share < 1 and (spoiled := data_changed_before(suite, program, name)):
             restored = self.run(name, [*faulty, *spoiled], best)
             best = restored if restored.share > best.share else best
         return best if name in self.found or best.share else None
 
-    def can_be_shown(self, trial: Trial) -> bool:
+    def can_be_shown(self, trial: CheckRun) -> bool:
         """Whether its stand-ins may serve in the process that feedback comes from."""
         return all(name in self._suite.arities for name in trial.stand_ins)
 
-    def run(self, name: str, stand_ins: Sequence[str], after: Trial | None) -> Trial:
+    def run(self, name: str, stand_ins: Sequence[str], after: CheckRun | None) -> CheckRun:
         suite, checks = self._suite, self._suite.checks[name]
         if name in self._run_live:
             # The last run may have used up a generator, or changed an object.
@@ -141,7 +141,7 @@ class Scorer:
                 caller.load_afresh(self._program, name)
             yield caller
 
-    def score_instead(self, name: str, program: Program) -> Trial | None:
+    def score_instead(self, name: str, program: Program) -> CheckRun | None:
         """What this question would earn in a program that differs only in that answer."""
         with self._suite.session(program) as session:
             return Scorer(self._suite, program, session, self.soundness).score(name)
@@ -155,7 +155,7 @@ class Scorer:
             self.trials[name] = max(trial, afresh, key=lambda each: each.share)
 
 
-def _run_checks(suite: Suite, checks: list[Check], caller: Caller, banned: str) -> Trial:
+def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned: str) -> CheckRun:
     sides = Sides(caller.link, suite.reference, suite.functions)
     sides.scratch = caller.scratch
     passed: list[bool] = []
@@ -187,7 +187,7 @@ def _run_checks(suite: Suite, checks: list[Check], caller: Caller, banned: str) 
     share, limit = earned / sum(check.weight for check in checks), _limit_in(caller.seen)
     may_be_a_slip = share < SHARE_KEPT and not (banned or limit)
     slip = slip_in(ordinary, caller.until_limit) if may_be_a_slip else ""
-    return Trial(
+    return CheckRun(
         passed,
         SHARE_KEPT if slip else share,
         caller.stand_ins,
@@ -208,7 +208,9 @@ def _faulty(earlier: dict[str, Soundness]) -> list[str]:
     return [name for name, each in earlier.items() if each.is_faulty]
 
 
-def _trials(run: Run, earlier: dict[str, Soundness], first: Trial | None) -> list[Trial]:
+def _trials(
+    run: RunChecks, earlier: dict[str, Soundness], first: CheckRun | None
+) -> list[CheckRun]:
     """`earlier` holds the earlier answers that this one may use."""
     faulty, styled = _faulty(earlier), any(each.is_styled for each in earlier.values())
     trials = [first or run(faulty, None)]
@@ -229,7 +231,7 @@ def _trials(run: Run, earlier: dict[str, Soundness], first: Trial | None) -> lis
     return trials
 
 
-def _soundness(trial: Trial | None, checks: list[Check]) -> Soundness:
+def _soundness(trial: CheckRun | None, checks: list[HiddenCheck]) -> Soundness:
     if trial is None:
         return Soundness(is_missing=True, is_faulty=True, is_broken=True, is_styled=False)
     pairs = zip(trial.results, (each for check in checks for each in check.results), strict=True)
@@ -256,6 +258,6 @@ def _form(result: Packed) -> object:
     return "other"
 
 
-def allowance_after(limits: Limits, trial: Trial | None) -> Allowance:
+def allowance_after(limits: Limits, trial: CheckRun | None) -> Allowance:
     """An answer that has already run out of time once is not waited for as long again."""
     return Allowance(limits, timeouts=bool(trial and trial.limit == "time"))

@@ -8,12 +8,12 @@ from autograder.course.layout import Assignment
 from autograder.course.reference import Reference
 from autograder.course.solution import Solution
 from autograder.course.surroundings import Surroundings
-from autograder.grading.checks import Check
+from autograder.grading.checks import HiddenCheck
 from autograder.grading.choosing import Expected, read_handout
 from autograder.grading.collecting import collect_checks, functions_among
 from autograder.grading.public_checks import Builder
+from autograder.grading.reference_stand_in import ReferenceStandIn
 from autograder.grading.session import FromTheStart, Session
-from autograder.grading.stand_in import StandIn
 from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox, Terms
 from classkit.diagnosis.differences import has_parts
@@ -34,7 +34,7 @@ class Suite:
     sandbox: Sandbox
     terms: Terms
     reference: Reference
-    checks: dict[str, list[Check]]
+    checks: dict[str, list[HiddenCheck]]
     # With the wrong answers to values and choices, which the kit leaves out.
     public: PublicChecks
     # As the kit has them, and whether the last build stored just these.
@@ -75,12 +75,12 @@ class Suite:
         }
 
     @functools.cached_property
-    def stand_in(self) -> StandIn:
+    def stand_in(self) -> ReferenceStandIn:
         program = self.reference.solution.program(list(self.arities), self.public.whole)
         session = Session(
             self.sandbox, self.terms, program, dict.fromkeys(self.arities, "function")
         )
-        return StandIn(session, self.public, self.terms.limits)
+        return ReferenceStandIn(session, self.public, self.terms.limits)
 
     @functools.cached_property
     def expected(self) -> Expected:

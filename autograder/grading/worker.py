@@ -10,8 +10,8 @@ import threading
 from multiprocessing.connection import Connection
 
 from autograder.errors import UserError
-from autograder.grading.bounds import IN_A_WORKER
 from autograder.grading.grader import Grader, suite_loader
+from autograder.grading.worker_limits import IN_A_WORKER
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.launch import Launcher, fork_on_request, pin
 

@@ -12,7 +12,7 @@ from autograder.course.layout import Assignment, Course
 from autograder.course.quiz.paper import Paper
 from autograder.course.quiz.questions import Question
 from autograder.course.quiz.templates import load_quiz
-from autograder.grading.quiz import judge, key_of
+from autograder.grading.quiz_suite import judge, key_of
 from autograder.grading.result import QuestionResult
 from autograder.reports.pages import templates
 from autograder.reports.spreadsheet import as_text

@@ -17,7 +17,7 @@ from autograder.actions.links import Visitor, make_links
 from autograder.course.layout import Course
 from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
-from autograder.grading.workers import Workers
+from autograder.grading.pool_options import Workers
 from autograder.web import (
     class_pages,
     delivery_pages,

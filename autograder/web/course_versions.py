@@ -15,7 +15,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.student_access import check_rules
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.pool import Pool
-from autograder.grading.workers import Workers
+from autograder.grading.pool_options import Workers
 from autograder.sandbox.host import secrets_of
 from autograder.web.classroom import Classroom
 

@@ -20,7 +20,7 @@ from autograder.gradebook import sittings, tokens
 from autograder.gradebook.quiz_access import end_of, own_sittings, still_running
 from autograder.gradebook.sittings import Sitting
 from autograder.gradebook.student_access import StudentAccess
-from autograder.grading.quiz import judge
+from autograder.grading.quiz_suite import judge
 from autograder.reports.feedback import card
 from autograder.web.quiz_clock import Saved, update_sitting
 from autograder.web.quiz_views import AskedQuestion, asked

@@ -15,7 +15,7 @@ from autograder.gradebook.attempts import Attempt, load_submission
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.quiz_access import end_of, still_running
-from autograder.grading.quiz import Answered
+from autograder.grading.quiz_suite import Answered
 from autograder.web.classroom import Classroom
 from classkit.formula import FormulaError
 

@@ -16,7 +16,7 @@ from autograder.actions.links import LAST_URL
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
-from autograder.grading.workers import Workers
+from autograder.grading.pool_options import Workers
 from autograder.integrations.lti.delivery import deliver_next
 from autograder.integrations.lti.launch import LaunchVerifier
 from autograder.integrations.lti.services import Services

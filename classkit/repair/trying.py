@@ -21,7 +21,7 @@ MOST_HELPERS = 6
 BYTES_PER_UNIT = 20
 
 
-class Found(NamedTuple):
+class ConfirmedRepair(NamedTuple):
     source: str
     repair: Repair
     # Whether it earns full marks. If not, it is not reported as a repair.

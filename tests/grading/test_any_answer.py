@@ -205,7 +205,7 @@ def test_what_cannot_be_judged_is_refused_with_its_address(small, solution, chec
 
 def test_a_proof_is_remembered(small, monkeypatch):
     assignment = small({"f": "f = 1"}, "def test_it(student): assert student.f == 1")
-    monkeypatch.setattr("autograder.grading.notebooks.prove", lambda *_: 1 / 0)
+    monkeypatch.setattr("autograder.grading.notebook_suite.prove", lambda *_: 1 / 0)
     assert type(assignment.grader)(assignment.grader.sandbox).suite(assignment.id).checks
     assignment.assignment.hidden_checks.write_text("def test_it(student): assert student.f > 0")
     with pytest.raises(ZeroDivisionError):

@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from autograder.grading import repairing
+from autograder.grading import line_search
 from autograder.reports.feedback import feedback_page
 from autograder.reports.tally import Tally
 from tests.support import COURSE, CUBED, lost, question, shows_the_line_and_not_the_fix, solved
@@ -87,7 +87,7 @@ def test_a_line_that_leaves_the_stable_part_is_marked_but_is_no_repair(grade):
 def test_the_same_slip_is_searched_for_once_and_proved_each_time(small, monkeypatch):
     course, code = small(SOLUTION, CHECKS), LARGEST.replace("best = item", "best = max")
     first = course.grade(largest=code).questions[0].repair
-    monkeypatch.setattr(repairing, "repairs", None)
+    monkeypatch.setattr(line_search, "repairs", None)
     assert first and course.grade(largest=code).questions[0].repair == first
     assert course.grade("largest([1])", largest=code).questions[0].repair == first
 

@@ -8,7 +8,7 @@ import pytest
 from autograder.course.layout import load_course
 from autograder.course.quiz.templates import load_quiz
 from autograder.grading import pool
-from autograder.grading.quiz import QuizSuite
+from autograder.grading.quiz_suite import QuizSuite
 from tests.desk import Desk, write_tree
 
 COURSE = """\

@@ -7,7 +7,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.uploads import record_upload
 from autograder.grading import pool
 from autograder.grading.pool import GraderPool
-from autograder.grading.quiz import as_submission, key_of
+from autograder.grading.quiz_suite import as_submission, key_of
 from tests.integrations.canvas.stand_in import TOKEN, Canvas
 
 

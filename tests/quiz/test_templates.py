@@ -9,7 +9,7 @@ from autograder.authoring.release import released_files
 from autograder.authoring.verify_quiz import verify_quiz
 from autograder.course.quiz.paper import Paper
 from autograder.errors import CourseError
-from autograder.grading.quiz import judge, key_of
+from autograder.grading.quiz_suite import judge, key_of
 from autograder.reports.feedback import card
 from tests.support import COURSE
 

@@ -11,7 +11,7 @@ from autograder.course.quiz.paper import Paper
 from autograder.gradebook import sittings
 from autograder.gradebook.schema import quiz as tables
 from autograder.grading.pool import Pool
-from autograder.grading.quiz import QuizSuite, key_of
+from autograder.grading.quiz_suite import QuizSuite, key_of
 from tests.web.harness import running
 
 QUIZ, STAFF_QUIZ = "/assignments/short", "/staff/assignments/short"

@@ -15,8 +15,7 @@ from autograder.course.imported import Test
 from autograder.grading.imported.placing import statements_in
 from autograder.grading.imported.running import Run
 from autograder.grading.imported.work import SheetWork
-from autograder.grading.result import QuestionResult
-from autograder.grading.result import Repair as StoredRepair
+from autograder.grading.result import QuestionResult, StoredRepair
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
@@ -25,7 +24,7 @@ from classkit.render import as_text
 from classkit.repair.running import OUT_OF_STEPS
 from classkit.repair.search import GiveUp, Tried, repairs
 from classkit.repair.slips import Repair, point_out
-from classkit.repair.trying import Found, editable, text_of, tried_by_check, with_repair
+from classkit.repair.trying import ConfirmedRepair, editable, text_of, tried_by_check, with_repair
 
 # In the search's units. Each trial is a live test, which costs far more than a batched call.
 WORK, WORK_OF_A_CASE, WORK_OF_A_REQUEST = 15_000, 150, 60
@@ -79,7 +78,7 @@ class _Search(Run):
         return tried_by_check(verdict.share == 1, outcomes, len(outcomes), work)
 
 
-def find_repair(scored: Run, name: str, tests: list[Test]) -> Found | None:
+def find_repair(scored: Run, name: str, tests: list[Test]) -> ConfirmedRepair | None:
     """An edit of that function, with which all these tests pass, and so do those that did."""
     plan, ids = scored.plan, {test.id for test in tests}
     stops = [(stop, test) for stop, test in plan.stops if test.id in ids]
@@ -102,7 +101,7 @@ def find_repair(scored: Run, name: str, tests: list[Test]) -> Found | None:
         )
         verdicts = Run(setting, scored.sheet, edited).go().verdicts.values()
         if all(verdict.share == 1 for verdict in itertools.chain(*verdicts)):
-            return Found(text_of(steps), repair, True)
+            return ConfirmedRepair(text_of(steps), repair, True)
     return None
 
 

@@ -17,7 +17,6 @@ import numpy as np
 
 from autograder.course.imported import Case, Sheet, Test
 from autograder.course.surroundings import Surroundings
-from autograder.grading.bounds import Overworked, within_memory, within_time
 from autograder.grading.imported.cases import (
     Progress,
     ending_of,
@@ -30,6 +29,7 @@ from autograder.grading.imported.mirror import Mirror, seed_generators
 from autograder.grading.imported.planning import Plan
 from autograder.grading.imported.scope import MainModule, Scope
 from autograder.grading.session import MOST_TIMEOUTS, Session
+from autograder.grading.worker_limits import WorkerTimeout, within_memory, within_time
 from autograder.sandbox import wire
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide
@@ -181,7 +181,7 @@ class Run:
             verdicts.append(lost or verdict)
             is_first = False
             if not self._process.alive:
-                is_known = case.kind == "cell" and not isinstance(verdict.error, Overworked)
+                is_known = case.kind == "cell" and not isinstance(verdict.error, WorkerTimeout)
                 self._fatal[key] = self._last if is_known and not lost else 0
                 self._lost[key] = verdicts[-1]
                 break
@@ -230,7 +230,7 @@ class Run:
                 raise
             except BaseException as raised:
                 share, error = 0.0, raised
-        limit = link.stopped or ("time" if isinstance(error, Overworked) else "")
+        limit = link.stopped or ("time" if isinstance(error, WorkerTimeout) else "")
         if limit:
             self._process.close()
         elif error is None:

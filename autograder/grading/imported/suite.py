@@ -19,7 +19,7 @@ from autograder.grading.imported.planning import plan
 from autograder.grading.imported.repairing import with_lines
 from autograder.grading.imported.running import Run, Setting, Verdict
 from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, cells_of
-from autograder.grading.lacks import Needs, lines_for_staff, may_lack
+from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import HandAnswer, QuestionResult, Result, few_notes
 from autograder.intake.submission import Submission
 from autograder.sandbox import wire
@@ -110,7 +110,7 @@ class ImportedSuite:
                 results |= {t.id: self._result(t, [], [], [], lost) for t in tests}
                 continue
             run, shown, said = self._run(own, work, tests)
-            scores, is_suspect = run.verdicts, may_lack(run.plan.program)
+            scores, is_suspect = run.verdicts, may_miss_something(run.plan.program)
             notes += (
                 f"{own.file}: {note}" if len(self.finder.sheets) > 1 else note for note in said
             )

@@ -6,7 +6,7 @@ from autograder.course.layout import Course
 from autograder.course.solution import Solution
 from autograder.errors import CourseError
 from autograder.grading.choosing import choose_work
-from autograder.grading.scoring import Scorer, Trial
+from autograder.grading.scoring import CheckRun, Scorer
 from autograder.grading.suite import Suite
 from autograder.intake.submission import File
 
@@ -50,7 +50,7 @@ def prove(course: Course, suite: Suite) -> None:
             )
 
 
-def _reasons(suite: Suite, name: str, trial: Trial | None) -> list[str]:
+def _reasons(suite: Suite, name: str, trial: CheckRun | None) -> list[str]:
     if trial is None:
         return ["It is not defined there."]
     if trial.banned:

@@ -26,7 +26,7 @@ TAKEN = re.compile(r"\bfrom +[\w.]+ +import *(\([^)]*|.*)")
 SUSPECT = {T_STRING_CALL, *(name.rpartition(".")[2] for name in [*DROPPED, *NEWER])}
 
 
-class Lack(NamedTuple):
+class MissingFeature(NamedTuple):
     # The word by which an error names it.
     word: str
     # What the answer does, and what the TA can do about it.
@@ -38,7 +38,7 @@ def _is_installed(library: str) -> bool:
     return library in sys.modules or find_spec(library) is not None
 
 
-def may_lack(program: Program) -> bool:
+def may_miss_something(program: Program) -> bool:
     """A quick look, which spares most work a closer one."""
     code = "\n".join(each.text for each in program.statements if "import" in each.text)
     imported = {*map("".join, IMPORT.findall(code))}
@@ -66,22 +66,24 @@ class Needs:
         self.unknown = self._absent - INSTALLABLE.keys()
         self.lacks = list(self._lacks())
 
-    def _lacks(self) -> Iterable[Lack]:
+    def _lacks(self) -> Iterable[MissingFeature]:
         regrade = f"run `autograder regrade {self._id}`"
         for library in sorted(self._absent & INSTALLABLE.keys()):
             install = f"Run `pip install {INSTALLABLE[library]}` beside the grader, then {regrade}"
-            yield Lack(library, f"imports `{library}`, which the grader does not have", install)
+            yield MissingFeature(
+                library, f"imports `{library}`, which the grader does not have", install
+            )
         for name in sorted(self._names & DROPPED.keys()):
             library = name.partition(".")[0]
             what = f"uses {spelt(name)}, which {library} {LIBRARIES[library]} no longer has"
             remedy = f"Grade a copy of the file with `{DROPPED[name]}` in its place"
-            yield Lack(name.rpartition(".")[2], what, remedy)
+            yield MissingFeature(name.rpartition(".")[2], what, remedy)
         for name in sorted(self._names & NEWER.keys()):
             if sys.version_info < NEWER[name]:
                 python = "Python {}.{}".format(*NEWER[name])
                 word = T_STRING_CALL if name == T_STRING else name.rpartition(".")[2]
                 what = f"uses {spelt(name)}, which needs {python}"
-                yield Lack(word, what, f"Install the grader on {python}, then {regrade}")
+                yield MissingFeature(word, what, f"Install the grader on {python}, then {regrade}")
 
     def explain(self, outcome: Outcome) -> bool:
         """Whether an error names what is lacking, or what a skipped statement was to make."""

@@ -6,12 +6,12 @@ import re
 from autograder.grading.suite import Suite
 from classkit.reading.program import Program, steps_of
 
-INVITING = (
+ASKS_TO_CALL = (
     r"\b(?:[Cc]all(?:s|ing)?|(?:[Rr]e)?[Uu]s(?:e|es|ing)|(?:with|from|on) your)\b[^.]*?\b{0}\b"
 )
 
 
-def invited_by(suite: Suite, name: str) -> set[str]:
+def answers_it_may_call(suite: Suite, name: str) -> set[str]:
     """Those that the solution or a check calls, and those that its part of the handout asks for."""
     text, questions = "", list(suite.public.questions)
     for cell in suite.public.handout:
@@ -20,7 +20,7 @@ def invited_by(suite: Suite, name: str) -> set[str]:
             text += cell.text
             break
         text = "" if bound & {*questions} else text + "\n" + cell.text * (not cell.is_code)
-    named = {q for q in questions if re.search(rf"{INVITING.format(q)}|\b{q}\(", text)}
+    named = {q for q in questions if re.search(rf"{ASKS_TO_CALL.format(q)}|\b{q}\(", text)}
     named = named.union(*(check.uses for check in suite.checks[name]))
     return named.union(*map(suite.reference.program.reach, named | {name}))
 

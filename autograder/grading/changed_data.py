@@ -12,7 +12,7 @@ from classkit.reading.usage import seems_to_change
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
-def spoiled_for(suite: Suite, program: Program, question: str) -> list[str]:
+def data_changed_before(suite: Suite, program: Program, question: str) -> list[str]:
     """The given names that this value uses, and that a cell above it changes, or should have."""
     if suite.forms[question] != "value":
         return []

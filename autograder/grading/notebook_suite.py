@@ -7,10 +7,10 @@ from autograder.grading.by_hand import answers_by_hand
 from autograder.grading.choosing import choose_work
 from autograder.grading.explaining import results_of
 from autograder.grading.holding import with_holds
-from autograder.grading.proof import prove
 from autograder.grading.result import Basis, QuestionResult, Result, few_notes
 from autograder.grading.reuse import Reuse, digests_of_checks
 from autograder.grading.scoring import Scorer
+from autograder.grading.solution_proof import prove
 from autograder.grading.suite import load_suite
 from autograder.intake.submission import Submission
 from autograder.sandbox.host import Sandbox

@@ -21,7 +21,7 @@ MOST_REMEMBERED = 20_000
 MAX_REMEMBERED_BYTES = 1024
 
 
-class StandIn:
+class ReferenceStandIn:
     def __init__(self, session: Session, public: PublicChecks, limits: Limits) -> None:
         self._session, self._limits, self.questions = session, limits, public.questions
         self._remembered: dict[bytes, Outcome] = {}

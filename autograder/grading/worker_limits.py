@@ -22,7 +22,7 @@ _expired: list[bool] = []
 T = TypeVar("T")
 
 
-class Overworked(BaseException):
+class WorkerTimeout(BaseException):
     pass
 
 
@@ -30,7 +30,7 @@ def _interrupt(*_: object) -> None:
     # Again soon, in case the check catches it.
     signal.setitimer(signal.ITIMER_VIRTUAL, AGAIN_SECONDS)
     _expired.append(True)
-    raise Overworked
+    raise WorkerTimeout
 
 
 @functools.cache
@@ -39,7 +39,7 @@ def _listen() -> None:
 
 
 def within_time(cpu_seconds: float, work: Callable[[], T]) -> T:
-    """Raises Overworked once this process has used that much."""
+    """Raises WorkerTimeout once this process has used that much."""
     if threading.current_thread() is not threading.main_thread():
         return work()
     _listen()
@@ -54,7 +54,7 @@ def within_time(cpu_seconds: float, work: Callable[[], T]) -> T:
             raise
     # Inside a call from student code, the order to stop is caught and handed to that code.
     if _expired:
-        raise Overworked
+        raise WorkerTimeout
     return result
 
 

@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from autograder.grading.bounds import Overworked, within_time
 from autograder.grading.caller import Caller
-from autograder.grading.checks import Check
-from autograder.grading.scoring import Scorer, Trial
-from autograder.grading.sides import Sides
+from autograder.grading.checks import HiddenCheck
+from autograder.grading.scoring import CheckRun, Scorer
+from autograder.grading.student_and_reference import Sides
 from autograder.grading.suite import Suite
+from autograder.grading.worker_limits import WorkerTimeout, within_time
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
@@ -27,7 +27,7 @@ from classkit.repair.running import OUT_OF_STEPS
 from classkit.repair.search import WORK, GiveUp, Test, Tried, repairs
 from classkit.repair.slips import Repair
 from classkit.repair.trying import (
-    Found,
+    ConfirmedRepair,
     editable,
     is_numeric,
     plain_among,
@@ -45,7 +45,7 @@ WORK_OF_A_CHECK = 100
 
 def find_repair(
     suite: Suite, program: Program, scorer: Scorer, name: str, behaviour: str
-) -> Found | None:
+) -> ConfirmedRepair | None:
     """`behaviour` is a digest of what the answer gave on the public inputs."""
     trial, steps = scorer.trials[name], editable(program, name, suite.public.questions)
     if not (trial and steps):
@@ -55,19 +55,19 @@ def find_repair(
     only_stable = all(ok or check.stable for check, ok in zip(checks, trial.passed, strict=True))
     excused = [check.stable and not only_stable for check in checks]
 
-    def confirmed(repair: Repair) -> Found | None:
+    def confirmed(repair: Repair) -> ConfirmedRepair | None:
         if not repair.passes_all:
-            return Found(source, repair, False)
+            return ConfirmedRepair(source, repair, False)
         after = scorer.score_instead(name, with_repair(program, steps, repair))
         if after and all(map(max, after.passed, excused)):
-            return Found(source, repair, after.share == 1)
+            return ConfirmedRepair(source, repair, after.share == 1)
         return None
 
     # Students make the same slips. The search is not repeated for them, but its proof is.
-    searched = checks[0].searched
+    found_repairs = checks[0].found_repairs
     key = source, behaviour, *trial.passed
-    if key in searched:
-        return next(filter(None, map(confirmed, searched[key])), None)
+    if key in found_repairs:
+        return next(filter(None, map(confirmed, found_repairs[key])), None)
     limits, found = suite.terms.limits, None
     short = replace(limits, cpu_seconds=limits.cpu_seconds / 4, wall_seconds=limits.cpu_seconds / 4)
     with scorer.calling(name, trial.stand_ins, Allowance(short, steps=10**6)) as caller:
@@ -80,8 +80,8 @@ def find_repair(
             caller.session.close()
             if found := confirmed(repair):
                 break
-    if len(searched) < MOST_REMEMBERED and (found or not trying.was_stopped):
-        searched[key] = [found.repair] if found else []
+    if len(found_repairs) < MOST_REMEMBERED and (found or not trying.was_stopped):
+        found_repairs[key] = [found.repair] if found else []
     return found
 
 
@@ -96,7 +96,7 @@ class _Trying:
         # Whether a limit ended the search, and not its count.
         self.was_stopped = False
 
-    def tests(self, cases: list[Case], trial: Trial, with_stable: bool) -> list[Test]:
+    def tests(self, cases: list[Case], trial: CheckRun, with_stable: bool) -> list[Test]:
         question, name = self._question, self._name
         public: list[Test] = [
             functools.partial(self._on_case, case, wire.Call(name, case.arguments))
@@ -111,7 +111,7 @@ class _Trying:
                 hidden[passed] += self._tests_for(check, passed, theirs)
         return [*public, *hidden[False], *hidden[True]][: len(public) + MOST_TESTS]
 
-    def _tests_for(self, check: Check, passed: bool, theirs: list[object]) -> Iterator[Test]:
+    def _tests_for(self, check: HiddenCheck, passed: bool, theirs: list[object]) -> Iterator[Test]:
         """Single inputs tell more than a whole check, where it only compares with the solution."""
         guide, question = check.guide, self._question
         is_plain = not (check.is_live or check.stable or guide.raised or guide.changed_arguments)
@@ -162,14 +162,14 @@ class _Trying:
     def _judged(self, work: Callable[[], list[Tried]]) -> list[Tried]:
         try:
             return within_time(self._suite.terms.limits.cpu_seconds, work)
-        except Overworked:
+        except WorkerTimeout:
             raise self._stop() from None
 
-    def _on_check(self, check: Check, codes: Sequence[str], steps: int) -> list[Tried]:
+    def _on_check(self, check: HiddenCheck, codes: Sequence[str], steps: int) -> list[Tried]:
         with self._suite.reference.surroundings.entered():
             return [self._checked(check, code, steps) for code in codes]
 
-    def _checked(self, check: Check, code: str, steps: int) -> Tried:
+    def _checked(self, check: HiddenCheck, code: str, steps: int) -> Tried:
         (outcomes,) = self._run(check.calls, [code], steps)
         link, send, live = self._caller.link, self._caller.link.send, []
 

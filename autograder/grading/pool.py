@@ -16,7 +16,7 @@ from autograder.course.layout import Course
 from autograder.errors import UserError
 from autograder.grading.result import Result, ungraded
 from autograder.intake.submission import Submission
-from autograder.sandbox.launch import Launcher, launcher_of_servers
+from autograder.sandbox.launcher import Launcher, launcher_of_servers
 
 # Submissions held in memory for each worker, so that none waits for the next to be read.
 AHEAD = 3

@@ -13,7 +13,7 @@ from autograder.errors import UserError
 from autograder.grading.grader import Grader, suite_loader
 from autograder.grading.worker_limits import IN_A_WORKER
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.launch import Launcher, fork_on_request, pin
+from autograder.sandbox.launcher import Launcher, fork_on_request, pin
 
 
 def _end_with(lifeline: socket.socket) -> None:

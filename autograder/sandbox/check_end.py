@@ -10,8 +10,8 @@ from autograder.sandbox import classes, wire
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide, joined, label_after, part_of
 from autograder.sandbox.handles import Handle, forward, is_handle, move, place_of
-from autograder.sandbox.lending import by_name, refuse_unless_allowed, refuse_unless_lendable
 from autograder.sandbox.link import Link, Send, error_in
+from autograder.sandbox.passed_objects import by_name, refuse_unless_allowed, refuse_unless_lendable
 from classkit.calling import Effects, Outcome
 from classkit.compare import as_data
 from classkit.plain import Packed, Packer, unpack

@@ -11,9 +11,9 @@ import threading
 import msgspec
 
 from autograder.sandbox import wire
+from autograder.sandbox.child_environment import Sleeper
 from autograder.sandbox.notebook_end import NotebookEnd
-from autograder.sandbox.stand_in import StandIns
-from autograder.sandbox.world import Sleeper
+from autograder.sandbox.stand_in_proxies import StandIns
 from classkit.calling import Outcome
 from classkit.facts import facts_of
 from classkit.plain import pack, too_large

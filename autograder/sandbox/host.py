@@ -12,7 +12,7 @@ import msgspec
 from autograder.course.layout import Course, packaged_course
 from autograder.course.settings import Limits
 from autograder.sandbox import wire
-from autograder.sandbox.launch import Launcher, is_open, launcher_of_servers, refusal
+from autograder.sandbox.launcher import Launcher, is_open, launcher_of_servers, refusal
 from autograder.sandbox.process import Process
 from classkit.plain import MAX_BYTES
 

@@ -11,7 +11,7 @@ from autograder.course.imported import BUILT
 from autograder.errors import ConfinementError
 from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox, Terms
-from autograder.sandbox.launch import refusal
+from autograder.sandbox.launcher import refusal
 from autograder.sandbox.process import Allowance
 from classkit.plain import MAX_BYTES, pack, unpack
 from classkit.reading.cells import Cell

@@ -88,7 +88,7 @@ class Launcher:
 
 def launcher_of_servers() -> Launcher:
     inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
-    return Launcher.of("autograder.sandbox.server", STUDENT_ENVIRONMENT | inherited)
+    return Launcher.of("autograder.sandbox.fork_server", STUDENT_ENVIRONMENT | inherited)
 
 
 def fork_on_request(serve: Callable[..., None]) -> None:

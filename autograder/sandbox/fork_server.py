@@ -18,8 +18,8 @@ from typing import TypeVar
 import msgspec
 
 from autograder.course.kit import use_kit
-from autograder.sandbox import child, world
-from autograder.sandbox.launch import fork_on_request, pin
+from autograder.sandbox import child, child_environment
+from autograder.sandbox.launcher import fork_on_request, pin
 from autograder.sandbox.libraries import ALWAYS, load, postpone
 from autograder.sandbox.scratch import empty, link_files
 from autograder.sandbox.wire import HEADER, Files, Fork, Ready, Setup, encode
@@ -97,7 +97,7 @@ def serve(control: socket.socket, home: Home) -> None:
     except (OSError, RuntimeError) as error:
         control.sendall(encode(Ready(problem=str(error))))
         return
-    world.prepare(home.scratch)
+    child_environment.prepare(home.scratch)
     control.sendall(encode(Ready(str(home.scratch), method)))
     children: set[int] = set()
     try:
@@ -113,7 +113,7 @@ def serve(control: socket.socket, home: Home) -> None:
                 link_files(home.scratch, home.copy_of(request.files))
             _, confine = home.confinement(request.files)
             load(request.modules)
-            world.seed_numpy()
+            child_environment.seed_numpy()
             # A collection in the child would otherwise copy every page that it scans.
             gc.freeze()
             if (pid := _fork()) == 0:

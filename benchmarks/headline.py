@@ -16,7 +16,7 @@ from peers import Answers, time_nbgrader, time_otter
 
 from autograder.course.layout import Assignment
 from autograder.course.solution import Solution
-from autograder.course.surroundings import Surroundings
+from autograder.course.working_folder import WorkingFolder
 from autograder.demo.notebooks import Writer
 from autograder.grading.collecting import collect_checks
 
@@ -24,7 +24,7 @@ from autograder.grading.collecting import collect_checks
 def floor(assignment: Assignment, answers: Answers) -> float:
     """Seconds to run the same answers through the same checks, with no grader around them."""
     solution = Solution(assignment)
-    collected = collect_checks(COURSE, solution, Surroundings.of(solution))
+    collected = collect_checks(COURSE, solution, WorkingFolder.of(solution))
     checks, reference = collected.checks, collected.reference.notebook
     solutions = Writer(assignment).solutions
     started = time.perf_counter()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.actions.mark import Answer
 from autograder.course.layout import Assignment, Course
-from autograder.course.written import WrittenQuestion
+from autograder.course.rubrics import WrittenQuestion
 from autograder.errors import UserError
 from autograder.gradebook.attempts import Attempt, load_submission
 from autograder.gradebook.database import Gradebook

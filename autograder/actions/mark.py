@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from autograder.course.layout import Assignment, Course
-from autograder.course.written import WrittenQuestion, written_questions
+from autograder.course.rubrics import WrittenQuestion, written_questions
 from autograder.errors import UserError
 from autograder.gradebook.attempt_score import still_counts
 from autograder.gradebook.attempts import Attempt

@@ -8,10 +8,10 @@ from importlib import resources
 from typing import Any
 
 from autograder.course.layout import Assignment, Course
+from autograder.course.rubrics import cells_of_questions, written_questions
 from autograder.course.settings import STEPS_IN_ALL
 from autograder.course.solution import Solution, read_source
 from autograder.course.stubs import literal_in, names_to_write, with_stubs
-from autograder.course.written import cells_of_questions, written_questions
 from autograder.errors import CourseError, needs_extra
 from classkit.diagnosis.wording import listed
 from classkit.formula import FormulaError

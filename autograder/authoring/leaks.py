@@ -6,9 +6,9 @@ from pathlib import Path, PurePath
 
 from autograder.authoring.printed import formulas_asked_in, printed_formulas
 from autograder.course.layout import Assignment, Course
+from autograder.course.rubrics import written_questions
 from autograder.course.solution import Solution
 from autograder.course.stubs import REGION, literal_in
-from autograder.course.written import written_questions
 from autograder.grading.public_checks import stored_public_checks
 from classkit.kinds import forms_of
 from classkit.public import read_public_checks

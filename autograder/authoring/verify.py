@@ -61,7 +61,7 @@ class Verifier:
         self.suites = {self.course.settings.seed: self.suite}
         for seed in range(self.course.settings.seed + 1, self.course.settings.seed + seeds):
             course = _changed(self.course, seed=seed)
-            other = collect_checks(course, self.solution, reference.surroundings)
+            other = collect_checks(course, self.solution, reference.working_folder)
             self.suites[seed] = dataclasses.replace(self.suite, checks=other.checks)
 
     def _shares(
@@ -121,7 +121,7 @@ class Verifier:
                 docstring_of(name, sources), scope, name, None, None
             )
             output: list[str] = []
-            with self.suite.reference.surroundings.entered():
+            with self.suite.reference.working_folder.entered():
                 runner = doctest.DocTestRunner(optionflags=LENIENT)
                 runner.run(test, out=output.append)
             if output:

@@ -21,7 +21,7 @@ from autograder.actions.mark import (
 from autograder.cli.marking import HOW
 from autograder.cli.printing import say
 from autograder.course.layout import Assignment, Course
-from autograder.course.written import WrittenQuestion
+from autograder.course.rubrics import WrittenQuestion
 from autograder.errors import UserError
 from autograder.gradebook.attempt_score import share
 from autograder.gradebook.database import Gradebook

@@ -33,7 +33,7 @@ class Slot(Struct, omit_defaults=True):
     cell_id: str = ""
 
 
-class Case(Struct, omit_defaults=True):
+class ImportedCase(Struct, omit_defaults=True):
     """The smallest part of a test that earns points."""
 
     points: float
@@ -101,7 +101,7 @@ class Test(Struct, omit_defaults=True):
     id: str
     # It sees the notebook as it stands after the slot with this number.
     after: int
-    cases: list[Case]
+    cases: list[ImportedCase]
     all_or_nothing: bool = False
     # The file that defines the cases, if they are functions.
     file: str = ""

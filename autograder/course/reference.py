@@ -17,7 +17,7 @@ import numpy as np
 from autograder.course.kit import use_kit
 from autograder.course.layout import Assignment
 from autograder.course.solution import Solution
-from autograder.course.surroundings import Surroundings
+from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from classkit.reading.program import Step, needed_for
 from classkit.reading.workspace import Ignored, close_figures, execute, lines_of
@@ -27,9 +27,13 @@ class Reference:
     """With `whole`, all its statements run. Otherwise only those that `names` are seen to need."""
 
     def __init__(
-        self, solution: Solution, surroundings: Surroundings, names: list[str], whole: bool = False
+        self,
+        solution: Solution,
+        working_folder: WorkingFolder,
+        names: list[str],
+        whole: bool = False,
     ) -> None:
-        self.solution, self.surroundings = solution, surroundings
+        self.solution, self.working_folder = solution, working_folder
         self.whole = whole or not solution.only_defines(names)
         self.program = solution.program(names, self.whole)
         self.notebook = self._run(self.program.steps)
@@ -58,7 +62,7 @@ class Reference:
         notebook = ModuleType(f"solution_{assignment.id}")
         vars(notebook).update(get_ipython=Ignored(), display=Ignored())
         modules = {name: ModuleType(name) for name in self.solution.modules}
-        with self.surroundings.entered(), _as_in_the_sandbox(notebook):
+        with self.working_folder.entered(), _as_in_the_sandbox(notebook):
             sys.modules.update(modules)
             for step, line in zip(steps, lines_of(steps), strict=True):
                 try:
@@ -107,5 +111,5 @@ def _as_in_the_sandbox(notebook: ModuleType) -> Iterator[None]:
 def load_reference(assignment: Assignment) -> SimpleNamespace:
     """Its attributes are the answers."""
     solution, names = Solution(assignment), list(assignment.points)
-    notebook = Reference(solution, Surroundings.of(solution), names).notebook
+    notebook = Reference(solution, WorkingFolder.of(solution), names).notebook
     return SimpleNamespace(**{name: getattr(notebook, name) for name in names})

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from autograder.course.layout import Assignment, Course
-from autograder.course.written import written_questions
+from autograder.course.rubrics import written_questions
 from autograder.demo.notebooks import Writer, as_bytes, as_script, code_cell
 
 ORDINARY = 20

@@ -21,7 +21,7 @@ from msgspec.structs import replace
 from autograder.course.layout import Course
 from autograder.course.reference import Reference
 from autograder.course.solution import Solution
-from autograder.course.surroundings import Surroundings
+from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from autograder.grading import fixtures
 from autograder.grading.checks import HiddenCheck, through_pytest
@@ -110,7 +110,7 @@ def _tests_in(course: Course, solution: Solution) -> list[Any]:
     return collector.items
 
 
-def collect_checks(course: Course, solution: Solution, around: Surroundings) -> Collected:
+def collect_checks(course: Course, solution: Solution, around: WorkingFolder) -> Collected:
     """The checks have all just passed on the solution in this process, under this seed."""
     assignment = solution.assignment
     path, listed = assignment.hidden_checks, list(assignment.points)
@@ -164,7 +164,7 @@ class _Recorder:
         self._reference, self._names = reference, names
         self._assignment = reference.solution.assignment
         # The student's part is played by a second run, which the checks are free to change.
-        twin = Reference(reference.solution, reference.surroundings, names, reference.whole)
+        twin = Reference(reference.solution, reference.working_folder, names, reference.whole)
         self._exchanges: list[tuple[wire.Call, Outcome]] = []
         self._link, self._largest = link_to(twin, self._watch), 0
         self._functions = functions_among(reference)

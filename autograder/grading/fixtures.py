@@ -15,7 +15,7 @@ from autograder.course.kit import use_kit
 from autograder.course.layout import Course, load_course
 from autograder.course.reference import Reference
 from autograder.course.solution import Solution
-from autograder.course.surroundings import Surroundings
+from autograder.course.working_folder import WorkingFolder
 from autograder.grading.student_and_reference import Sides, link_to
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide
@@ -29,7 +29,7 @@ __all__ = [
 # The engine puts these here. Plain pytest finds the course that the checks lie in.
 COURSE = pytest.StashKey[Course]()
 SIDES = pytest.StashKey[Sides]()
-OWN_SIDES = pytest.StashKey[tuple[Sides, Surroundings]]()
+OWN_SIDES = pytest.StashKey[tuple[Sides, WorkingFolder]]()
 ENTERED = pytest.StashKey[contextlib.ExitStack]()
 
 
@@ -65,7 +65,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     module: Any = item.getparent(pytest.Module)
     if OWN_SIDES not in module.stash:
         solution = Solution(course.assignment(name))
-        around = Surroundings.of(solution)
+        around = WorkingFolder.of(solution)
         theirs, ours = (Reference(solution, around, [], whole=True) for _ in range(2))
         module.stash[OWN_SIDES] = Sides(link_to(theirs), ours, ()), around
     item.config.stash[SIDES], around = module.stash[OWN_SIDES]

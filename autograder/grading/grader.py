@@ -40,7 +40,7 @@ def suite_loader(kind: str) -> Callable[[Sandbox, Assignment], AnySuite]:
 
         return lambda sandbox, each: QuizSuite(sandbox.course, each)
     if kind == "imported":
-        from autograder.grading.imported.suite import ImportedSuite
+        from autograder.grading.imported.imported_suite import ImportedSuite
 
         return lambda sandbox, each: ImportedSuite(sandbox, each, each.built(current=True))
     from autograder.grading.notebook_suite import NotebookSuite

@@ -166,7 +166,7 @@ class _Trying:
             raise self._stop() from None
 
     def _on_check(self, check: HiddenCheck, codes: Sequence[str], steps: int) -> list[Tried]:
-        with self._suite.reference.surroundings.entered():
+        with self._suite.reference.working_folder.entered():
             return [self._checked(check, code, steps) for code in codes]
 
     def _checked(self, check: HiddenCheck, code: str, steps: int) -> Tried:

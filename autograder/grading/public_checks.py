@@ -159,7 +159,7 @@ class Builder:
     def _declared(self) -> dict[str, declare.Public]:
         if not (path := self._examples_file).exists():
             return {}
-        with self._reference.surroundings.entered():
+        with self._reference.working_folder.entered():
             try:
                 declared: dict[str, declare.Public] = runpy.run_path(str(path)).get("PUBLIC", {})
             except Exception as error:
@@ -236,7 +236,7 @@ class Builder:
             stubs = [cell.text for cell in self._handout if cell.is_code]
             stubs += map(self._solution.module_stub, self._solution.modules)
             text = docstring_of(question.id, stubs)
-            with self._reference.surroundings.entered():
+            with self._reference.working_folder.entered():
                 inputs = calls_in(text, question.id, vars(self._reference.notebook))
             checks = [declare.Check(EXAMPLES_HOLD, inputs)] if inputs else []
             declared = dataclasses.replace(declared, checks=checks, examples=text)

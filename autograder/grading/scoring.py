@@ -161,7 +161,7 @@ def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned:
     passed: list[bool] = []
     results: list[Packed] = []
     ordinary: list[Made] = []
-    with suite.reference.surroundings.entered():
+    with suite.reference.working_folder.entered():
         # In the file's order, since a live check may change what the next one reads.
         for _, alike in itertools.groupby(checks, key=lambda check: check.is_live):
             run = list(alike)

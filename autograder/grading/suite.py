@@ -7,7 +7,7 @@ from typing import Any
 from autograder.course.layout import Assignment
 from autograder.course.reference import Reference
 from autograder.course.solution import Solution
-from autograder.course.surroundings import Surroundings
+from autograder.course.working_folder import WorkingFolder
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.choosing import Expected, read_handout
 from autograder.grading.collecting import collect_checks, functions_among
@@ -95,7 +95,7 @@ class Suite:
         return Session(self.sandbox, self.terms, program, self.forms)
 
     def close(self) -> None:
-        self.reference.surroundings.close()
+        self.reference.working_folder.close()
 
 
 def load_suite(
@@ -103,7 +103,7 @@ def load_suite(
 ) -> Suite:
     """With a new `handout`, the public checks are made anew too."""
     solution = Solution(assignment)
-    collected = collect_checks(sandbox.course, solution, Surroundings.of(solution))
+    collected = collect_checks(sandbox.course, solution, WorkingFolder.of(solution))
     files = wire.Files(str(assignment.sources / "files"), tuple(solution.given_files))
     most = max(MAX_BYTES, ROOM_TO_DIFFER * collected.largest)
     passed = tuple(name for name in solution.libraries if name.startswith(PASSED_TO_ANSWERS))

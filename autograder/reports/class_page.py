@@ -13,8 +13,8 @@ from autograder.gradebook.grades import Grade
 from autograder.reports.hand_tally import summarise_by_hand
 from autograder.reports.pages import templates
 from autograder.reports.passages import without_docstring
-from autograder.reports.plots import RIGHT, drawing, svg_address
 from autograder.reports.similarity import SimilarPair
+from autograder.reports.svg_plots import RIGHT, drawing, svg_address
 from autograder.reports.tally import MIN_FOR_DISCRIMINATION, Tally, summarise_questions
 
 BANDS = 10

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from autograder.course.layout import Assignment
-from autograder.course.written import RubricItem, written_questions
+from autograder.course.rubrics import RubricItem, written_questions
 from autograder.errors import CourseError
 from autograder.gradebook.attempt_score import share
 from autograder.gradebook.decisions import Mark

@@ -1,4 +1,4 @@
-"""The surroundings that student code starts in: nobody reads, types or waits."""
+"""The working_folder that student code starts in: nobody reads, types or waits."""
 
 import bdb
 import builtins

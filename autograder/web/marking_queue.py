@@ -18,7 +18,7 @@ from autograder.actions.mark import (
     waiting_answers,
 )
 from autograder.course.layout import Assignment
-from autograder.course.written import WrittenQuestion
+from autograder.course.rubrics import WrittenQuestion
 from autograder.errors import UserError
 from autograder.gradebook.attempt_score import share
 from autograder.gradebook.attempts import Attempt

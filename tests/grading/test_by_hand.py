@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.course.written import written_questions
+from autograder.course.rubrics import written_questions
 from autograder.demo.notebooks import as_bytes, as_script
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import digest

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
-from autograder.course.written import written_questions
+from autograder.course.rubrics import written_questions
 from autograder.web import student
 from tests.support import LOGISTIC, chromium
 from tests.web.harness import RIGHT, eventually

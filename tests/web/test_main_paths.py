@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from autograder.course.written import written_questions
+from autograder.course.rubrics import written_questions
 from autograder.demo.notebooks import as_bytes
 from tests.support import LOGISTIC, WRITER
 from tests.web.harness import ONE_SLIP, WRONG, course_with, running

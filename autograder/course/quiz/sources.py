@@ -16,7 +16,7 @@ from autograder.course.layout import Assignment
 from autograder.course.reference import Reference
 from autograder.course.samples import Sample
 from autograder.course.solution import Solution
-from autograder.course.surroundings import Surroundings
+from autograder.course.working_folder import WorkingFolder
 
 # Of calls and turns of a loop. Some mistakes never stop, and work by hand takes far fewer.
 MAX_STEPS = 2_000
@@ -44,11 +44,11 @@ class Source:
         part, settings = copy.copy(self.solution), self.assignment.settings
         only_these = replace(settings, questions=dict.fromkeys(names, 0.0), by_hand={"": 0})
         part.assignment = dataclasses.replace(self.assignment, settings=only_these)
-        surroundings = Surroundings.of(part)
+        working_folder = WorkingFolder.of(part)
         try:
-            return vars(Reference(part, surroundings, names).notebook)
+            return vars(Reference(part, working_folder, names).notebook)
         finally:
-            surroundings.close()
+            working_folder.close()
 
     @functools.cached_property
     def names(self) -> list[str]:

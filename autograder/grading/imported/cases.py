@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any, NamedTuple
 
-from autograder.course.imported import Case, Test
+from autograder.course.imported import ImportedCase, Test
 from autograder.grading.imported.placing import runnable
 from autograder.grading.imported.scope import Scope
 from autograder.sandbox.handles import is_handle
@@ -127,7 +127,7 @@ def file_of(source: str) -> CodeType:
     return _compile(ast.parse(source), "exec")
 
 
-def run_case(test: Test, case: Case, scope: Scope, progress: Progress) -> None:
+def run_case(test: Test, case: ImportedCase, scope: Scope, progress: Progress) -> None:
     """Raises if it fails."""
     if case.hidden:
         progress.in_hidden = True
@@ -139,7 +139,7 @@ def run_case(test: Test, case: Case, scope: Scope, progress: Progress) -> None:
             (_run_doctest if case.kind == "doctest" else _run_function)(test, case, scope, progress)
 
 
-def _run_cell(case: Case, scope: Scope, progress: Progress) -> None:
+def _run_cell(case: ImportedCase, scope: Scope, progress: Progress) -> None:
     hidden = set(case.hidden_lines)
     # A visible statement may have a hidden part, which makes all of it hidden.
     pieces = [(piece, not hidden.isdisjoint(piece.lines)) for piece in pieces_of(case.source)]
@@ -155,7 +155,7 @@ def _run_cell(case: Case, scope: Scope, progress: Progress) -> None:
         progress.last_value = eval(piece.code, scope)
 
 
-def _run_function(test: Test, case: Case, scope: Scope, progress: Progress) -> None:
+def _run_function(test: Test, case: ImportedCase, scope: Scope, progress: Progress) -> None:
     # The file has globals of its own, as in otter.
     names = {"__builtins__": scope["__builtins__"], "__name__": "test"}
     exec(file_of(test.file), names)
@@ -165,7 +165,7 @@ def _run_function(test: Test, case: Case, scope: Scope, progress: Progress) -> N
     function(**{name: scope if name == "env" else scope.get(name) for name in wanted})
 
 
-def _run_doctest(test: Test, case: Case, scope: Scope, progress: Progress) -> None:
+def _run_doctest(test: Test, case: ImportedCase, scope: Scope, progress: Progress) -> None:
     usual = sys.stdout, sys.displayhook
     try:
         for example, code in examples_of(case.source):
@@ -208,7 +208,7 @@ def ending_of(value: Any) -> str:
     return "points" if isinstance(value, numbers.Real) else ""
 
 
-def share_earned(test: Test, case: Case, value: Any) -> float:
+def share_earned(test: Test, case: ImportedCase, value: Any) -> float:
     """Of a case that ran to its end. A cell's last value may be its points."""
     if test.learnt.ends_with == "truth":
         return float(ending_of(value) == "truth")
@@ -231,7 +231,7 @@ def _shown(value: Any) -> str:
     return repr(value) if type(value) is float else show(value)
 
 
-def example_of_ending(test: Test, case: Case, progress: Progress, printed: str) -> Example:
+def example_of_ending(test: Test, case: ImportedCase, progress: Progress, printed: str) -> Example:
     """For a cell that ran to its end, and whose last value says that points were lost."""
     got = "\n".join(filter(None, [printed.strip(), _shown(progress.last_value)]))
     expected = "True" if test.learnt.ends_with == "truth" else f"{case.points:g}"

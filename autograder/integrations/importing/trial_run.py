@@ -14,10 +14,10 @@ from autograder.course.imported import Built, Learnt, Manual, Sheet, Test
 from autograder.course.layout import Assignment
 from autograder.course.settings import Limits, OwnLimits
 from autograder.grading.imported.cases import examples_of, file_of, pieces_of
+from autograder.grading.imported.imported_suite import ImportedSuite, answer_modules, module_names
+from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun
 from autograder.grading.imported.placing import WRITES_FILE
 from autograder.grading.imported.planning import plan
-from autograder.grading.imported.running import Run, Verdict
-from autograder.grading.imported.suite import ImportedSuite, answer_modules, module_names
 from autograder.integrations.importing.name_sources import (
     add_sources,
     imports_in,
@@ -79,7 +79,7 @@ def _rounded_up(needed: float) -> int:
     return int(2 ** math.ceil(math.log2(max(needed, 1))))
 
 
-def _fails(verdicts: list[Verdict]) -> bool:
+def _fails(verdicts: list[CaseVerdict]) -> bool:
     return any(verdict.share < 1 for verdict in verdicts)
 
 
@@ -147,24 +147,24 @@ class TrialRun:
 
     def _run(
         self, sheet: Sheet, limits: Limits, solved: bool = True, learning: bool = False
-    ) -> Run:
+    ) -> NotebookRun:
         assignment = dataclasses.replace(self._assignment, limits=limits)
         with contextlib.closing(ImportedSuite(self._sandbox, assignment, self.built)) as suite:
             planned = plan(*suite.own_work(sheet, solved), [test.id for test in sheet.tests])
             planned.program.incidental.clear()
-            run = Run(suite.scoring, sheet, planned, learning=learning)
+            run = NotebookRun(suite.scoring, sheet, planned, learning=learning)
             if learning:
                 run.watch = self._meters[sheet.name] = Meter()
             self._largest = max(self._largest, run.go().largest)
         return run
 
-    def _try(self, sheet: Sheet) -> Run:
+    def _try(self, sheet: Sheet) -> NotebookRun:
         for test in sheet.tests:
             way = test.learnt
             test.learnt = Learnt(their_helpers=way.their_helpers, their_files=way.their_files)
         return self._run(sheet, GENEROUS, learning=True)
 
-    def _failing(self, sheet: Sheet, run: Run) -> list[Test]:
+    def _failing(self, sheet: Sheet, run: NotebookRun) -> list[Test]:
         return [test for test in sheet.tests if _fails(run.verdicts[test.id])]
 
     def _learn_sheet(self, sheet: Sheet) -> None:
@@ -190,14 +190,16 @@ class TrialRun:
             if not self._failing(sheet, self._try(sheet)):
                 return
 
-    def _drop_failures(self, sheet: Sheet, run: Run, telling: Run | None = None) -> bool:
+    def _drop_failures(
+        self, sheet: Sheet, run: NotebookRun, telling: NotebookRun | None = None
+    ) -> bool:
         failing = self._failing(sheet, run)
         for test in failing:
             is_told = telling and _fails(telling.verdicts[test.id])
             _by_hand(sheet, test, self._why(test, telling if telling and is_told else run))
         return bool(failing)
 
-    def _why(self, test: Test, run: Run) -> str:
+    def _why(self, test: Test, run: NotebookRun) -> str:
         verdict = next(verdict for verdict in run.verdicts[test.id] if verdict.share < 1)
         if verdict.limit:
             return f"the solution {LIMITS[verdict.limit]} in its test"
@@ -278,7 +280,7 @@ class TrialRun:
                     _by_hand(sheet, test, f"it needs the library {' and '.join(sorted(lacking))}")
 
 
-def _said(run: Run) -> list[str]:
+def _said(run: NotebookRun) -> list[str]:
     errors = (str(verdict.error) for verdicts in run.verdicts.values() for verdict in verdicts)
     return [*run.notes, *run.secret_notes, *errors]
 

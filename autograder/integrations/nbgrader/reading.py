@@ -17,7 +17,7 @@ from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator
 from traitlets.config.loader import Config, PyFileConfigLoader
 
-from autograder.course.imported import Built, Case, Manual, Sheet, Slot, Test
+from autograder.course.imported import Built, ImportedCase, Manual, Sheet, Slot, Test
 from autograder.errors import CourseError
 from autograder.integrations.drafts import (
     Draft,
@@ -224,7 +224,7 @@ def _sheet(name: str, source: Any, handout: Any, config: Any) -> Sheet:
                 answers, is_tested = [number] if is_tested else [*answers, number], False
         elif utils.is_grade(cell) and is_code:
             slot.role, is_tested = "test", True
-            case = Case(
+            case = ImportedCase(
                 points, "cell", cell.source, hidden_lines=_hidden_lines(cell.source, config)
             )
             case.hidden = bool(case.hidden_lines) and not re.search(r"(?m)^\s*[^#\s]", given.source)

@@ -25,7 +25,7 @@ from otter.assign.tests_manager import AssignmentTestsManager
 from otter.nbmeta_config import NBMetadataConfig
 from otter.test_files import create_test_file
 
-from autograder.course.imported import Built, Case, Manual, Sheet, Slot, Test
+from autograder.course.imported import Built, ImportedCase, Manual, Sheet, Slot, Test
 from autograder.errors import CourseError
 from autograder.grading.imported.planning import CHECK
 from autograder.integrations.drafts import (
@@ -264,7 +264,7 @@ def _add_tests(
     sheet.tests.sort(key=lambda test: test.after)
 
 
-def _case(case: Any) -> Case:
+def _case(case: Any) -> ImportedCase:
     is_doctest = isinstance(case.body, str)
     source = case.body
     if not is_doctest:
@@ -274,4 +274,4 @@ def _case(case: Any) -> Case:
     name, message = str(case.name or ""), str(case.failure_message or "")
     # otter numbers those that have no name.
     name = "" if re.search(r" - \d+$", name) else name
-    return Case(float(case.points), kind, source, name, bool(case.hidden), message=message)
+    return ImportedCase(float(case.points), kind, source, name, bool(case.hidden), message=message)

@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.course.imported import Case, Sheet, Test
-from autograder.course.surroundings import Surroundings
+from autograder.course.imported import ImportedCase, Sheet, Test
+from autograder.course.working_folder import WorkingFolder
 from autograder.grading.imported.cases import (
     Progress,
     ending_of,
@@ -45,7 +45,7 @@ REPLACED = "One of the assignment's own files was removed or replaced."
 
 
 @dataclass
-class Verdict:
+class CaseVerdict:
     share: float
     # "time", "memory" or "crash".
     limit: str = ""
@@ -58,12 +58,12 @@ class Verdict:
 
 
 @dataclass
-class Setting:
+class RunContext:
     """What every run of an assignment has."""
 
     sandbox: Sandbox
     terms: Terms
-    around: Surroundings
+    around: WorkingFolder
     # The modules that the author gives, and those that students write.
     helpers: set[str]
     their_modules: set[str]
@@ -73,8 +73,8 @@ class Setting:
 
 
 @dataclass
-class Run:
-    setting: Setting
+class NotebookRun:
+    setting: RunContext
     sheet: Sheet
     plan: Plan
     only_visible: bool = False
@@ -82,7 +82,7 @@ class Run:
     learning: bool = False
     # Called after each stretch of the notebook, and after each test.
     watch: Callable[[Process], None] = lambda process: None
-    verdicts: dict[str, list[Verdict]] = field(default_factory=dict)
+    verdicts: dict[str, list[CaseVerdict]] = field(default_factory=dict)
     # What was skipped before anything hidden ran, and after.
     notes: list[str] = field(default_factory=list)
     secret_notes: list[str] = field(default_factory=list)
@@ -91,9 +91,9 @@ class Run:
     failures: dict[Statement, Outcome] = field(default_factory=dict)
     largest: int = 0
 
-    def go(self) -> "Run":
+    def go(self) -> "NotebookRun":
         setting, program = self.setting, self.plan.program
-        self._lost: dict[tuple[str, int], Verdict] = {}
+        self._lost: dict[tuple[str, int], CaseVerdict] = {}
         # For a lost cell: which of its requests ended the process.
         self._fatal: dict[tuple[str, int], int] = {}
         self._sent = self._last = self._avoided = 0
@@ -164,18 +164,18 @@ class Run:
     def _before_hidden(self) -> None:
         self._seen_hidden = True
 
-    def _run_test(self, test: Test, scope: Scope) -> list[Verdict]:
+    def _run_test(self, test: Test, scope: Scope) -> list[CaseVerdict]:
         learnt = test.learnt
         guide = Guide(learnt.forms, learnt.requests, learnt.raised, learning=self.learning)
         guide.tells_apart = learnt.tells_apart
-        verdicts: list[Verdict] = []
+        verdicts: list[CaseVerdict] = []
         is_first = True
         for number, case in enumerate(test.cases):
             lost = self._lost.get(key := (test.id, number))
             # A lost cell runs again up to its accident, since later tests may need what it made.
             self._sent, self._last, self._avoided = 0, 0, self._fatal.get(key, 0)
             if (lost and not self._avoided) or (case.hidden and self.only_visible):
-                verdicts.append(lost or Verdict(1.0))
+                verdicts.append(lost or CaseVerdict(1.0))
                 continue
             verdict = self._run_case(test, case, scope, guide, is_first)
             verdicts.append(lost or verdict)
@@ -191,8 +191,8 @@ class Run:
         return verdicts
 
     def _run_case(
-        self, test: Test, case: Case, scope: Scope, guide: Guide, is_first: bool
-    ) -> Verdict:
+        self, test: Test, case: ImportedCase, scope: Scope, guide: Guide, is_first: bool
+    ) -> CaseVerdict:
         link, limits = self._link, self.setting.terms.limits
         # An answer that has already run out of time is not waited for as long again.
         slow = [name for (name, _), verdict in self._lost.items() if verdict.limit == "time"]
@@ -234,12 +234,12 @@ class Run:
         if limit:
             self._process.close()
         elif error is None:
-            verdict = Verdict(1.0 if share > 1 - 1e-9 else share)
+            verdict = CaseVerdict(1.0 if share > 1 - 1e-9 else share)
             verdict.may_show = verdict.share < 1 and not (case.hidden or case.hidden_lines)
             if verdict.may_show and not self._seen_hidden:
                 verdict.example = example_of_ending(test, case, progress, printed.getvalue())
             return verdict
-        verdict = Verdict(0.0, limit, error=error)
+        verdict = CaseVerdict(0.0, limit, error=error)
         verdict.may_show = not case.hidden and (not progress.in_hidden or progress.more_visible)
         if error and verdict.may_show and not self._seen_hidden:
             source = {"cell": case.source, "function": test.file}.get(case.kind, "")

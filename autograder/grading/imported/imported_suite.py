@@ -12,12 +12,12 @@ from typing import Literal
 
 from autograder.course.imported import Built, Sheet, Test
 from autograder.course.layout import Assignment
-from autograder.course.surroundings import Surroundings
+from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from autograder.grading.by_hand import key_of
+from autograder.grading.imported.function_search import with_lines
+from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun, RunContext
 from autograder.grading.imported.planning import plan
-from autograder.grading.imported.repairing import with_lines
-from autograder.grading.imported.running import Run, Setting, Verdict
 from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, cells_of
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import HandAnswer, QuestionResult, Result, few_notes
@@ -56,8 +56,8 @@ class ImportedSuite:
             return Terms(assignment.limits, files, tuple(built.libraries), most)
 
         helpers = module_names(names)
-        self.scoring = Setting(
-            *(sandbox, terms(names), Surroundings(assignment.sources, names)),
+        self.scoring = RunContext(
+            *(sandbox, terms(names), WorkingFolder(assignment.sources, names)),
             *(helpers, answer_modules(built), built.has_solution),
             has_secrets=bool(built.secret_files),
         )
@@ -87,7 +87,9 @@ class ImportedSuite:
     def prove(self) -> None:
         """The solution must earn full marks, here and today."""
         for sheet in self.built.sheets if self.built.has_solution else ():
-            run = Run(self.scoring, sheet, plan(*self.own_work(sheet), self.assignment.points)).go()
+            run = NotebookRun(
+                self.scoring, sheet, plan(*self.own_work(sheet), self.assignment.points)
+            ).go()
             for name, verdicts in run.verdicts.items():
                 if any(verdict.share < 1 for verdict in verdicts):
                     raise CourseError(
@@ -149,7 +151,7 @@ class ImportedSuite:
 
     def _run(
         self, own: SheetWork, work: ImportedWork, tests: list[Test]
-    ) -> tuple[Run, dict[str, list[Verdict]], list[str]]:
+    ) -> tuple[NotebookRun, dict[str, list[CaseVerdict]], list[str]]:
         """The run that counts, the verdicts that may be shown, and the notes."""
         scripts = {
             name: cells
@@ -158,7 +160,7 @@ class ImportedSuite:
             if name in self.scoring.their_modules or not _is_installed(name)
         }
         planned = plan(own, scripts, {test.id for test in tests})
-        first = shown = Run(self.scoring, own.sheet, planned).go()
+        first = shown = NotebookRun(self.scoring, own.sheet, planned).go()
         lost = [
             at
             for at, (_, test) in enumerate(planned.stops)
@@ -169,16 +171,21 @@ class ImportedSuite:
         if lost:
             # All that a student reads comes from a process that has seen nothing hidden.
             again = planned._replace(stops=planned.stops[: max(lost) + 1])
-            shown = Run(self.showing, own.sheet, again, only_visible=True).go()
+            shown = NotebookRun(self.showing, own.sheet, again, only_visible=True).go()
         notes = planned.program.notes + shown.notes
         return first, first.verdicts | shown.verdicts, notes
 
-    def _needs(self, run: Run, test: Test) -> Needs:
+    def _needs(self, run: NotebookRun, test: Test) -> Needs:
         given = {*self.scoring.helpers, *self.scoring.their_modules, *self.built.missing}
         return Needs(self.assignment, run.plan.program, test.sources.needed, given)
 
     def _result(
-        self, test: Test, scores: list[Verdict], shown: list[Verdict], cells: list[Cell], blank: str
+        self,
+        test: Test,
+        scores: list[CaseVerdict],
+        shown: list[CaseVerdict],
+        cells: list[Cell],
+        blank: str,
     ) -> QuestionResult:
         points, report = self.assignment.points[test.id], Report(test.id)
         is_right = bool(scores) and all(verdict.share == 1 for verdict in scores)
@@ -214,7 +221,9 @@ def _is_installed(module: str) -> bool:
     return False
 
 
-def _explain(report: Report, test: Test, scores: list[Verdict], shown: list[Verdict]) -> None:
+def _explain(
+    report: Report, test: Test, scores: list[CaseVerdict], shown: list[CaseVerdict]
+) -> None:
     counts = {True: 0, False: 0}
     for case, score, seen in zip(test.cases, scores, shown, strict=True):
         counts[case.hidden] += 1

@@ -12,7 +12,7 @@ from types import ModuleType
 from autograder.course.solution import Solution
 
 
-class Surroundings:
+class WorkingFolder:
     """A copy of the assignment's files, so that a solution that writes changes no source."""
 
     def __init__(
@@ -30,7 +30,7 @@ class Surroundings:
                 shutil.copyfile(folder / name, target)
 
     @classmethod
-    def of(cls, solution: Solution) -> "Surroundings":
+    def of(cls, solution: Solution) -> "WorkingFolder":
         return cls(solution.assignment.sources / "files", solution.given_files, solution.modules)
 
     def forget_modules(self) -> None:

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from autograder.course.imported import Test
+from autograder.grading.imported.notebook_run import NotebookRun
 from autograder.grading.imported.placing import statements_in
-from autograder.grading.imported.running import Run
 from autograder.grading.imported.work import SheetWork
 from autograder.grading.result import QuestionResult, StoredRepair
 from autograder.sandbox import wire
@@ -31,7 +31,7 @@ WORK, WORK_OF_A_CASE, WORK_OF_A_REQUEST = 15_000, 150, 60
 MOST_REQUESTS, MOST_SEARCHES = 1000, 2
 
 
-class _Search(Run):
+class _SearchRun(NotebookRun):
     """Runs the notebook up to a question's place, and tries edits there."""
 
     def prepare(self, name: str, steps: list[Step], stops: list[tuple[int, Test]]) -> None:
@@ -78,7 +78,7 @@ class _Search(Run):
         return tried_by_check(verdict.share == 1, outcomes, len(outcomes), work)
 
 
-def find_repair(scored: Run, name: str, tests: list[Test]) -> ConfirmedRepair | None:
+def find_repair(scored: NotebookRun, name: str, tests: list[Test]) -> ConfirmedRepair | None:
     """An edit of that function, with which all these tests pass, and so do those that did."""
     plan, ids = scored.plan, {test.id for test in tests}
     stops = [(stop, test) for stop, test in plan.stops if test.id in ids]
@@ -92,21 +92,21 @@ def find_repair(scored: Run, name: str, tests: list[Test]) -> ConfirmedRepair | 
     terms = scored.setting.terms
     short = replace(terms.limits, cpu_seconds=terms.limits.cpu_seconds / 4)
     setting = dataclasses.replace(scored.setting, terms=dataclasses.replace(terms, limits=short))
-    search = _Search(setting, scored.sheet, plan._replace(stops=passed))
+    search = _SearchRun(setting, scored.sheet, plan._replace(stops=passed))
     search.prepare(name, steps, stops)
     search.go()
     if repair := search.found:
         edited = plan._replace(
             program=with_repair(plan.program, steps, repair), stops=passed + stops
         )
-        verdicts = Run(setting, scored.sheet, edited).go().verdicts.values()
+        verdicts = NotebookRun(setting, scored.sheet, edited).go().verdicts.values()
         if all(verdict.share == 1 for verdict in itertools.chain(*verdicts)):
             return ConfirmedRepair(text_of(steps), repair, True)
     return None
 
 
 def with_lines(
-    scored: Run, work: SheetWork, results: dict[str, QuestionResult]
+    scored: NotebookRun, work: SheetWork, results: dict[str, QuestionResult]
 ) -> dict[str, QuestionResult]:
     """Those results, with the line marked in each function that a small edit puts right."""
     marked = {}

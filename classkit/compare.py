@@ -157,7 +157,7 @@ def assert_matches(got: Any, expected: Any, rtol: float = RTOL, atol: float = AT
         if (described := _described(got, as_data(expected))) is not None:
             return assert_matches(*described, rtol, atol)
         if is_a(expected, "pandas", "DataFrame", "Series"):
-            from classkit.tables import assert_tables_match
+            from classkit.compare_tables import assert_tables_match
 
             return assert_tables_match(as_data(got), expected, rtol, atol)
     wanted = None if isinstance(expected, tuple) else _block(expected)

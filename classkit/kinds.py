@@ -11,7 +11,7 @@ from typing import Any
 from classkit.calling import Outcome
 from classkit.compare import as_data, is_a, matches, numbers
 from classkit.diagnosis.accidents import accident
-from classkit.diagnosis.differences import difference
+from classkit.diagnosis.differing_parts import difference
 from classkit.diagnosis.experiments import Ask
 from classkit.diagnosis.review import ask_formula, review, review_formula
 from classkit.diagnosis.wording import listed
@@ -110,7 +110,7 @@ class OpenEnded(Function):
         return review_measured(question, probe.call)
 
 
-class Formula(Kind):
+class FormulaKind(Kind):
     """Maths as text, which is scored by its value at seeded points."""
 
     form, advised = "text", (3, 2)
@@ -166,7 +166,7 @@ class Value(Kind):
         return matches(value, other)
 
 
-class Choice(Value):
+class ChoiceKind(Value):
     """One lettered option or several."""
 
     def review(self, question: Question, probe: Probe) -> Report:
@@ -193,8 +193,8 @@ KINDS: dict[str, Kind] = {
     "function": Function(),
     "open": OpenEnded(),
     "value": Value(),
-    "formula": Formula(),
-    "choice": Choice(),
+    "formula": FormulaKind(),
+    "choice": ChoiceKind(),
 }
 
 

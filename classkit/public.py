@@ -46,7 +46,7 @@ class Case:
 
 
 @dataclass
-class Attempt:
+class CaseResult:
     """What an answer did on one case."""
 
     case: Case
@@ -94,29 +94,29 @@ class Question:
     def with_defaults(self, values: list[Any]) -> list[Any]:
         return values + [unpack(value) for at, value in self.defaults if at >= len(values)]
 
-    def attempt(self, case: Case, outcome: Outcome) -> Attempt:
+    def attempt(self, case: Case, outcome: Outcome) -> CaseResult:
         if not outcome.returned:
-            return Attempt(case, outcome, None, "It did not return.")
+            return CaseResult(case, outcome, None, "It did not return.")
         got = _in_style_of(case.expected, unpack(outcome.value))
         if outcome.value == case.result:
-            return Attempt(case, outcome, got, "")
+            return CaseResult(case, outcome, got, "")
         if self.judge:
             try:
                 got = function_named(self.judge)(got, case.expected, *case.values)
             except Mismatch as verdict:
-                return Attempt(case, outcome, got, str(verdict), judged=True)
+                return CaseResult(case, outcome, got, str(verdict), judged=True)
         try:
             assert_matches(got, case.expected, case.rtol, case.atol)
         except Mismatch as difference:
-            return Attempt(case, outcome, got, str(difference))
-        return Attempt(case, outcome, got, "")
+            return CaseResult(case, outcome, got, str(difference))
+        return CaseResult(case, outcome, got, "")
 
     @functools.cached_property
-    def mistaken(self) -> Callable[[int, int], Attempt]:
+    def mistaken(self) -> Callable[[int, int], CaseResult]:
         """What a known mistake does on a case, by their positions."""
 
         @functools.cache
-        def attempt(mistake: int, case: int) -> Attempt:
+        def attempt(mistake: int, case: int) -> CaseResult:
             fields = {"value": self.cases[case].result} | self.mistakes[mistake]["outcomes"][case]
             return self.attempt(self.cases[case], Outcome(**fields))
 

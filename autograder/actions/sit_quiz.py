@@ -18,7 +18,7 @@ from autograder.gradebook.uploads import record_upload
 from autograder.grading.quiz_suite import as_submission
 
 
-class Edit(NamedTuple):
+class TypedAnswer(NamedTuple):
     """What one tab has in an answer's box."""
 
     text: str
@@ -33,12 +33,14 @@ def refuse_start(access: StudentAccess) -> None:
         raise TooSoon(access.wait, access.wait_seconds)
 
 
-def unsaved(db: Connection, sitting: Sitting, edits: Mapping[str, Edit]) -> dict[str, str]:
+def unsaved(db: Connection, sitting: Sitting, edits: Mapping[str, TypedAnswer]) -> dict[str, str]:
     saved = sittings.saved_answers(db, sitting.id)
     return {id: edit.text for id, edit in edits.items() if edit.text != saved.get(id, "")}
 
 
-def save_edits(db: Connection, sitting: Sitting, edits: Mapping[str, Edit]) -> dict[str, str]:
+def save_edits(
+    db: Connection, sitting: Sitting, edits: Mapping[str, TypedAnswer]
+) -> dict[str, str]:
     """Returns the texts that were not saved, since another tab has changed those answers."""
     saved = sittings.saved_answers(db, sitting.id)
     fitting = {id: edit.text for id, edit in edits.items() if saved.get(id, "") in edit.replaces}

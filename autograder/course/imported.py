@@ -48,7 +48,7 @@ class ImportedCase(Struct, omit_defaults=True):
     message: str = ""
 
 
-class Sources(Struct, omit_defaults=True):
+class NameOrigins(Struct, omit_defaults=True):
     """Where each name that a test mentions comes from. Any other is the notebook's."""
 
     # The author's statement that makes it: an import, a helper or a constant.
@@ -109,7 +109,7 @@ class Test(Struct, omit_defaults=True):
     checked_as: str = ""
     # The slots that answer it.
     answers: list[int] = []
-    sources: Sources = msgspec.field(default_factory=Sources)
+    sources: NameOrigins = msgspec.field(default_factory=NameOrigins)
     learnt: Learnt = msgspec.field(default_factory=Learnt)
 
     @property

@@ -27,7 +27,7 @@ from autograder.sandbox.guide import Guide
 from autograder.sandbox.process import SandboxFault
 from classkit.calling import Outcome
 from classkit.plain import Packed
-from classkit.repair.slips import Repair
+from classkit.repair.marked_line import Repair
 
 MOST_VERDICTS = 4096
 # A live check may take this many times the requests and the time that it took on the solution.

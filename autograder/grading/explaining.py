@@ -32,7 +32,7 @@ from classkit.layouts import Compared
 from classkit.plain import Packed, pack, unpack
 from classkit.reading.program import Program
 from classkit.render import as_text
-from classkit.repair.slips import point_out
+from classkit.repair.marked_line import point_out
 from classkit.repair.trying import needs_a_line
 from classkit.report import Cause, CheckLine, Report
 

@@ -23,9 +23,9 @@ from classkit.calling import Outcome
 from classkit.plain import pack
 from classkit.public import Case
 from classkit.reading.program import Program
+from classkit.repair.marked_line import Repair
 from classkit.repair.running import OUT_OF_STEPS
 from classkit.repair.search import WORK, GiveUp, Test, Tried, repairs
-from classkit.repair.slips import Repair
 from classkit.repair.trying import (
     ConfirmedRepair,
     editable,

@@ -16,7 +16,7 @@ from autograder.grading.reference_stand_in import ReferenceStandIn
 from autograder.grading.session import FromTheStart, Session
 from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox, Terms
-from classkit.diagnosis.differences import has_parts
+from classkit.diagnosis.differing_parts import has_parts
 from classkit.kinds import forms_of
 from classkit.plain import MAX_BYTES
 from classkit.plots import outline

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from autograder.actions import sit_quiz
-from autograder.actions.sit_quiz import Edit
+from autograder.actions.sit_quiz import TypedAnswer
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.openings import read_openings
 from autograder.gradebook.sittings import Sitting, read_sitting, running_sittings
@@ -26,7 +26,7 @@ def update_sitting(
     queue: GradingQueue,
     access: StudentAccess,
     sitting: Sitting,
-    edits: Mapping[str, Edit] = {},
+    edits: Mapping[str, TypedAnswer] = {},
     hands_in: bool = False,
 ) -> Saved:
     """One transaction, so that no answer is called saved unless the attempt will have it."""

@@ -11,7 +11,7 @@ import msgspec
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import JSONResponse, Response
 
-from autograder.actions.sit_quiz import Edit, refuse_start
+from autograder.actions.sit_quiz import TypedAnswer, refuse_start
 from autograder.course.layout import Assignment
 from autograder.course.quiz.paper import Paper
 from autograder.course.quiz.templates import load_quiz
@@ -106,10 +106,10 @@ def _typed(form: Mapping[str, str], question: str) -> str:
     return form.get(f"answer {question}", ticked)[: MAX_TYPED + 1]
 
 
-def _edits(own: OwnSitting, form: Mapping[str, str]) -> dict[str, Edit]:
+def _edits(own: OwnSitting, form: Mapping[str, str]) -> dict[str, TypedAnswer]:
     try:
         edits = {
-            id: Edit(_typed(form, id), msgspec.json.decode(replaces, type=list[str]))
+            id: TypedAnswer(_typed(form, id), msgspec.json.decode(replaces, type=list[str]))
             for id in own.paper.questions
             if (replaces := form.get(f"replaces {id}"))
         }
@@ -119,7 +119,7 @@ def _edits(own: OwnSitting, form: Mapping[str, str]) -> dict[str, Edit]:
 
 
 def _update(
-    site: Site, own: OwnSitting, edits: Mapping[str, Edit], hands_in: bool = False
+    site: Site, own: OwnSitting, edits: Mapping[str, TypedAnswer], hands_in: bool = False
 ) -> Saved:
     return update_sitting(site.book, site.queue, own.access, own.sitting, edits, hands_in)
 

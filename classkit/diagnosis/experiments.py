@@ -15,7 +15,7 @@ from classkit.diagnosis.variations import IGNORED, undigest
 from classkit.diagnosis.wording import listed, show
 from classkit.formula import FormulaError, evaluate
 from classkit.plain import Packed, pack, unpack
-from classkit.public import Attempt, Case, Question
+from classkit.public import Case, CaseResult, Question
 from classkit.report import Cause
 
 # Calls the answer with each list of arguments.
@@ -29,7 +29,7 @@ MEASURES: dict[str, Callable[[float, float], float]] = {
 }
 
 
-def keeps_state(question: Question, attempts: list[Attempt], ask: Ask) -> list[Cause]:
+def keeps_state(question: Question, attempts: list[CaseResult], ask: Ask) -> list[Cause]:
     first = attempts[0]
     if repr(ask([first.case.arguments])[0].value) == repr(first.outcome.value):
         return []
@@ -40,7 +40,7 @@ def keeps_state(question: Question, attempts: list[Attempt], ask: Ask) -> list[C
     return [Cause("not_repeatable", hint)]
 
 
-def special_case(attempts: list[Attempt]) -> str:
+def special_case(attempts: list[CaseResult]) -> str:
     """A sentence that names the special cases, if it fails all their examples and no other."""
     ordinary = [each for each in attempts if not each.case.stable]
     conditions = dict.fromkeys(each.case.unless for each in ordinary if each.complaint)
@@ -56,7 +56,7 @@ def _with(case: Case, position: int, value: Any) -> list[Packed]:
     return [pack(value) if at == position else each for at, each in enumerate(case.arguments)]
 
 
-def worse_choice(question: Question, attempts: list[Attempt], ask: Ask) -> list[Cause]:
+def worse_choice(question: Question, attempts: list[CaseResult], ask: Ask) -> list[Cause]:
     """For a selection whose candidates' scores are known. The example then shows them."""
     first, name = next(each for each in attempts if each.complaint), question.score_name
     scores = dict(first.case.scores)
@@ -98,7 +98,7 @@ def missing_brackets(question: Question, formula: str) -> list[Cause]:
     return []
 
 
-def wrong_term(question: Question, attempts: list[Attempt], ask: Ask) -> list[Cause]:
+def wrong_term(question: Question, attempts: list[CaseResult], ask: Ask) -> list[Cause]:
     """Halve each of a formula's symbols in turn, and see on which ones the error depends."""
     if not all(math.isfinite(each.got) for each in attempts):
         return []

@@ -20,7 +20,7 @@ from classkit.diagnosis.variations import IGNORED, digest, varied_argument
 from classkit.diagnosis.wording import listed, show
 from classkit.facts import Facts
 from classkit.layouts import Compared, other_layout
-from classkit.public import Attempt, Question
+from classkit.public import CaseResult, Question
 from classkit.report import Cause
 
 UNSTABLE = (
@@ -29,7 +29,7 @@ UNSTABLE = (
 )
 
 
-def general_causes(question: Question, attempts: list[Attempt], facts: Facts) -> list[Cause]:
+def general_causes(question: Question, attempts: list[CaseResult], facts: Facts) -> list[Cause]:
     ordinary = [each for each in attempts if not each.case.stable]
     failed = [each for each in ordinary if each.complaint]
     if not failed:
@@ -60,7 +60,7 @@ def general_causes(question: Question, attempts: list[Attempt], facts: Facts) ->
     return [apart_from(others, causes[0])] if others else []
 
 
-def _wrong_results(question: Question, attempts: list[Attempt]) -> list[Cause]:
+def _wrong_results(question: Question, attempts: list[CaseResult]) -> list[Cause]:
     if not all(each.outcome.returned for each in attempts):
         return []
     compared = [Compared(each.got, each.case.expected, each.case.values) for each in attempts]
@@ -72,7 +72,7 @@ def _wrong_results(question: Question, attempts: list[Attempt]) -> list[Cause]:
         return _wrong_values(question, attempts, _varied(question, attempts))
 
 
-def _unstable(failed: list[Attempt]) -> Cause:
+def _unstable(failed: list[CaseResult]) -> Cause:
     if not failed[0].outcome.returned:
         return accident(failed[0].outcome)
     parts = isinstance(failed[0].case.expected, tuple)
@@ -84,13 +84,13 @@ def _unstable(failed: list[Attempt]) -> Cause:
     return Cause("unstable", UNSTABLE.format("it is not"))
 
 
-def _has_parts(attempts: list[Attempt]) -> bool:
+def _has_parts(attempts: list[CaseResult]) -> bool:
     """Whether every right result is a tuple of one length."""
     lengths = {isinstance(e := each.case.expected, tuple) and len(e) for each in attempts}
     return len(lengths) == 1 and all(lengths)
 
 
-def _wrong_parts(question: Question, attempts: list[Attempt]) -> Cause | None:
+def _wrong_parts(question: Question, attempts: list[CaseResult]) -> Cause | None:
     count = len(attempts[0].case.expected) if _has_parts(attempts) else 0
     try:
         for each in attempts if count else ():
@@ -101,7 +101,7 @@ def _wrong_parts(question: Question, attempts: list[Attempt]) -> Cause | None:
     return None
 
 
-def _columns(question: Question, attempts: list[Attempt]) -> dict[str, list[tuple[Any, Any]]]:
+def _columns(question: Question, attempts: list[CaseResult]) -> dict[str, list[tuple[Any, Any]]]:
     """For each part of the result, what they gave and what was expected on each case."""
     first = attempts[0].case.expected
     if not _has_parts(attempts):
@@ -113,7 +113,7 @@ def _columns(question: Question, attempts: list[Attempt]) -> dict[str, list[tupl
     }
 
 
-def _varied(question: Question, ordinary: list[Attempt]) -> Cause | None:
+def _varied(question: Question, ordinary: list[CaseResult]) -> Cause | None:
     is_all = len(ordinary) == sum(not case.stable for case in question.cases)
     if not is_all or is_whole(ordinary[0].case.expected):
         return None
@@ -122,7 +122,9 @@ def _varied(question: Question, ordinary: list[Attempt]) -> Cause | None:
     return varied_argument(question, digests, [bool(each.complaint) for each in ordinary])
 
 
-def _wrong_values(question: Question, attempts: list[Attempt], varied: Cause | None) -> list[Cause]:
+def _wrong_values(
+    question: Question, attempts: list[CaseResult], varied: Cause | None
+) -> list[Cause]:
     values = [question.with_defaults(each.case.values) for each in attempts]
     inputs = [dict(zip(question.parameters, each, strict=False)) for each in values]
     has_arrays = any(isinstance(value, np.ndarray) for each in values for value in each)

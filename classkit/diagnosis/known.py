@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from classkit.compare import RTOL, matches
-from classkit.public import Attempt, Question
+from classkit.public import CaseResult, Question
 from classkit.report import Cause
 
 # One agreeing case could be chance.
 LEAST_EVIDENCE = 2
 
 
-def same_behaviour(theirs: Attempt, known: Attempt) -> bool:
+def same_behaviour(theirs: CaseResult, known: CaseResult) -> bool:
     if not (theirs.complaint and known.complaint):
         return theirs.complaint == known.complaint
     if theirs.outcome.returned and known.outcome.returned:
@@ -25,12 +25,12 @@ def same_behaviour(theirs: Attempt, known: Attempt) -> bool:
     return _how_it_failed(theirs) == _how_it_failed(known)
 
 
-def _how_it_failed(attempt: Attempt) -> tuple[str, str, str]:
+def _how_it_failed(attempt: CaseResult) -> tuple[str, str, str]:
     outcome = attempt.outcome
     return outcome.limit, outcome.error, re.sub(r"\d+", "", outcome.message)[:40]
 
 
-def known_mistake(question: Question, attempts: list[Attempt]) -> Cause | None:
+def known_mistake(question: Question, attempts: list[CaseResult]) -> Cause | None:
     """The mistake that agrees on every ordinary case; if those are right, on every stable one."""
     ordinary = [i for i, each in enumerate(attempts) if not each.case.stable]
     if not any(attempts[i].complaint for i in ordinary):
@@ -55,7 +55,7 @@ def known_mistake(question: Question, attempts: list[Attempt]) -> Cause | None:
     )
 
 
-def apart_from(others: list[Attempt], cause: Cause) -> Cause:
+def apart_from(others: list[CaseResult], cause: Cause) -> Cause:
     """A cause that does not account for these special cases."""
     conditions = ", or ".join(list(dict.fromkeys(each.case.unless for each in others))[:3])
     hint = (
@@ -64,7 +64,7 @@ def apart_from(others: list[Attempt], cause: Cause) -> Cause:
     return dataclasses.replace(cause, hint=hint, explains_all=False)
 
 
-def _agreeing(question: Question, attempts: list[Attempt], cases: Iterable[int]) -> list[Cause]:
+def _agreeing(question: Question, attempts: list[CaseResult], cases: Iterable[int]) -> list[Cause]:
     compared = sorted(cases, key=lambda i: not attempts[i].complaint)
     if sum(bool(attempts[i].complaint) for i in compared) < LEAST_EVIDENCE:
         return []

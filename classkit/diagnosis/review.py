@@ -25,7 +25,7 @@ from classkit.facts import Facts
 from classkit.formula import FormulaError, as_read, evaluate, parse
 from classkit.layouts import Compared
 from classkit.plain import Packed, unpack
-from classkit.public import Attempt, Question
+from classkit.public import CaseResult, Question
 from classkit.report import Cause, CheckLine, Example, Plot, Report
 
 
@@ -96,7 +96,7 @@ def review(
     return report
 
 
-def _check_lines(attempts: list[Attempt], changed: list[int], banned: bool) -> list[CheckLine]:
+def _check_lines(attempts: list[CaseResult], changed: list[int], banned: bool) -> list[CheckLine]:
     passed: dict[str, bool] = {}
     for each in attempts:
         passed[each.case.sentence] = passed.get(each.case.sentence, True) and not each.complaint
@@ -110,7 +110,7 @@ def _check_lines(attempts: list[Attempt], changed: list[int], banned: bool) -> l
 def _explain(
     report: Report,
     question: Question,
-    attempts: list[Attempt],
+    attempts: list[CaseResult],
     ask: Ask,
     get_facts: Callable[[], Facts] | None,
 ) -> None:
@@ -160,7 +160,7 @@ def _changed_input(question: Question, changed: list[int]) -> Cause:
     )
 
 
-def _changed_example(question: Question, attempts: list[Attempt]) -> Example:
+def _changed_example(question: Question, attempts: list[CaseResult]) -> Example:
     first = next(each for each in attempts if each.outcome.changed)
     example = _example(question, first)
     got = f"{example.got}, and an input was changed"
@@ -172,7 +172,7 @@ def _named(name: str, shown: str) -> str:
     return f"{name} =\n{shown}" if "\n" in shown else f"{name} = {shown}"
 
 
-def _example(question: Question, attempt: Attempt) -> Example:
+def _example(question: Question, attempt: CaseResult) -> Example:
     outcome, values = attempt.outcome, attempt.case.values
     names = question.parameters[: len(values)]
     got = f"{outcome.error}: {outcome.message}".rstrip(": ") or "no result: it was stopped"

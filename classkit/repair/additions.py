@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from classkit.repair.names import LIBRARIES, Names
-from classkit.repair.source import Edit, Source
+from classkit.repair.names import LIBRARIES, NamesInScope
+from classkit.repair.source import Edit, EditableCode
 from classkit.repair.swaps import name_called
 
 VALUES = (ast.Name, ast.BinOp, ast.UnaryOp, ast.Call, ast.Subscript, ast.Attribute, ast.ListComp)
@@ -68,7 +68,9 @@ FOR_LOOPS = [
 ]
 
 
-def additions(source: Source, names: Names, node: Any, numeric: bool) -> Iterator[Edit]:
+def additions(
+    source: EditableCode, names: NamesInScope, node: Any, numeric: bool
+) -> Iterator[Edit]:
     parent = source.parents[node]
     if getattr(parent, "test", None) is node or isinstance(parent, ast.BoolOp):
         yield source.rewrite(3, "condition", node, "not $0")
@@ -120,7 +122,7 @@ def _is_a_value(node: Any, parent: Any) -> bool:
     return not (is_library or getattr(parent, "func", None) is node or type(parent) is ast.Expr)
 
 
-def _depth(source: Source, node: Any) -> float:
+def _depth(source: EditableCode, node: Any) -> float:
     """The extra cost of an edit here. Slips are likelier in a whole value than deep inside one."""
     parent = source.parents[node]
     if isinstance(parent, ast.Tuple):
@@ -140,7 +142,7 @@ def counts(node: Any, parent: Any) -> bool:
     return isinstance(parent, ast.Slice) or getattr(parent, "slice", None) is node
 
 
-def _other_loops(source: Source, names: Names, node: Any) -> Iterator[Edit]:
+def _other_loops(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
     for name in names.sized:
         for text in (name, f"range(len({name}))"):
             yield source.rewrite(3, "loop_range", node, text)
@@ -152,7 +154,7 @@ def _other_loops(source: Source, names: Names, node: Any) -> Iterator[Edit]:
                 yield source.rewrite(4.5, "loop_range", node, f"range({name} + 1, $0)", stop)
 
 
-def _terms(source: Source, names: Names, node: Any, depth: float) -> Iterator[Edit]:
+def _terms(source: EditableCode, names: NamesInScope, node: Any, depth: float) -> Iterator[Edit]:
     for at, name in enumerate(names.sized[:2]):
         yield source.rewrite(2.5 + depth + 2 * at, "missing_term", node, f"$0 / len({name})")
         yield source.rewrite(3.5 + depth + 2 * at, "missing_term", node, f"$0 * len({name})")

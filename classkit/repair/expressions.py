@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from classkit.repair.additions import counts
-from classkit.repair.names import LIBRARIES, Names
-from classkit.repair.source import Edit, Source, Splice, rank
+from classkit.repair.names import LIBRARIES, NamesInScope
+from classkit.repair.source import Edit, EditableCode, Splice, rank
 from classkit.repair.swaps import but, calling, name_called, other_operators, swaps
 
 RARER_OPERATORS: dict[type, list[type]] = {
@@ -51,7 +51,7 @@ OPTIONS = {
 COSTS = {"comparison": 1, "extra_term": 2.5}
 
 
-def _put(source: Source, cost: float, slip: str, node: Any, new: Any) -> Edit:
+def _put(source: EditableCode, cost: float, slip: str, node: Any, new: Any) -> Edit:
     """`new` is a tree, which may hold parts of the old one."""
 
     def make() -> list[Splice]:
@@ -75,7 +75,7 @@ def _put(source: Source, cost: float, slip: str, node: Any, new: Any) -> Edit:
     return Edit(cost, slip, source.lines_that_run(node), make)
 
 
-def changes(source: Source, names: Names, node: Any) -> Iterator[Edit]:
+def changes(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
     put = functools.partial(_put, source)
     for slip, new in swaps(node):
         is_off = slip in ("constant", "extra_term") and _is_plus_or_minus_one(source, node)
@@ -120,7 +120,7 @@ def changes(source: Source, names: Names, node: Any) -> Iterator[Edit]:
             yield from _other_attributes(source, node)
 
 
-def _is_plus_or_minus_one(source: Source, node: Any) -> bool:
+def _is_plus_or_minus_one(source: EditableCode, node: Any) -> bool:
     """Whether it is, or is the 1 of, a length or a position with 1 added or taken away."""
     whole = node if isinstance(node, ast.BinOp) else source.parents[node]
     match whole:
@@ -134,7 +134,7 @@ def _exchanged(items: list[Any]) -> Iterator[list[Any]]:
         yield [items[{i: j, j: i}.get(at, at)] for at in range(len(items))]
 
 
-def _other_names(source: Source, names: Names, node: ast.Name) -> Iterator[Edit]:
+def _other_names(source: EditableCode, names: NamesInScope, node: ast.Name) -> Iterator[Edit]:
     others = [name for name in names.at(node) if name != node.id]
     same = [each for each in names.reads if each.id == node.id]
     if names.is_from_outside(node) and node is same[0]:
@@ -160,7 +160,7 @@ def _other_names(source: Source, names: Names, node: ast.Name) -> Iterator[Edit]
         yield from (source.rewrite(3, "name", node, name) for name in others)
 
 
-def misspellings(source: Source, names: Names) -> Iterator[Edit]:
+def misspellings(source: EditableCode, names: NamesInScope) -> Iterator[Edit]:
     """Two spellings of one variable, each of which is assigned somewhere."""
     own = sorted(names.own)
     for name in own:
@@ -170,7 +170,7 @@ def misspellings(source: Source, names: Names) -> Iterator[Edit]:
             yield Edit(0.5 + len(same) / 2, "name", (), splices.copy)
 
 
-def _other_constants(source: Source, names: Names, node: Any) -> Iterator[Edit]:
+def _other_constants(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
     value, parent = getattr(node, "value", ()), source.parents[node]
     is_whole = isinstance(parent, (ast.Assign, ast.Return))
     if type(value) in (int, float):
@@ -187,7 +187,7 @@ def _other_constants(source: Source, names: Names, node: Any) -> Iterator[Edit]:
             yield source.rewrite(4.5 - is_whole, "constant", node, f"len({name})")
 
 
-def _other_arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
+def _other_arithmetic(source: EditableCode, node: ast.BinOp) -> Iterator[Edit]:
     left, right, put = node.left, node.right, functools.partial(_put, source)
     match left, node.op:
         case ast.List([ast.List() | ast.BinOp() | ast.ListComp() | ast.Call() as row]), ast.Mult():
@@ -225,7 +225,7 @@ def _regrouped(node: ast.BinOp) -> Iterator[tuple[Any, ast.AST]]:
         yield left, but(left, operand=but(node, left=left.operand))
 
 
-def _other_comparisons(source: Source, node: ast.Compare) -> Iterator[Edit]:
+def _other_comparisons(source: EditableCode, node: ast.Compare) -> Iterator[Edit]:
     match node:
         case ast.Compare(value, [ast.Eq() | ast.Is() | ast.NotEq() as test], [empty]) if (
             ast.unparse(empty) in ("()", "[]", "''", "{}", "None", "False", "0")
@@ -238,7 +238,7 @@ def _other_comparisons(source: Source, node: ast.Compare) -> Iterator[Edit]:
             yield _put(source, 3, "comparison", node, ast.Compare(middle, [two], [last]))
 
 
-def _other_calls(source: Source, node: ast.Call) -> Iterator[Edit]:
+def _other_calls(source: EditableCode, node: ast.Call) -> Iterator[Edit]:
     name, put = name_called(node), functools.partial(_put, source)
     owner = getattr(node.func, "value", None)
     in_library = owner is not None and ast.unparse(owner).split(".")[0] in LIBRARIES
@@ -281,7 +281,7 @@ def _other_calls(source: Source, node: ast.Call) -> Iterator[Edit]:
         yield source.rewrite(5, "brackets", node, "$0[$1]", node.func, *node.args)
 
 
-def _other_attributes(source: Source, node: ast.Attribute) -> Iterator[Edit]:
+def _other_attributes(source: EditableCode, node: ast.Attribute) -> Iterator[Edit]:
     library = getattr(node.value, "id", "")
     if library == "math":
         same = [n for n in source.parents if isinstance(n, ast.Name) and n.id == library]

@@ -8,9 +8,9 @@ from classkit.calling import Outcome, call
 from classkit.examples import run_examples
 from classkit.public import Case, PublicChecks
 from classkit.reading.program import Program
+from classkit.repair.marked_line import point_out
 from classkit.repair.running import defined_beside, metered
 from classkit.repair.search import WORK, GiveUp, Test, Tried, repairs
-from classkit.repair.slips import point_out
 from classkit.repair.trying import (
     editable,
     is_numeric,

@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterator
 from typing import Any
 
-from classkit.repair.source import Source
+from classkit.repair.source import EditableCode
 
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -30,8 +30,8 @@ def parts_of(node: Any) -> Iterator[Any]:
                         yield from parts_of(child)
 
 
-class Names:
-    def __init__(self, source: Source, function: ast.FunctionDef) -> None:
+class NamesInScope:
+    def __init__(self, source: EditableCode, function: ast.FunctionDef) -> None:
         self._source, self.function = source, function
         self.nodes = list(parts_of(function))
         self.parameters = [each.arg for each in function.args.args]

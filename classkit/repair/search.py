@@ -14,11 +14,11 @@ from typing import NamedTuple
 from classkit.calling import Reading
 from classkit.repair.additions import additions
 from classkit.repair.expressions import changes, misspellings
-from classkit.repair.names import Names
+from classkit.repair.marked_line import Repair
+from classkit.repair.names import NamesInScope
 from classkit.repair.running import OUT_OF_STEPS
-from classkit.repair.slips import Repair
-from classkit.repair.source import Edit, Source
-from classkit.repair.statements import missing_statements, restatements
+from classkit.repair.source import Edit, EditableCode
+from classkit.repair.statement_edits import missing_statements, restatements
 
 # Work is counted, never timed. A unit is roughly a microsecond.
 WORK = 240_000
@@ -76,11 +76,11 @@ class _Start:
         return next(iter(self.failures.items()))
 
 
-def edits_of(source: Source, numeric: bool) -> list[Edit]:
+def edits_of(source: EditableCode, numeric: bool) -> list[Edit]:
     edits: list[Edit] = []
     for function in (node for node in source.parents if isinstance(node, ast.FunctionDef)):
         if not any(isinstance(outer, ast.FunctionDef) for outer in source.around(function)):
-            names = Names(source, function)
+            names = NamesInScope(source, function)
             edits += missing_statements(source, names, numeric)
             edits += misspellings(source, names)
             for node in names.nodes:
@@ -107,7 +107,7 @@ def repairs(
     `plain` are the tests with no special case. One edit that fixes all of them comes last.
     """
     try:
-        source = Source(code) if len(code) <= MAX_CHARACTERS else None
+        source = EditableCode(code) if len(code) <= MAX_CHARACTERS else None
         if source and len(source.parents) <= MOST_NODES:
             numeric = numeric or bool(NUMERIC.search(ast.unparse(source.tree)))
             search = _Search(source, tests, numeric, work, most_edits)
@@ -121,7 +121,12 @@ def repairs(
 
 class _Search:
     def __init__(
-        self, source: Source, tests: Sequence[Test], numeric: bool, work: float, most_edits: int
+        self,
+        source: EditableCode,
+        tests: Sequence[Test],
+        numeric: bool,
+        work: float,
+        most_edits: int,
     ) -> None:
         self._source, self._tests, self._numeric = source, tests, numeric
         self._work, self._most_edits = work, most_edits
@@ -305,5 +310,5 @@ def _size(tried: Tried) -> int:
     return (tried.work + tried.reading.steps) // 200
 
 
-def _moves_lines(source: Source, edit: Edit) -> bool:
+def _moves_lines(source: EditableCode, edit: Edit) -> bool:
     return any("\n" in text + source.text[start:end] for start, end, text in edit.splices)

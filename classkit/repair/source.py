@@ -30,7 +30,7 @@ class Splice(NamedTuple):
 class Edit:
     # How unlikely it is that this is the slip. Costs add up, as logarithms of chances would.
     cost: float
-    # A key of `slips.HINTS`.
+    # A key of `marked_line.HINTS`.
     slip: str
     # It can change a run only if one of these lines is reached. Empty if that is not known.
     reached_at: Sequence[int]
@@ -80,7 +80,7 @@ def _read_template(template: str) -> tuple[int | None, dict[int, int]]:
     return None if HOLE.fullmatch(template) else own, needs
 
 
-class Source:
+class EditableCode:
     def __init__(self, text: str) -> None:
         self.text = re.sub(r"\r\n?", "\n", text) + "\n"
         self.lines = self.text.split("\n")

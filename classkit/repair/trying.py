@@ -13,8 +13,8 @@ from classkit.plain import unpack
 from classkit.public import Case, Question
 from classkit.reading.cells import Cell
 from classkit.reading.program import Program, Step, steps_of
+from classkit.repair.marked_line import Repair
 from classkit.repair.search import Tried
-from classkit.repair.slips import Repair
 from classkit.report import Report
 
 MOST_HELPERS = 6

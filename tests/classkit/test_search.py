@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from classkit.calling import call
 from classkit.plain import pack
 from classkit.public import Case, Question
+from classkit.repair.marked_line import HINTS
 from classkit.repair.running import OUT_OF_STEPS, defined_beside, metered
 from classkit.repair.search import edits_of, repairs
-from classkit.repair.slips import HINTS
-from classkit.repair.source import Source
+from classkit.repair.source import EditableCode
 from classkit.repair.trying import tried_on
 from tests.classkit.test_selfcheck import run
 from tests.support import CUBED, FUZZ, WRITER, shows_the_line_and_not_the_fix
@@ -132,7 +132,7 @@ def test_a_candidate_that_runs_away_is_stopped_by_a_count(body):
 @settings(FUZZ, max_examples=25)
 @given(st.sampled_from([each.code for each in WRITER.mistakes]), st.booleans())
 def test_any_edit_can_be_made_and_named(code, numeric):
-    source = Source(code)
+    source = EditableCode(code)
     edits = edits_of(source, numeric)
     for edit in edits:
         assert edit.slip in HINTS

@@ -21,9 +21,9 @@ from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
 from classkit.reading.program import Step
 from classkit.render import as_text
+from classkit.repair.marked_line import Repair, point_out
 from classkit.repair.running import OUT_OF_STEPS
 from classkit.repair.search import GiveUp, Tried, repairs
-from classkit.repair.slips import Repair, point_out
 from classkit.repair.trying import ConfirmedRepair, editable, text_of, tried_by_check, with_repair
 
 # In the search's units. Each trial is a live test, which costs far more than a batched call.

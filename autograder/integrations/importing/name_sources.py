@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from autograder.course.imported import Sheet, Sources, Test
+from autograder.course.imported import NameOrigins, Sheet, Test
 from autograder.grading.imported.placing import statements_in
 from autograder.grading.imported.scope import JUDGES
 from classkit.reading.program import OTTER
@@ -154,7 +154,7 @@ class _Walk:
                 return True
         return False
 
-    def sources_of(self, test: Test) -> tuple[Sources, str]:
+    def sources_of(self, test: Test) -> tuple[NameOrigins, str]:
         """And all the author's code that the test may run."""
         while self._done < len(self._solution) and self._solution[self._done][0] <= test.after:
             self._step(*self._solution[self._done])
@@ -175,7 +175,7 @@ class _Walk:
         changed |= words_in(" ".join(map("".join, SETS_GLOBALS.findall(code))))
         shared = {name for name in changed if hasattr(builtins, name) or self._is_read(name)}
         shared |= set(re.findall(r"__main__\.(\w+)", code))
-        sources = Sources(
+        sources = NameOrigins(
             trusted,
             asked=sorted(names & self._asked),
             solved=sorted(names & self._solved),

@@ -5,42 +5,42 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from classkit.repair.names import LOOPS, Names, is_docstring
-from classkit.repair.source import Edit, Source, Splice
+from classkit.repair.names import LOOPS, NamesInScope, is_docstring
+from classkit.repair.source import Edit, EditableCode, Splice
 
 BLOCKS = (*LOOPS, ast.If)
 JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
 FOR_NOTHING = ("0", "[]", "None", "False", "True", "''", "1", "-1", "()")
 
 
-def _indent(source: Source, node: Any) -> str:
+def _indent(source: EditableCode, node: Any) -> str:
     return str(source.lines[node.lineno - 1][: node.col_offset])
 
 
-def _has_own_lines(source: Source, node: Any) -> bool:
+def _has_own_lines(source: EditableCode, node: Any) -> bool:
     start, end = source.span(node)
     rest = source.text[end : source.starts[node.end_lineno]].strip()
     is_elif = source.text.startswith("elif", start)
     return not (_indent(source, node).strip() or is_elif) and rest[:1] in ("", "#")
 
 
-def _block_of(source: Source, node: Any) -> list[Any]:
+def _block_of(source: EditableCode, node: Any) -> list[Any]:
     fields = (value for _, value in ast.iter_fields(source.parents[node]))
     return next(value for value in fields if isinstance(value, list) and node in value)
 
 
-def _insert(source: Source, after_line: int, text: str) -> Splice:
+def _insert(source: EditableCode, after_line: int, text: str) -> Splice:
     return Splice(source.starts[after_line], source.starts[after_line], text)
 
 
-def _take_out(source: Source, nodes: list[Any]) -> Splice:
+def _take_out(source: EditableCode, nodes: list[Any]) -> Splice:
     is_all = len(_block_of(source, nodes[0])) == len(nodes)
     left = f"{_indent(source, nodes[0])}pass\n" * is_all
     return Splice(source.starts[nodes[0].lineno - 1], source.starts[nodes[-1].end_lineno], left)
 
 
 def _move(
-    source: Source, cost: float, slip: str, nodes: list[Any], after_line: int, beside: Any
+    source: EditableCode, cost: float, slip: str, nodes: list[Any], after_line: int, beside: Any
 ) -> Edit:
     """Put the statements after a line, indented as `beside` is."""
 
@@ -55,7 +55,7 @@ def _move(
     return Edit(cost + 2 * empties, slip, (), make, nodes[0].lineno)
 
 
-def restatements(source: Source, names: Names, node: Any) -> Iterator[Edit]:
+def restatements(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
     yield from _recast(source, names, node)
     if not _has_own_lines(source, node) or isinstance(node, (ast.FunctionDef, ast.Pass)):
         return
@@ -68,7 +68,7 @@ def restatements(source: Source, names: Names, node: Any) -> Iterator[Edit]:
         yield Edit(3, "loop_exit", reached, [stop].copy, node.end_lineno)
 
 
-def _moves(source: Source, node: Any) -> Iterator[Edit]:
+def _moves(source: EditableCode, node: Any) -> Iterator[Edit]:
     block = _block_of(source, node)
     at = block.index(node)
     # A statement moves alone, or with all that follow it in its block.
@@ -105,7 +105,7 @@ def _moves(source: Source, node: Any) -> Iterator[Edit]:
             yield _move(source, 4, "sequence", [node], earlier.lineno - 1, node)
 
 
-def _recast(source: Source, names: Names, node: Any) -> Iterator[Edit]:
+def _recast(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
     def rewrite(cost: float, slip: str, template: str, *parts: Any) -> Edit:
         return source.rewrite(cost, slip, node, template, *parts)
 
@@ -161,7 +161,7 @@ def _recast(source: Source, names: Names, node: Any) -> Iterator[Edit]:
                 yield Edit(3, "condition", (), [otherwise].copy)
 
 
-def _results(names: Names, node: Any, line: int) -> Iterator[tuple[float, str]]:
+def _results(names: NamesInScope, node: Any, line: int) -> Iterator[tuple[float, str]]:
     """What a `return` might give there, each with its cost."""
     known = names.at(node, line)
     yield from ((1.5 + names.cost_of(name) / 2, name) for name in reversed(known))
@@ -170,7 +170,7 @@ def _results(names: Names, node: Any, line: int) -> Iterator[tuple[float, str]]:
     yield from ((3, f"{name} + 1") for name in known)
 
 
-def missing_statements(source: Source, names: Names, numeric: bool) -> Iterator[Edit]:
+def missing_statements(source: EditableCode, names: NamesInScope, numeric: bool) -> Iterator[Edit]:
     function = names.function
     body = [node for node in function.body if not is_docstring(node)]
     if not body or not _has_own_lines(source, body[0]):
@@ -203,7 +203,7 @@ def missing_statements(source: Source, names: Names, numeric: bool) -> Iterator[
                 yield at_start(4.5, "no_start", f"{name} = {text}", uses[0].lineno)
 
 
-def _line_that_changes(names: Names, name: str) -> int:
+def _line_that_changes(names: NamesInScope, name: str) -> int:
     for node in names.nodes:
         match node:
             case (

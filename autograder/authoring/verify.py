@@ -72,8 +72,8 @@ class Verifier:
         for seed, suite in suites.items():
             if any(check.is_live for check in suite.checks[question]):
                 session.forget()
-            trial = Scorer(suite, program, session).score(question)
-            shares[seed] = trial.share if trial else 0
+            check_run = Scorer(suite, program, session).score(question)
+            shares[seed] = check_run.share if check_run else 0
         return shares
 
     def _graded(self, sample: Sample) -> tuple[dict[int, float], dict[str, QuestionResult]]:
@@ -83,8 +83,8 @@ class Verifier:
         with self.suite.session(program) as session:
             scorer = Scorer(self.suite, program, session)
             scorer.score_all(left_out=self._untouched_by(sample, program))
-            trial = scorer.trials[sample.question]
-            shares = {own_seed: trial.share if trial else 0}
+            check_run = scorer.check_runs[sample.question]
+            shares = {own_seed: check_run.share if check_run else 0}
             shares |= self._shares(sample.question, program, session, others)
             results = results_of(self.suite, program, session, scorer)
         return shares, {each.id: each for each in results}

@@ -81,17 +81,19 @@ class InSandbox(Probe):
 
 
 def review(
-    suite: Suite, session: Session, name: str, trial: CheckRun | None = None
+    suite: Suite, session: Session, name: str, check_run: CheckRun | None = None
 ) -> tuple[Report, str]:
     """The report from the public inputs, and a digest of what the answer did on them."""
     question, limits = suite.public.questions[name], suite.terms.limits
     caller = Caller(
-        suite, session, allowance_after(limits, trial), trial.stand_ins if trial else ()
+        suite, session, allowance_after(limits, check_run), check_run.stand_ins if check_run else ()
     )
     # A formula is known from the first load, and needs no second.
     if name not in session.found:
         session.load()
-    probe = InSandbox(caller, name, session.found.get(name, ""), trial.made if trial else ())
+    probe = InSandbox(
+        caller, name, session.found.get(name, ""), check_run.made if check_run else ()
+    )
     probe.right = suite.outlines.get(name)
 
     def work() -> tuple[Report, str]:
@@ -108,13 +110,13 @@ def review(
 def results_of(
     suite: Suite, program: Program, session: Session, scorer: Scorer
 ) -> list[QuestionResult]:
-    names = [name for name in suite.assignment.points if name in scorer.trials]
+    names = [name for name in suite.assignment.points if name in scorer.check_runs]
     session.forget()
     # In reverse, so that an answer which spoils its process cannot do so in both passes.
     explained = {name: _explain(suite, program, session, scorer, name) for name in reversed(names)}
     for name in names:
-        trial = scorer.trials[name]
-        if trial and trial.share < 1 and not _shows_a_fault(explained[name][0]):
+        check_run = scorer.check_runs[name]
+        if check_run and check_run.share < 1 and not _shows_a_fault(explained[name][0]):
             scorer.score_again_alone(name)
     results = [_result(suite, program, scorer, name, *explained[name]) for name in names]
     # Last of all, since these processes see hidden inputs again.
@@ -124,8 +126,8 @@ def results_of(
 def _with_line(
     suite: Suite, program: Program, session: Session, scorer: Scorer, result: QuestionResult
 ) -> QuestionResult:
-    report, trial = result.report, scorer.trials[result.id]
-    if not trial or trial.share == 1 or result.id in scorer.not_stood_in:
+    report, check_run = result.report, scorer.check_runs[result.id]
+    if not check_run or check_run.share == 1 or result.id in scorer.not_stood_in:
         return result
     if not needs_a_line(suite.public.questions[result.id], report):
         return result
@@ -152,13 +154,13 @@ def _ids_of(report: Report) -> list[str]:
 def _explain(
     suite: Suite, program: Program, session: Session, scorer: Scorer, name: str
 ) -> tuple[Report, str]:
-    trial = scorer.trials[name]
-    if trial is None:
+    check_run = scorer.check_runs[name]
+    if check_run is None:
         return Report(name, notes=[_why_missing(suite, program, name)]), ""
-    if trial.share == 1 or not scorer.can_be_shown(trial) or name not in scorer.found:
+    if check_run.share == 1 or not scorer.can_be_shown(check_run) or name not in scorer.found:
         text, symbols = scorer.found.get(name, ""), suite.public.questions[name].parameters
         return Report(name, formula=text and as_read(text, symbols)), ""
-    return review(suite, session, name, trial)
+    return review(suite, session, name, check_run)
 
 
 def _why_missing(suite: Suite, program: Program, name: str) -> str:
@@ -175,27 +177,27 @@ def _why_missing(suite: Suite, program: Program, name: str) -> str:
 def _result(
     suite: Suite, program: Program, scorer: Scorer, name: str, report: Report, behaviour: str
 ) -> QuestionResult:
-    trial = scorer.trials[name]
+    check_run = scorer.check_runs[name]
     points, passed_in_public = suite.assignment.points[name], bool(report.checks)
-    if trial and trial.share == 1:
+    if check_run and check_run.share == 1:
         report = Report(name, formula=report.formula)
-    report.checks = _check_lines(suite.checks[name], trial)
-    if trial:
+    report.checks = _check_lines(suite.checks[name], check_run)
+    if check_run:
         is_judged = KINDS[suite.public.questions[name].kind].judges_in_public
-        _add_hidden_facts(report, trial, passed_in_public and is_judged)
-        report.notes += _notes_on_others(suite, program, name, trial)
-    share = trial.share if trial else 0.0
+        _add_hidden_facts(report, check_run, passed_in_public and is_judged)
+        report.notes += _notes_on_others(suite, program, name, check_run)
+    share = check_run.share if check_run else 0.0
     if share < 1 and (blank := scorer.not_stood_in.get(name)):
         names = listed([f"`{each}`" for each in blank])
         hint = f"It calls {names}, which you have not written, and which it is not meant to need."
         report.causes = [Cause("calls_unwritten", hint)]
-    reach = program.builds_on(name) if trial and (share < 1 or trial.stand_ins) else set()
+    reach = program.builds_on(name) if check_run and (share < 1 or check_run.stand_ins) else set()
     # Rounding must never turn a wrong answer into full marks.
     most = math.floor(points * 100 - 1) / 100
     return QuestionResult(
         id=name,
-        status=_status(trial),
-        score=points if share == 1 else max(min(_hundredths(points * share, trial), most), 0.0),
+        status=_status(check_run),
+        score=points if share == 1 else max(min(_hundredths(points * share, check_run), most), 0.0),
         max_score=points,
         mistakes=_ids_of(report),
         feedback=as_text(report) or "All checks passed.",
@@ -206,68 +208,74 @@ def _result(
     )
 
 
-def _hundredths(score: float, trial: CheckRun | None) -> float:
+def _hundredths(score: float, check_run: CheckRun | None) -> float:
     """Half is a promise, so it is never rounded down."""
-    return math.ceil(round(score * 100, 6)) / 100 if trial and trial.slip else round(score, 2)
+    return (
+        math.ceil(round(score * 100, 6)) / 100 if check_run and check_run.slip else round(score, 2)
+    )
 
 
-def _check_lines(checks: list[HiddenCheck], trial: CheckRun | None) -> list[CheckLine]:
+def _check_lines(checks: list[HiddenCheck], check_run: CheckRun | None) -> list[CheckLine]:
     outcomes: dict[str, str] = {}
     for number, check in enumerate(checks):
         sentence, outcome = check.sentence, "not run"
-        if trial and check.unchanged and not (trial.passed[number] or trial.changed):
+        if check_run and check.unchanged and not (check_run.passed[number] or check_run.changed):
             # Nothing was changed, and a plain cross would say that it was.
             sentence += " (counts once the result is right)"
-        elif trial:
-            outcome = "passed" if trial.passed[number] else "failed"
+        elif check_run:
+            outcome = "passed" if check_run.passed[number] else "failed"
         # Parametrised checks share a sentence.
         if outcomes.get(sentence, "passed") == "passed":
             outcomes[sentence] = outcome
     return [CheckLine(*line) for line in outcomes.items()]
 
 
-def _status(trial: CheckRun | None) -> Literal["correct", "partial", "wrong", "missing"]:
-    if trial is None:
+def _status(check_run: CheckRun | None) -> Literal["correct", "partial", "wrong", "missing"]:
+    if check_run is None:
         return "missing"
-    return "correct" if trial.share == 1 else "partial" if trial.share else "wrong"
+    return "correct" if check_run.share == 1 else "partial" if check_run.share else "wrong"
 
 
 def _shows_a_fault(report: Report) -> bool:
     return bool(report.causes or report.example)
 
 
-def _add_hidden_facts(report: Report, trial: CheckRun, was_tried_in_public: bool) -> None:
+def _add_hidden_facts(report: Report, check_run: CheckRun, was_tried_in_public: bool) -> None:
     """What only the hidden inputs showed, in fixed words of our own."""
-    if trial.banned:
-        report.causes = [banned_cause(trial.banned)]
-    elif trial.slip:
-        cause = SLIPS[trial.slip]
+    if check_run.banned:
+        report.causes = [banned_cause(check_run.banned)]
+    elif check_run.slip:
+        cause = SLIPS[check_run.slip]
         report.causes = report.causes or [cause]
         report.notes.append("Its values are right apart from that slip, so it keeps half marks.")
-    elif trial.share < 1 and not _shows_a_fault(report):
-        if trial.limit:
-            report.causes.append(accident(Outcome(limit=trial.limit)))
-        elif trial.changed:
+    elif check_run.share < 1 and not _shows_a_fault(report):
+        if check_run.limit:
+            report.causes.append(accident(Outcome(limit=check_run.limit)))
+        elif check_run.changed:
             report.causes.append(CHANGED)
         elif was_tried_in_public:
             report.notes.append(NO_EXAMPLE)
 
 
-def _notes_on_others(suite: Suite, program: Program, name: str, trial: CheckRun) -> Iterator[str]:
+def _notes_on_others(
+    suite: Suite, program: Program, name: str, check_run: CheckRun
+) -> Iterator[str]:
     """How the rest of the notebook bears on this answer."""
     asked_for = {name}.union(*(check.uses for check in suite.checks[name]))
-    used = asked_for.union(*map(program.builds_on, asked_for)) if trial.stand_ins else set()
-    if answers := [f"`{each}`" for each in trial.stand_ins if each in used & suite.forms.keys()]:
+    used = asked_for.union(*map(program.builds_on, asked_for)) if check_run.stand_ins else set()
+    if answers := [
+        f"`{each}`" for each in check_run.stand_ins if each in used & suite.forms.keys()
+    ]:
         yield (
             f"This answer uses your {listed(answers)}. It was graded with the reference standing "
             "in there, so that nothing is charged twice."
         )
-    if data := [f"`{each}`" for each in trial.stand_ins if each not in suite.forms]:
+    if data := [f"`{each}`" for each in check_run.stand_ins if each not in suite.forms]:
         yield (
             f"The cells above leave {listed(data)} other than this question expects. It was graded "
             "as if they did not, so that nothing is charged twice."
         )
-    if trial.share < 1 and suite.forms[name] == "value":
+    if check_run.share < 1 and suite.forms[name] == "value":
         places = [*dict.fromkeys(s.place for s in program.steps if name in s.statement.binds)]
         if len(places) > 1 and (counted := program.binders_of(name)):
             yield f"`{name}` is set in {listed(places)}. Its value from {counted[-1].place} counts."

@@ -21,13 +21,15 @@ def with_holds(
     given = {re.split(r"[/.]", name)[0] for name in suite.reference.solution.given_files}
     held, unknown = {}, set()
     for result in lost:
-        trial = scorer.trials[result.id]
-        if trial and trial.banned:
+        check_run = scorer.check_runs[result.id]
+        if check_run and check_run.banned:
             continue
         needs = Needs(suite.assignment, program, [result.id], given)
         unknown |= needs.unknown
         if needs.stopped_loading(session.failures) or (
-            trial and needs.lacks and _stopped_a_call(needs, suite, session, result.id, trial)
+            check_run
+            and needs.lacks
+            and _stopped_a_call(needs, suite, session, result.id, check_run)
         ):
             held[result.id] = needs.hold(result)
     results = [held.get(result.id, result) for result in results]
@@ -35,15 +37,15 @@ def with_holds(
 
 
 def _stopped_a_call(
-    needs: Needs, suite: Suite, session: Session, name: str, trial: CheckRun
+    needs: Needs, suite: Suite, session: Session, name: str, check_run: CheckRun
 ) -> bool:
     if suite.forms[name] != "function":
         return False
     checks = suite.checks[name]
-    if any(check.is_live and not ok for check, ok in zip(checks, trial.passed, strict=True)):
+    if any(check.is_live and not ok for check, ok in zip(checks, check_run.passed, strict=True)):
         # A live check keeps its errors to itself, so the student has the benefit of the doubt.
         return True
-    allowance = allowance_after(suite.terms.limits, trial)
-    with Caller(suite, session, allowance, trial.stand_ins) as caller:
+    allowance = allowance_after(suite.terms.limits, check_run)
+    with Caller(suite, session, allowance, check_run.stand_ins) as caller:
         groups = caller.in_groups([check.calls for check in checks])
     return any(needs.explain(outcome) for group in groups for outcome in group)

@@ -47,12 +47,14 @@ def find_repair(
     suite: Suite, program: Program, scorer: Scorer, name: str, behaviour: str
 ) -> ConfirmedRepair | None:
     """`behaviour` is a digest of what the answer gave on the public inputs."""
-    trial, steps = scorer.trials[name], editable(program, name, suite.public.questions)
-    if not (trial and steps):
+    check_run, steps = scorer.check_runs[name], editable(program, name, suite.public.questions)
+    if not (check_run and steps):
         return None
     checks, source = suite.checks[name], text_of(steps)
     # An answer that is wrong on ordinary inputs is not asked to become stable as well.
-    only_stable = all(ok or check.stable for check, ok in zip(checks, trial.passed, strict=True))
+    only_stable = all(
+        ok or check.stable for check, ok in zip(checks, check_run.passed, strict=True)
+    )
     excused = [check.stable and not only_stable for check in checks]
 
     def confirmed(repair: Repair) -> ConfirmedRepair | None:
@@ -65,15 +67,15 @@ def find_repair(
 
     # Students make the same slips. The search is not repeated for them, but its proof is.
     found_repairs = checks[0].found_repairs
-    key = source, behaviour, *trial.passed
+    key = source, behaviour, *check_run.passed
     if key in found_repairs:
         return next(filter(None, map(confirmed, found_repairs[key])), None)
     limits, found = suite.terms.limits, None
     short = replace(limits, cpu_seconds=limits.cpu_seconds / 4, wall_seconds=limits.cpu_seconds / 4)
-    with scorer.calling(name, trial.stand_ins, Allowance(short, steps=10**6)) as caller:
+    with scorer.calling(name, check_run.stand_ins, Allowance(short, steps=10**6)) as caller:
         trying = _Trying(suite, caller, name, steps[0].module)
         cases = [c for c in suite.public.questions[name].cases if only_stable or not c.stable]
-        tests, work = trying.tests(cases, trial, only_stable), WORK / 4 if only_stable else WORK
+        tests, work = trying.tests(cases, check_run, only_stable), WORK / 4 if only_stable else WORK
         search = repairs(source, tests, trying.numeric, work, plain=plain_among(cases))
         for repair in itertools.islice(search, MOST_CONFIRMATIONS):
             # The two would share a scratch folder.
@@ -96,7 +98,7 @@ class _Trying:
         # Whether a limit ended the search, and not its count.
         self.was_stopped = False
 
-    def tests(self, cases: list[Case], trial: CheckRun, with_stable: bool) -> list[Test]:
+    def tests(self, cases: list[Case], check_run: CheckRun, with_stable: bool) -> list[Test]:
         question, name = self._question, self._name
         public: list[Test] = [
             functools.partial(self._on_case, case, wire.Call(name, case.arguments))
@@ -104,8 +106,8 @@ class _Trying:
         ]
         public += [self._on_examples] if question.examples else []
         hidden: dict[bool, list[Test]] = {False: [], True: []}
-        results = iter(trial.results)
-        for check, passed in zip(self._suite.checks[name], trial.passed, strict=True):
+        results = iter(check_run.results)
+        for check, passed in zip(self._suite.checks[name], check_run.passed, strict=True):
             theirs = list(itertools.islice(results, len(check.calls)))
             if with_stable or not check.stable:
                 hidden[passed] += self._tests_for(check, passed, theirs)

@@ -142,6 +142,6 @@ class Reuse:
         if not self._is_lasting or scorer.had_accidents:
             return Basis("", notes, {}, {})
         # A crash may have come from outside, and a lack of memory from another cell.
-        unsure = {n for n, t in scorer.trials.items() if t and t.limit in ("crash", "memory")}
+        unsure = {n for n, t in scorer.check_runs.items() if t and t.limit in ("crash", "memory")}
         digests = {name: each for name, each in self._digests.items() if name not in unsure}
         return Basis(self._of_program, notes, digests, scorer.soundness)

@@ -21,7 +21,7 @@ from classkit.calling import Outcome
 from classkit.plain import Packed
 from classkit.reading.program import Program
 
-MOST_TRIALS = 8
+MOST_CHECK_RUNS = 8
 
 
 @dataclass
@@ -42,7 +42,7 @@ class CheckRun:
     slip: Slip = ""
 
 
-# Runs a question's checks with these stand-ins, after that trial.
+# Runs a question's checks with these stand-ins, after that run.
 RunChecks = Callable[[Sequence[str], CheckRun | None], CheckRun]
 
 
@@ -66,7 +66,7 @@ class Scorer:
         self.found, self.notes = dict(session.found), session.notes
         self.had_accidents = session.accidents > 0
         # None for a question with no answer.
-        self.trials: dict[str, CheckRun | None] = {}
+        self.check_runs: dict[str, CheckRun | None] = {}
         self.soundness = dict(soundness)
         # For each answer, the unwritten ones that it calls although the handout does not say to.
         self.not_stood_in: dict[str, list[str]] = {}
@@ -75,8 +75,8 @@ class Scorer:
     def score_all(self, left_out: Collection[str] = ()) -> None:
         for name, checks in self._suite.checks.items():
             if name not in self.soundness and name not in left_out:
-                self.trials[name] = self.score(name)
-                self.soundness[name] = _soundness(self.trials[name], checks)
+                self.check_runs[name] = self.score(name)
+                self.soundness[name] = _soundness(self.check_runs[name], checks)
 
     def score(self, name: str) -> CheckRun | None:
         suite, program = self._suite, self._program
@@ -98,24 +98,24 @@ class Scorer:
         first = None if doomed else self.run(name, (), None)
         if first and first.share == 1:
             return first
-        trials = _trials(functools.partial(self.run, name), earlier, first)
+        check_runs = _check_runs(functools.partial(self.run, name), earlier, first)
         faulty = _faulty(earlier)
 
-        def merit(trial: CheckRun) -> tuple[object, ...]:
+        def merit(check_run: CheckRun) -> tuple[object, ...]:
             """On a tie, the run with no earlier fault or style in it shows its own most clearly."""
-            returned = sum(outcome.returned for _, outcome, _ in trial.made)
-            is_clean = set(faulty) <= set(trial.stand_ins)
-            return trial.share, self.can_be_shown(trial), is_clean, returned
+            returned = sum(outcome.returned for _, outcome, _ in check_run.made)
+            is_clean = set(faulty) <= set(check_run.stand_ins)
+            return check_run.share, self.can_be_shown(check_run), is_clean, returned
 
-        best = max(trials, key=merit)
+        best = max(check_runs, key=merit)
         if best.share < 1 and (spoiled := data_changed_before(suite, program, name)):
             restored = self.run(name, [*faulty, *spoiled], best)
             best = restored if restored.share > best.share else best
         return best if name in self.found or best.share else None
 
-    def can_be_shown(self, trial: CheckRun) -> bool:
+    def can_be_shown(self, check_run: CheckRun) -> bool:
         """Whether its stand-ins may serve in the process that feedback comes from."""
-        return all(name in self._suite.arities for name in trial.stand_ins)
+        return all(name in self._suite.arities for name in check_run.stand_ins)
 
     def run(self, name: str, stand_ins: Sequence[str], after: CheckRun | None) -> CheckRun:
         suite, checks = self._suite, self._suite.checks[name]
@@ -127,9 +127,9 @@ class Scorer:
         allowance, after_others = allowance_after(suite.terms.limits, after), self._session.touched
         with self.calling(name, stand_ins, allowance) as caller:
             banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
-            trial = _run_checks(suite, checks, caller, banned)
-        trial.after_others = after_others
-        return trial
+            check_run = _run_checks(suite, checks, caller, banned)
+        check_run.after_others = after_others
+        return check_run
 
     @contextlib.contextmanager
     def calling(
@@ -148,11 +148,11 @@ class Scorer:
 
     def score_again_alone(self, name: str) -> None:
         """For a failure that nothing explains: another answer may have spoiled the process."""
-        trial = self.trials[name]
-        if trial and trial.after_others:
+        check_run = self.check_runs[name]
+        if check_run and check_run.after_others:
             self._session.close()
-            afresh = self.run(name, trial.stand_ins, trial)
-            self.trials[name] = max(trial, afresh, key=lambda each: each.share)
+            afresh = self.run(name, check_run.stand_ins, check_run)
+            self.check_runs[name] = max(check_run, afresh, key=lambda each: each.share)
 
 
 def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned: str) -> CheckRun:
@@ -208,37 +208,43 @@ def _faulty(earlier: dict[str, Soundness]) -> list[str]:
     return [name for name, each in earlier.items() if each.is_faulty]
 
 
-def _trials(
+def _check_runs(
     run: RunChecks, earlier: dict[str, Soundness], first: CheckRun | None
 ) -> list[CheckRun]:
     """`earlier` holds the earlier answers that this one may use."""
     faulty, styled = _faulty(earlier), any(each.is_styled for each in earlier.values())
-    trials = [first or run(faulty, None)]
+    check_runs = [first or run(faulty, None)]
     # An earlier answer may be right, yet too slow for its callers, or in a style they trip on.
-    if (styled or trials[0].limit == "time") and trials[0].share < 1 and len(faulty) < len(earlier):
-        trials.append(run(list(earlier), trials[0]))
+    if (
+        (styled or check_runs[0].limit == "time")
+        and check_runs[0].share < 1
+        and len(faulty) < len(earlier)
+    ):
+        check_runs.append(run(list(earlier), check_runs[0]))
     # A later answer may make up for one earlier fault and suffer from another.
     choices = (
         list(choice)
         for size in range(len(faulty), -1, -1)
         for choice in itertools.combinations(faulty, size)
     )
-    for choice in itertools.islice(choices, MOST_TRIALS):
-        if any(trial.share == 1 for trial in trials):
+    for choice in itertools.islice(choices, MOST_CHECK_RUNS):
+        if any(check_run.share == 1 for check_run in check_runs):
             break
-        if choice != list(trials[0].stand_ins):
-            trials.append(run(choice, None if choice == faulty else trials[-1]))
-    return trials
+        if choice != list(check_runs[0].stand_ins):
+            check_runs.append(run(choice, None if choice == faulty else check_runs[-1]))
+    return check_runs
 
 
-def _soundness(trial: CheckRun | None, checks: list[HiddenCheck]) -> Soundness:
-    if trial is None:
+def _soundness(check_run: CheckRun | None, checks: list[HiddenCheck]) -> Soundness:
+    if check_run is None:
         return Soundness(is_missing=True, is_faulty=True, is_broken=True, is_styled=False)
-    pairs = zip(trial.results, (each for check in checks for each in check.results), strict=True)
+    pairs = zip(
+        check_run.results, (each for check in checks for each in check.results), strict=True
+    )
     return Soundness(
         is_missing=False,
-        is_faulty=trial.share < 1,
-        is_broken=bool(trial.limit) or trial.share <= 0.5,
+        is_faulty=check_run.share < 1,
+        is_broken=bool(check_run.limit) or check_run.share <= 0.5,
         is_styled=any(_form(a) != _form(b) for a, b in pairs),
     )
 
@@ -258,6 +264,6 @@ def _form(result: Packed) -> object:
     return "other"
 
 
-def allowance_after(limits: Limits, trial: CheckRun | None) -> Allowance:
+def allowance_after(limits: Limits, check_run: CheckRun | None) -> Allowance:
     """An answer that has already run out of time once is not waited for as long again."""
-    return Allowance(limits, timeouts=bool(trial and trial.limit == "time"))
+    return Allowance(limits, timeouts=bool(check_run and check_run.limit == "time"))

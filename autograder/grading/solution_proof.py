@@ -34,7 +34,7 @@ def prove(course: Course, suite: Suite) -> None:
         scorer = Scorer(suite, work.program, session)
         scorer.score_all()
     for name in assignment.points:
-        if not (trial := scorer.trials[name]) or trial.share < 1:
+        if not (check_run := scorer.check_runs[name]) or check_run.share < 1:
             raise CourseError(
                 "\n".join(
                     [
@@ -42,7 +42,7 @@ def prove(course: Course, suite: Suite) -> None:
                         "in the sandbox, so no student's could.",
                         *(
                             f"  {line}"
-                            for line in [*_reasons(suite, name, trial), *scorer.notes[:3]]
+                            for line in [*_reasons(suite, name, check_run), *scorer.notes[:3]]
                         ),
                         "See docs/checks.md for what a check can do. No grades were changed.",
                     ]
@@ -50,19 +50,21 @@ def prove(course: Course, suite: Suite) -> None:
             )
 
 
-def _reasons(suite: Suite, name: str, trial: CheckRun | None) -> list[str]:
-    if trial is None:
+def _reasons(suite: Suite, name: str, check_run: CheckRun | None) -> list[str]:
+    if check_run is None:
         return ["It is not defined there."]
-    if trial.banned:
+    if check_run.banned:
         return [
-            f"It calls `{trial.banned}`, which is banned: give the assignment its own `banned`."
+            f"It calls `{check_run.banned}`, which is banned: give the assignment its own `banned`."
         ]
-    if trial.limit:
-        return [LIMITS[trial.limit]]
-    if trial.changed:
+    if check_run.limit:
+        return [LIMITS[check_run.limit]]
+    if check_run.changed:
         return ["It changes an argument, and a check has unchanged=True."]
     path = suite.assignment.hidden_checks
-    failed = [check for check, ok in zip(suite.checks[name], trial.passed, strict=True) if not ok]
+    failed = [
+        check for check, ok in zip(suite.checks[name], check_run.passed, strict=True) if not ok
+    ]
     return [
         f'{path}, "{check.sentence}": {type(check.failure).__name__}: {check.failure!s:.300}'
         for check in failed[:3]

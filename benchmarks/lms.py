@@ -67,9 +67,6 @@ def main(size: int) -> None:
         grade = "grade", "logistic", "--jobs", WORKERS
         show("folder: first run", first := run(*grade, work))
         show("folder: unchanged rerun", run(*grade, work), first)
-        with (course / "tests/hidden/test_logistic.py").open("a") as checks:
-            checks.write("# Changed.\n")
-        show("regrade, with every page rewritten", run("regrade", "logistic", "--apply"), first)
         for lms in FORMATS:
             shutil.rmtree(course / "gradebook")
             archive, sheet = write_download(lms, work, folder)

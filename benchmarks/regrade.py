@@ -1,0 +1,57 @@
+"""What a regrade and a resubmission cost beside a first run: `python benchmarks/regrade.py [SIZE]`.
+
+Each regrade follows a change to one check of one question, and rewrites every page.
+"""
+
+import random
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from common import AUTOGRADER, COURSE, WORKERS, timed, with_figures, write_class
+
+from autograder.demo.notebooks import Writer, as_bytes
+
+LOGISTIC = COURSE.assignment("logistic")
+# One that most answers call, one in the middle, and the slowest to check.
+QUESTIONS = ("sigmoid", "gradient_descent", "nonconvex_witness")
+
+
+def hand_in_again(answers: dict[str, dict[str, str]], work: Path) -> None:
+    """Each student has rewritten one answer."""
+    writer, chance = Writer(LOGISTIC), random.Random(2)
+    for student, own in answers.items():
+        others = writer.answers(chance, 2)
+        name = chance.choice([n for n, code in others.items() if not own[n].startswith(code)])
+        notebook = writer.notebook(own | {name: others[name]}, f"The view of {student}.")
+        (work / f"{student}.ipynb").write_bytes(as_bytes(with_figures(notebook, 150, student)))
+
+
+def main(size: int) -> None:
+    with tempfile.TemporaryDirectory() as temporary:
+        course, work = Path(temporary, "course"), Path(temporary, "work")
+        timed(AUTOGRADER, "init", course)
+        answers, checks = (
+            write_class(LOGISTIC, work, size),
+            course / "tests/hidden/test_logistic.py",
+        )
+
+        def run(command: str, *more: object) -> float:
+            return timed(AUTOGRADER, command, "logistic", *more, "--jobs", WORKERS, cwd=course)
+
+        print(f"{size:,} notebooks, first run: {(first := run('grade', work)):.1f} s", flush=True)
+        times = {}
+        for name in QUESTIONS:
+            mark = f'@question("{name}", weight='
+            checks.write_text(checks.read_text().replace(mark, f"{mark}1 + ", 1))
+            times[f"regrade of {name}"] = run("regrade", "--apply")
+        times["regrade, median"] = statistics.median(times.values())
+        hand_in_again(answers, work)
+        times["everyone hands in again"] = run("grade", work)
+        for what, seconds in times.items():
+            print(f"{what}: {seconds:.1f} s, {seconds / first:.0%}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)

@@ -4,6 +4,7 @@ Each regrade follows a change to one check of one question, and rewrites every p
 """
 
 import random
+import re
 import statistics
 import sys
 import tempfile
@@ -14,8 +15,6 @@ from common import AUTOGRADER, COURSE, WORKERS, timed, with_figures, write_class
 from autograder.demo.notebooks import Writer, as_bytes
 
 LOGISTIC = COURSE.assignment("logistic")
-# One that most answers call, one in the middle, and the slowest to check.
-QUESTIONS = ("sigmoid", "gradient_descent", "nonconvex_witness")
 
 
 def hand_in_again(answers: dict[str, dict[str, str]], work: Path) -> None:
@@ -42,11 +41,12 @@ def main(size: int) -> None:
 
         print(f"{size:,} notebooks, first run: {(first := run('grade', work)):.1f} s", flush=True)
         times = {}
-        for name in QUESTIONS:
-            mark = f'@question("{name}", weight='
-            checks.write_text(checks.read_text().replace(mark, f"{mark}1 + ", 1))
+        for name in LOGISTIC.points:
+            mark = f'@question("{name}"'
+            old = re.escape(mark) + r"(, weight=\d+)?"
+            checks.write_text(re.sub(old, f"{mark}, weight=7", checks.read_text(), count=1))
             times[f"regrade of {name}"] = run("regrade", "--apply")
-        times["regrade, median"] = statistics.median(times.values())
+        times["regrade, mean"] = statistics.fmean(times.values())
         hand_in_again(answers, work)
         times["everyone hands in again"] = run("grade", work)
         for what, seconds in times.items():

@@ -1,6 +1,7 @@
 """Put a student's numbers into a prompt or a formula."""
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -24,6 +25,19 @@ def tex(value: Any, places: int = 4, *, bracket: bool = False) -> str:
     if isinstance(value, Fraction) and value.denominator > 1:
         text = "-" * (value < 0) + rf"\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
     return f"({text})" if bracket and text.startswith("-") else text
+
+
+def products(left: Iterable[Any], right: Iterable[Any]) -> str:
+    """The terms of a dot product, as LaTeX."""
+    pairs = zip(left, right, strict=True)
+    return " + ".join(rf"{tex(a, bracket=True)} \cdot {tex(b, bracket=True)}" for a, b in pairs)
+
+
+def table(*rows: Iterable[Any]) -> str:
+    """A Markdown table, with the blank lines around it. The first row is its heading."""
+    cells = [[each if isinstance(each, str) else f"${tex(each)}$" for each in row] for row in rows]
+    cells.insert(1, ["---"] * len(cells[0]))
+    return "\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in cells) + "\n\n"
 
 
 def substitute(formula: str, /, **values: object) -> str:

@@ -1,0 +1,24 @@
+"""Concept questions, drawn from a pool of claims."""
+
+from autograder.course.quiz.draw import Draw
+from autograder.course.quiz.questions import Choice
+
+MOST_OPTIONS = 4
+
+
+def which_apply(draw: Draw, prompt: str, *pool: tuple[str, str, str]) -> Choice:
+    """Each entry of the pool is an option that applies, its twin that does not, and the reason.
+
+    A student sees only one of two twins, so no option settles another.
+    """
+    drawn = draw.sample(pool, min(len(pool), MOST_OPTIONS))
+    count = draw.integer(1, max(len(drawn) - 1, 1))
+    right = [(option, why) for option, _, why in drawn[:count]]
+    wrong = [(twin, why) for _, twin, why in drawn[count:]]
+    verdicts = [("Yes", *each) for each in right] + [("No", *each) for each in wrong]
+    return Choice(
+        prompt=prompt,
+        answer=[option for option, _ in right],
+        wrong=wrong,
+        worked="\n".join(f"- *{option}* **{word}.** {why}" for word, option, why in verdicts),
+    )

@@ -108,6 +108,83 @@ assignments:
 
   # Quizzes: each student has their own numbers. See docs/quizzes.md.
   gaussian_quiz:
-    title: "Quiz: the Gaussian"
+    title: "Quiz: the Gaussian, and decisions"
     quiz: {builds_on: [gaussian], minutes: 20}
-    questions: {density: 4, density_formula: 3, density_bug: 3}
+    questions:
+      task_kinds: 2
+      density_formula: 3
+      covariance: 3
+      distance: 2
+      posterior: 3
+      decision: 2
+      threshold: 2
+      fit_bug: 1
+      densities: 2
+
+  sigmoid_quiz:
+    title: "Quiz: the sigmoid posterior"
+    quiz: {builds_on: [sigmoid], minutes: 20}
+    questions:
+      flagged: 3
+      posterior_formula: 2
+      slope_formula: 2
+      new_evidence: 2
+      discriminant: 3
+      network: 3
+      deep_slope: 2
+      steepness_bug: 1
+      networks: 2
+
+  logistic_quiz:
+    title: "Quiz: log-loss and gradient descent"
+    quiz: {builds_on: [logistic], minutes: 20}
+    questions:
+      mean_loss: 3
+      loss_formula: 3
+      descent_step: 4
+      penalty: 2
+      boundary: 2
+      valleys: 2
+      gradient_bug: 2
+      minima: 2
+
+  estimation_quiz:
+    title: "Quiz: fitting and estimating"
+    quiz: {builds_on: [estimation], minutes: 20}
+    questions:
+      line_fit: 3
+      exact_fit: 2
+      validation: 2
+      likelihood_formula: 2
+      beta_prior: 3
+      three_coins: 2
+      summing_out: 3
+      counts_bug: 1
+      experts: 2
+
+  naive_bayes_quiz:
+    title: "Quiz: naive Bayes and smoothing"
+    quiz: {builds_on: [naive_bayes], minutes: 20}
+    questions:
+      smoothing: 2
+      strength_formula: 2
+      training: 3
+      classify: 3
+      copied_pixel: 2
+      pixel_weight: 2
+      parameters: 2
+      score_bug: 2
+      assumptions: 2
+
+  perceptron_quiz:
+    title: "Quiz: the perceptron"
+    quiz: {builds_on: [perceptron], minutes: 20}
+    questions:
+      update: 3
+      epoch: 3
+      separable: 2
+      update_bound: 2
+      slope_formula: 3
+      three_classes: 3
+      training_bug: 2
+      guarantees: 2

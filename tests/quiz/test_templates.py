@@ -156,3 +156,12 @@ def test_the_question_in_the_manual_is_short_and_sound(room):
     room.edit_course("[hw]", "estimation")
     room.edit_course("variance: 4, shifted: 2, scaled: 2, larger: 2", "coin: 2")
     assert verify_quiz(*room.load(), 20).problems == []
+
+
+def test_numbers_are_drawn_on_which_the_named_causes_differ(room):
+    clash = '[(values.mean(), "Mean."), (np.median(values).clip(values.mean()), "Median.")]'
+    room.edit_quiz('[(values.mean(), "That is the mean.")]', clash)
+    quiz = room.quiz
+    for seed in "abcdefgh":
+        (mean, _), (median, _) = quiz.question("variance", seed).wrong
+        assert median > mean

@@ -40,10 +40,10 @@ def find_the_bug(
     ids = draw.sample(options, min(len(options), MOST_OPTIONS))
     results = {id: sources.of(name).wrong_value(listed[id])(*arguments) for id in ids}
     right, (bug, *others) = function(*arguments), ids
-    rivals = [right, *(results[id] for id in others)]
     draw.require(
-        all(_is_apart(results[bug], rival) for rival in rivals),
-        "the mistake's result is the right one, or another option's",
+        all(_is_apart(results[bug], results[id]) for id in others)
+        and all(_is_apart(result, right) for result in results.values()),
+        "the mistake's result is another option's, or an option's result is the right one",
     )
     named = inspect.signature(function).bind(*arguments).arguments
     call = f"{name}({', '.join(f'{key}={_shown(value)}' for key, value in named.items())})"

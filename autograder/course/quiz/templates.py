@@ -10,6 +10,8 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from autograder.course.layout import Assignment, Course
 from autograder.course.quiz.draw import Draw, Unfit
 from autograder.course.quiz.paper import Paper
@@ -19,6 +21,8 @@ from autograder.course.samples import Sample
 from autograder.errors import CourseError, UserError
 
 MOST_TRIES = 300
+# Some causes agree on all numbers, so the search for numbers that part them is short.
+MOST_CLASHES = 10
 # The released zip's practice sheet, whose keys everybody has.
 SHEET = "sheet"
 # Running a solution touches what all threads share, and the server draws in several.
@@ -86,7 +90,7 @@ class Quiz:
 
     def question(self, name: str, seed: str, avoid: Question | None = None) -> Question:
         """The first draw that makes a sound question."""
-        why, repeated = "", None
+        why, repeated, clashes = "", None, 0
         with _running, self._addressed(f"{name} fails"):
             for number in range(MOST_TRIES):
                 try:
@@ -95,6 +99,9 @@ class Quiz:
                         continue
                 except Unfit as unfit:
                     why = str(unfit)
+                    continue
+                if clashes < MOST_CLASHES and self._causes_clash(name, found):
+                    clashes += 1
                     continue
                 if not (avoid and avoid.asks_the_same(found)):
                     return found
@@ -113,6 +120,19 @@ class Quiz:
             if question.is_same(wrong.answer, question.answer):
                 return f"the mistake {mistake.id} gives the right answer"
         return ""
+
+    def _causes_clash(self, name: str, question: Question) -> bool:
+        """Whether two causes that the author names fit one answer, which would hide one of them."""
+        if not isinstance(question, Numeric):
+            return False
+        listed = self.mistaken(name, question.seed) if question.mistakes else []
+        causes = question.wrong + [(wrong.answer, mistake.hint) for mistake, wrong in listed]
+        rounded = [(np.round(value, question.places).tolist(), cause) for value, cause in causes]
+        return any(
+            cause != other and question.is_same(given, value)
+            for given, cause in rounded
+            for value, other in causes
+        )
 
     def replayed(
         self, name: str, seed: str, changed: Mapping[str, Any] | None = None

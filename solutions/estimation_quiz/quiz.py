@@ -137,9 +137,10 @@ def likelihood_formula(draw, reference):
 
 
 def beta_prior(draw, reference):
-    (heads, tails), (a, b) = draw.sample(range(1, 13), 2), draw.sample(range(2, 8), 2)
-    up, down = heads + a - 1, tails + b - 1
-    draw.require(up + down in (10, 20, 25))
+    (a, b), total = draw.sample(range(2, 8), 2), draw.pick(20, 25)
+    up = draw.integer(a, total - b)
+    down = total - up
+    heads, tails = up - a + 1, down - b + 1
     return Number(
         prompt=f"In {heads + tails} tosses, the number of heads is {heads}. The prior on the "
         rf"probability $\theta$ of heads is Beta($a$, $b$) with $a = {a}$ and $b = {b}$, where $a$ "
@@ -163,7 +164,7 @@ def beta_prior(draw, reference):
 
 
 def three_coins(draw, reference):
-    thetas = np.array(sorted(draw.sample(range(1, 10), 3))) / 10
+    thetas = (np.sort(draw.sample(range(1, 8), 3)) + np.arange(3)) / 10
     priors = np.array(draw.sample(draw.pick((1, 2, 7), (1, 3, 6), (1, 4, 5), (2, 3, 5)), 3)) / 10
     tosses = draw.pick("HHT", "HTH", "THH", "HTT", "THT", "TTH")
     chances = np.array([thetas if toss == "H" else 1 - thetas for toss in tosses])
@@ -171,8 +172,8 @@ def three_coins(draw, reference):
     joints = likelihoods * priors
     mle, best = thetas[likelihoods.argmax()], thetas[joints.argmax()]
     is_clear = all(np.sort(each)[-1] > 1.05 * np.sort(each)[-2] for each in (likelihoods, joints))
-    draw.require(is_clear and best != mle and np.diff(thetas).min() > 0.15)
-    # Half of the time the data overrule the prior's favourite, so that is no safe guess.
+    draw.require(is_clear and best != mle)
+    # Left to chance, the value with the largest prior would be too safe a guess.
     draw.require(joints.argmax() != priors.argmax() or draw.integer(1, 12) == 1)
     return Vector(
         prompt=rf"A coin's probability $\theta$ of heads is one of these three values. Independent "
@@ -292,13 +293,13 @@ def experts(draw, reference):
             "A specialist sees patients who were referred, and they are no random sample.",
         ),
         (
-            "The chance of a symptom given a disease can be far from that of the reverse.",
-            "The chance of a symptom given a disease can stand in for that of the reverse.",
+            "The chance of a symptom given a disease can be far from the reverse chance.",
+            "The chance of a symptom given a disease is close to the reverse chance.",
             "The two differ by the ratio of the base rates, which people tend to overlook.",
         ),
         (
-            "Taking 0.001 for 0.00001 can change the odds of a diagnosis a hundredfold.",
-            "Taking 0.001 for 0.00001 can change the probability of a diagnosis by 0.001 at most.",
+            "Taking 0.001 for 0.00001 can change the posterior odds a hundredfold.",
+            "Taking 0.001 for 0.00001 can shift a posterior by 0.001 at most.",
             "Probabilities multiply, so their ratios matter, and people judge tiny ones badly.",
         ),
         (

@@ -164,10 +164,10 @@ def copied_pixel(draw, reference):
 
 
 def pixel_weight(draw, reference):
-    low, high = sorted(draw.sample([1, 2, 4, 5, 6, 8, 9], 2))
+    low, high = sorted(draw.sample(range(1, 10), 2))
     prior, other = draw.pick(3, 4, 6, 7), draw.sample(range(1, 10), 2)
     on, off = Fraction(high, low), Fraction(10 - high, 10 - low)
-    draw.require((on / off).denominator <= 4)
+    draw.require((on / off).denominator <= 9)
     priors, theta = np.array([10 - prior, prior]) / 10, np.column_stack([[low, high], other]) / 10
     w, _ = reference.naive_bayes_weights(priors, theta)
     return Number(

@@ -106,7 +106,7 @@ def separable(draw, reference):
 
 def update_bound(draw, reference):
     u = np.array(draw.sample([3, 4], 2)) * draw.integers(-1, 1, 2, but=[0])
-    grid = [x for x in itertools.product(range(-4, 5), repeat=2) if abs(u @ x) >= 5]
+    grid = [x for x in itertools.product(range(-5, 6), repeat=2) if abs(u @ x) >= 5]
     nearest = draw.pick(*(x for x in grid if abs(u @ x) in (5, 10)))
     further = draw.sample([x for x in grid if abs(u @ x) > abs(u @ nearest)], 2)
     X = np.array(draw.sample([nearest, *further], 3))

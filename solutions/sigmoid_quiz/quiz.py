@@ -29,7 +29,8 @@ def sigmoid_table(reach, places):
 
 
 def flagged(draw, reference):
-    share, hits, alarms = draw.pick(5, 10, 20, 30), draw.pick(60, 80, 90), draw.pick(10, 20, 30, 40)
+    share = draw.pick(5, 10, 15, 20, 30, 40)
+    hits, alarms = 10 * draw.integer(6, 9), draw.pick(10, 20, 30, 40)
     thing, bad, good = draw.pick(("emails", "spam", "genuine"), ("coins", "forged", "genuine"))
     caught, blamed = share * hits // 10, (100 - share) * alarms // 10
     answer = evaluate(
@@ -248,12 +249,12 @@ def networks(draw, reference):
         ),
         (
             "Step functions in place of the sigmoids would leave descent no slope to follow.",
-            "Step functions in place of the sigmoids would give descent steeper slopes to follow.",
+            "Step functions in place of the sigmoids would give descent steeper slopes.",
             "A step is flat except at its jump, so a small change of a weight does nothing.",
         ),
         (
             "One sigmoid unit alone, cut at one half, splits the plane along a straight line.",
-            "One sigmoid unit alone, cut at one half, splits the plane along an S-shaped curve.",
+            "One sigmoid unit alone, cut at one half, splits the plane along an S-curve.",
             "The S is the graph of the output. The inputs that give one output lie on a line.",
         ),
         (
@@ -263,7 +264,7 @@ def networks(draw, reference):
         ),
         (
             "Changing only a unit's bias slides its curve sideways, along the input's axis.",
-            "Changing only a unit's bias slides its curve up or down, along the output's axis.",
+            "Changing only a unit's bias slides its curve up, along the output's axis.",
             "The bias is added before the sigmoid, so it changes where the rise happens.",
         ),
         (

@@ -27,7 +27,8 @@ def line_fit(draw, reference):
     draw.require(slope != 0 and all(round(10 * c, 6) % 1 == 0 for c in line))
     return Vector(
         prompt="Fit the line $c_0 + c_1 x$ to these four points by least squares. Give $c_0$, and "
-        "then $c_1$." + table(["point", 1, 2, 3, 4], ["$x$", *x], ["$y$", *y]),
+        "then $c_1$."
+        + table(["point", "first", "second", "third", "fourth"], ["$x$", *x], ["$y$", *y]),
         answer=reference.fit_polynomial(x.astype(float), y.astype(float), 1),
         mistakes=["x_and_y_swapped", "equations_not_solved", "inverse_missing"],
         wrong=[(line[::-1], "Your numbers are right, but the constant should come first.")],
@@ -93,7 +94,11 @@ def validation(draw, reference):
     return Number(
         prompt=f"A fit to the training set gave $f(x) = {c0} {c1:+}x {sign} x^2$. "
         "Find its mean squared error on these four validation points, with no factor of one half."
-        + table(["point", 1, 2, 3, 4], ["$x$", *x], ["$y$", *(predicted - misses)]),
+        + table(
+            ["point", "first", "second", "third", "fourth"],
+            ["$x$", *x],
+            ["$y$", *(predicted - misses)],
+        ),
         answer=total / 4,
         wrong=[
             (total, "This is the sum of the squared errors. Take their mean."),
@@ -288,23 +293,23 @@ def experts(draw, reference):
             "We judge how common a thing is by how easily examples of it come to mind.",
         ),
         (
-            "A specialist's figure for how common a disease is may not hold for the public.",
-            "A specialist's figure for how common a disease is holds for the public as well.",
+            "How often a specialist sees a disease is a poor guide to its prior in the public.",
+            "How often a specialist sees a disease can serve as its prior in the public.",
             "A specialist sees patients who were referred, and they are no random sample.",
         ),
         (
-            "The chance of a symptom given a disease can be far from the reverse chance.",
+            "The chance of a symptom given a disease need not be near the reverse chance.",
             "The chance of a symptom given a disease is close to the reverse chance.",
             "The two differ by the ratio of the base rates, which people tend to overlook.",
         ),
         (
-            "Taking 0.001 for 0.00001 can change the posterior odds a hundredfold.",
-            "Taking 0.001 for 0.00001 can shift a posterior by 0.001 at most.",
+            "Misjudging 0.00001 as 0.001 can change the posterior odds a hundredfold.",
+            "Misjudging 0.00001 as 0.001 can shift a posterior probability by 0.001 at most.",
             "Probabilities multiply, so their ratios matter, and people judge tiny ones badly.",
         ),
         (
-            "Averaging many doctors' answers leaves in place a bias that they share.",
-            "Averaging many doctors' answers removes even a bias that they share.",
+            "Averaging many doctors' answers never removes a bias that they all share.",
+            "Averaging many doctors' answers can remove a bias that they all share.",
             "Only errors that go in different directions cancel in an average.",
         ),
     )

@@ -86,7 +86,11 @@ def covariance(draw, reference):
     sums = np.array([u @ u, u @ v, v @ v])
     return Vector(
         prompt="Fit a Gaussian to these four points by maximum likelihood, which divides by $n$."
-        + table(["point", 1, 2, 3, 4], ["$x_1$", *X[:, 0]], ["$x_2$", *X[:, 1]])
+        + table(
+            ["point", "first", "second", "third", "fourth"],
+            ["$x_1$", *X[:, 0]],
+            ["$x_2$", *X[:, 1]],
+        )
         + r"Give the entries $\Sigma_{11}, \Sigma_{12}, \Sigma_{22}$ of its covariance matrix.",
         answer=[cov[0, 0], cov[0, 1], cov[1, 1]],
         mistakes=["sample_covariance", "not_centred", "sum_not_mean", "diagonal_only"],
@@ -282,7 +286,7 @@ def densities(draw, reference):
         ),
         (
             "The class with the largest likelihood can have the smallest posterior.",
-            "The class with the largest likelihood also has the largest posterior.",
+            "The class with the largest likelihood must have the largest posterior.",
             "The prior counts too, and a small one can outweigh a large likelihood.",
         ),
         (
@@ -301,5 +305,15 @@ def densities(draw, reference):
             "With equal priors, the class whose mean is further from a point can win there.",
             "With equal priors, the class whose mean is nearest to a point always wins there.",
             "The spread counts too: far from both means, the wider class has the higher density.",
+        ),
+        (
+            "A class whose prior is 0 always has the posterior 0.",
+            "A class whose prior is 0 can win, if its likelihood is large.",
+            "The likelihood is multiplied by the prior, and no factor lifts a 0.",
+        ),
+        (
+            "Adding a constant to a feature never changes the covariance matrix.",
+            "Adding a constant to a feature can change the covariance matrix.",
+            "The mean moves with the feature, so the deviations from it stay the same.",
         ),
     )

@@ -259,4 +259,14 @@ def minima(draw, reference):
             "The lowest point of the training cost predicts new data better than any other.",
             "The training cost also rewards fitting the noise of that one sample.",
         ),
+        (
+            "On a convex cost, a local minimum is always a global one.",
+            "A convex cost can have a local minimum above its global one.",
+            "The chord to any lower point would pass below the curve, which convexity forbids.",
+        ),
+        (
+            "Where the gradient is not zero, a small enough step always lowers the cost.",
+            "Where the gradient is not zero, steps of every size can raise the cost.",
+            "Close to the point, the cost falls in the direction opposite to the gradient.",
+        ),
     )

@@ -251,7 +251,8 @@ def score_bug(draw, reference):
 def assumptions(draw, reference):
     return which_apply(
         draw,
-        "Which of these statements about naive Bayes are true?",
+        "Which of these statements about naive Bayes are true? `theta` is the probability that a "
+        "pixel is on in a class.",
         (
             "It assumes that the pixels are independent among the images of any one class.",
             "It assumes that the pixels are independent among all the images taken together.",
@@ -265,12 +266,12 @@ def assumptions(draw, reference):
         ),
         (
             "Adding logarithms, in place of multiplying probabilities, guards against underflow.",
-            "Adding logarithms, in place of multiplying probabilities, removes a zero's veto.",
-            "Logarithms keep tiny products in range. That of 0 is minus infinity: still a veto.",
+            "Adding logarithms, in place of multiplying probabilities, can undo a factor of 0.",
+            "Logarithms keep tiny products in range. But that of 0 is minus infinity.",
         ),
         (
-            "Shuffling the pixels, in the same way in every image, leaves its accuracy unchanged.",
-            "Shuffling the pixels, in the same way in every image, lowers its accuracy.",
+            "Shuffling the pixels, in the same way in every image, never changes its accuracy.",
+            "Shuffling the pixels, in the same way in every image, can lower its accuracy.",
             "Each pixel has a factor of its own, so the model never knew which were neighbours.",
         ),
         (
@@ -284,8 +285,8 @@ def assumptions(draw, reference):
             "A set that has guided a choice flatters the result, so the test set must stay out.",
         ),
         (
-            "With the same probability of being on in every class, a pixel has no say.",
-            "With the probability one half of being on in one class, a pixel has no say.",
+            "A pixel that has the same `theta` in every class has no effect on the posteriors.",
+            "A pixel whose `theta` is one half in some class has no effect on the posteriors.",
             "A pixel's factor cancels only if all the classes share it, whatever its value is.",
         ),
     )

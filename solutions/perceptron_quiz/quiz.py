@@ -18,7 +18,11 @@ RULES = "The learning rate is 1, and a margin of exactly 0 counts as a mistake."
 
 
 def examples(X, labels):
-    return table(["example", *range(1, len(X) + 1)], ["$x$", *X], ["label", *labels])
+    return table(
+        ["example", *("first", "second", "third", "fourth")[: len(X)]],
+        ["$x$", *X],
+        ["label", *labels],
+    )
 
 
 def signed(y):
@@ -84,7 +88,7 @@ def separable(draw, reference):
             # In the order in which they lie along the axis.
             p, q, r, s = points
             apart, mixed = ([p, q], [r, s]), draw.pick(([p, r], [q, s]), ([p, s], [q, r]))
-            why = "With one feature the boundary is one point, so a class must lie on each side."
+            why = "With one feature the boundary is one point, so the classes must not interleave."
         else:
             # Around a rectangle.
             p, q, r, s = (a, b), (c, b), (c, d), (a, d)
@@ -159,8 +163,8 @@ def three_classes(draw, reference):
     return Vector(
         prompt="A perceptron for the classes 0, 1 and 2 has a row of two weights for each class, "
         "all 0 at first, and no bias. A tie between scores goes to the lowest class. Train it for "
-        "one epoch, from left to right, at the learning rate 1. Give the final row of class 0, "
-        "then that of class 1, then that of class 2." + examples(X, y),
+        "one epoch, from left to right, at the learning rate 1. Give the three final rows in "
+        "order, starting with class 0." + examples(X, y),
         answer=reference.train_multiclass_perceptron(X.astype(float), y, 3, 1),
         places=0,
         allows_ties=True,
@@ -241,5 +245,15 @@ def guarantees(draw, reference):
             "The number of updates can rise from one epoch to the next.",
             "The number of updates falls or stays level from one epoch to the next.",
             "The theorem limits the total number of updates, and promises no steady progress.",
+        ),
+        (
+            "An update always raises the margin of the example that caused it.",
+            "An update can lower the margin of the example that caused it.",
+            "It adds the example's squared length to that margin, and 1 more from the bias.",
+        ),
+        (
+            "After an epoch with no update, further epochs never move the line.",
+            "After an epoch with no update, further epochs can still improve the line.",
+            "Nothing has changed, so each further epoch is the same as that one.",
         ),
     )

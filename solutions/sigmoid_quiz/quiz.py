@@ -243,13 +243,13 @@ def networks(draw, reference):
             "A linear function of a linear function is linear. The sigmoids supply the bends.",
         ),
         (
-            "A unit passes back the least gradient when its output is near 0 or 1.",
-            "A unit passes back the least gradient when its output is near one half.",
+            "A unit responds least to a change of input when its output is near 0 or 1.",
+            "A unit responds least to a change of input when its output is near one half.",
             "The sigmoid is steepest in the middle, and almost flat at both ends.",
         ),
         (
-            "Step functions in place of the sigmoids would leave descent no slope to follow.",
-            "Step functions in place of the sigmoids would give descent steeper slopes.",
+            "Swapping the sigmoids for step functions would leave no gradient to learn from.",
+            "Swapping the sigmoids for step functions would give larger gradients to learn from.",
             "A step is flat except at its jump, so a small change of a weight does nothing.",
         ),
         (
@@ -258,18 +258,28 @@ def networks(draw, reference):
             "The S is the graph of the output. The inputs that give one output lie on a line.",
         ),
         (
-            "Doubling a unit's weight and bias makes its output change more sharply.",
+            "Doubling a unit's weight and bias makes the middle of its curve steeper.",
             "Doubling a unit's weight and bias makes its output range from 0 to 2.",
             "They scale the sigmoid's input, so it gets steeper, and stays between 0 and 1.",
         ),
         (
             "Changing only a unit's bias slides its curve sideways, along the input's axis.",
-            "Changing only a unit's bias slides its curve up, along the output's axis.",
+            "Changing only a unit's bias slides its curve up or down, along the output's axis.",
             "The bias is added before the sigmoid, so it changes where the rise happens.",
         ),
         (
             "The outputs of a layer of sigmoid units can add up to more than 1.",
             "The outputs of a layer of sigmoid units always add up to 1.",
             "Each unit squashes its own score. Nothing makes the units share a total.",
+        ),
+        (
+            "Whatever its weights are, a unit's output is never negative.",
+            "If its weights are negative, a unit's output can be too.",
+            "The weights act before the sigmoid, whose values all lie between 0 and 1.",
+        ),
+        (
+            "A curve that rises and then falls always takes more than one hidden unit.",
+            "One hidden unit can give a curve that rises and then falls.",
+            "One sigmoid only rises or only falls. The difference of two can make a bump.",
         ),
     )

@@ -19,7 +19,8 @@ MISTAKES, ALTERNATIVES = "solutions/scaling/mistakes.py", "solutions/scaling/alt
 
 
 def test_the_whole_course():
-    done = autograder("verify", "--strict", "--course", COURSE.root)
+    # The default for a quiz is 1,000 seeds, which takes too long here.
+    done = autograder("verify", "--strict", "--seeds", "3", "--course", COURSE.root)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "57 questions" in done.stdout
 

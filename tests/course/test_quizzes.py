@@ -5,7 +5,7 @@ import pytest
 from autograder.authoring.verify_quiz import verify_quiz
 from autograder.course.quiz import Choice, Formula, Number, Vector
 from autograder.course.quiz.templates import load_quiz
-from autograder.grading.quiz import judge_one
+from autograder.grading.quiz_suite import judge_one
 from tests.support import COURSE
 
 TOPICS = ["gaussian", "sigmoid", "logistic", "estimation", "naive_bayes", "perceptron"]

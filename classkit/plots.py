@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from classkit.compare import Floats, Mismatch, Remote, is_a
+from classkit.unasked import unasked_in
 
 PLOT = "the parts of each plot"
 TEXTS = ("title", "x_label", "y_label", "legend", "names")
@@ -38,6 +39,8 @@ class Drawn:
     images: list[Floats]
     # The sorted corners of anything else, such as a filled area, a contour or error bars.
     shapes: list[Floats]
+    # The texts above that pandas or seaborn chose by itself. This is known only of a solution.
+    unasked: list[str]
 
     @property
     def is_empty(self) -> bool:
@@ -110,6 +113,7 @@ def _read(axes: Any) -> Drawn:
         names=names + [str(wedge.get_label()) for wedge in wedges],
         images=[_floats(grid.get_array()) for grid in grids],
         shapes=[_sorted(np.unique(_floats(corners), axis=0)) for corners in _shapes(axes)],
+        unasked=sorted(unasked_in(axes)),
     )
 
 
@@ -185,15 +189,17 @@ def comparable(got: Any, expected: Any) -> tuple[list[dict[str, Any]], list[dict
     if len(theirs) != len(wanted):
         raise Mismatch("The figure has another number of plots than expected.")
     theirs = [_in_order_of(right, plot) for plot, right in zip(theirs, wanted, strict=True)]
-    kept = [
-        [name for name, part in vars(plot).items() if name not in OPTIONAL or any(map(len, part))]
-        for plot in wanted
-    ]
+    kept = [_demanded(plot) for plot in wanted]
     first, second = (
         [{n: _tidy(plot, n) for n in names} for plot, names in zip(side, kept, strict=True)]
         for side in (theirs, wanted)
     )
     return first, second
+
+
+def _demanded(plot: Drawn) -> list[str]:
+    there = (n for n, part in vars(plot).items() if n not in OPTIONAL or any(map(len, part)))
+    return [name for name in there if name not in ("unasked", *plot.unasked)]
 
 
 def _in_order_of(right: Drawn, plot: Drawn) -> Drawn:

@@ -6,6 +6,7 @@ import inspect
 import io
 import os
 import random
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -21,6 +22,9 @@ from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from classkit.reading.program import Step, needed_for
 from classkit.reading.workspace import Ignored, close_figures, execute, lines_of
+from classkit.unasked import note_unasked_labels
+
+DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|\bseaborn\b")
 
 
 class Reference:
@@ -64,6 +68,8 @@ class Reference:
         modules = {name: ModuleType(name) for name in self.solution.modules}
         with self.working_folder.entered(), _as_in_the_sandbox(notebook):
             sys.modules.update(modules)
+            if any(DRAWS.search(step.statement.text) for step in steps):
+                note_unasked_labels()
             for step, line in zip(steps, lines_of(steps), strict=True):
                 try:
                     execute(line, vars(modules.get(step.module, notebook)))

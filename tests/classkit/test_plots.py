@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from classkit.compare import matches
 from classkit.plots import outline, plots_in
+from classkit.unasked import note_unasked_labels
 
 SCOPE = {
     "np": np,
@@ -59,3 +60,19 @@ def test_a_forged_outline_is_no_plot():
     assert plots_in({key: [parts]})
     for forged in (parts | {"bars": "none"}, parts | {"names": [1]}, parts | {"more": ""}, None):
         assert plots_in({key: [forged]}) is None
+
+
+@pytest.mark.parametrize(
+    ("expected", "is_demanded"),
+    [
+        ("two.plot.scatter('a', 'b', ax=ax)", False),
+        ("two.plot.scatter('a', 'b', ax=ax, xlabel='a')", True),
+        ("two.plot.scatter('a', 'b', ax=ax); ax.set(ylabel='b')", True),
+        ("two.plot('a', 'b', ax=ax, style='o')", False),
+        ("two.plot('a', 'b', ax=ax, style='o'); ax.legend()", True),
+    ],
+)
+def test_only_a_label_that_the_author_asked_for_is_demanded(expected, is_demanded):
+    note_unasked_labels()
+    assert matches(plot("ax.scatter(two.a, two.b)"), plot(expected)) != is_demanded
+    assert matches(plot(expected), plot(expected))

@@ -389,3 +389,13 @@ def test_feedback_names_only_the_answers_that_one_uses(shared):
 def test_a_value_that_is_set_twice_says_which_counts(shared):
     result = shared.grade("for n in range(3): pass")
     assert "Its value from cell 5 counts" in question(result, "n").feedback
+
+
+def test_a_label_that_pandas_gave_the_solution_is_not_demanded(small):
+    checks = "def test_it(student, reference):\n    assert_matches(student.ax, reference.ax)"
+    given = "import pandas, matplotlib.pyplot as plt\nt = pandas.DataFrame(dict(a=[1], b=[3]))"
+    course = small({"ax": "ax = t.plot.scatter('a', 'b', title='Growth')"}, checks, given)
+    assert course.lost(ax="ax = plt.gca(); ax.scatter(t.a, t.b); ax.set_title('growth')") == set()
+    (untitled,) = course.grade(ax="ax = plt.gca(); ax.scatter(t.a, t.b)").questions
+    assert untitled.score == 0
+    assert "plot in its title." in untitled.feedback

@@ -1,9 +1,10 @@
 """The one place that knows about shapes, tolerances and accepted styles."""
 
 import dataclasses
+import datetime
 import itertools
 import sys
-from collections.abc import Iterator, KeysView, ValuesView
+from collections.abc import Iterable, Iterator, KeysView, ValuesView
 from decimal import Decimal
 from numbers import Number
 from typing import Any
@@ -16,6 +17,8 @@ RTOL, ATOL = 1e-5, 1e-8
 MOST_ITEMS_OF_AN_ITERATOR = 100_000
 # NumPy makes arrays with more, but cannot work on them.
 MOST_DIMENSIONS = 32
+# Two of one of these types match if they are equal, which is quick to see.
+ATOMS = {str, bytes, int, float, bool, type(None), datetime.date, datetime.datetime}
 
 
 class Mismatch(AssertionError):
@@ -48,6 +51,12 @@ def _block(value: Any) -> NDArray[Any] | None:
     """The value as an array of numbers, each as exact as it was given."""
     if type(value) is not np.ndarray and isinstance(value := as_data(value), ValuesView):
         value = list(value)
+    # NumPy would first make an object of each of a table's entries, or pad each text.
+    if is_a(value, "pandas", "DataFrame") and value.size:
+        columns = [block for _, each in value.items() if (block := _block(each)) is not None]
+        return np.column_stack(columns) if len(columns) == value.shape[1] else None
+    if _is_times_or_texts(value):
+        return None
     try:
         array = np.asarray(value)
     except ValueError:
@@ -59,8 +68,15 @@ def _block(value: Any) -> NDArray[Any] | None:
     if array.ndim > MOST_DIMENSIONS:
         return None
     if array.dtype.kind == "O":
-        return array if all(issubclass(type(x), (Number, np.bool_)) for x in array.flat) else None
+        kinds = set(map(type, array.flat))
+        return array if all(issubclass(kind, (Number, np.bool_)) for kind in kinds) else None
     return array if array.dtype.kind in "biufc" else None
+
+
+def _is_times_or_texts(value: Any) -> bool:
+    if type(value) in (list, tuple):
+        return bool(value) and type(value[0]) is str
+    return is_a(value, "pandas", "Series", "Index") and value.dtype.kind in "Mm"
 
 
 def _inexact(array: NDArray[Any]) -> NDArray[Any]:
@@ -140,6 +156,13 @@ def _is_whole(array: NDArray[Any]) -> bool:
     return kind in "biu" or (kind == "O" and all(type(item) is int for item in array.flat))
 
 
+def _are_same_integers(got: NDArray[Any], wanted: NDArray[Any]) -> bool:
+    """Across dtypes, NumPy would compare them as floats."""
+    if got.dtype == wanted.dtype:
+        return np.array_equal(got, wanted)
+    return bool(got.tolist() == wanted.tolist())
+
+
 def _assert_numbers(got: Any, wanted: NDArray[Any], rtol: float, atol: float) -> None:
     given = _shaped(_block(got), wanted.shape)
     if not close(_inexact(given), _inexact(wanted), rtol, atol):
@@ -147,7 +170,7 @@ def _assert_numbers(got: Any, wanted: NDArray[Any], rtol: float, atol: float) ->
     # A check that sets its own tolerance means it for whole numbers too.
     if (rtol, atol) == (RTOL, ATOL) and _is_whole(wanted):
         whole = given if _is_whole(given) else np.round(_inexact(given).real)
-        if whole.tolist() != wanted.tolist():
+        if not _are_same_integers(whole, wanted):
             raise Mismatch("The values differ.")
 
 
@@ -164,15 +187,19 @@ def assert_matches(got: Any, expected: Any, rtol: float = RTOL, atol: float = AT
     if wanted is not None:
         _assert_numbers(got, wanted, rtol, atol)
     elif isinstance(expected, (tuple, list, ValuesView)) or _has_rows(expected):
-        for part, expected_part in zip(as_parts(got, len(expected)), expected, strict=True):
-            assert_matches(part, expected_part, rtol, atol)
+        _assert_each(as_parts(got, len(expected)), expected, rtol, atol)
     elif isinstance(expected, dict):
         if not isinstance(got := as_data(got), dict) or got.keys() != expected.keys():
             raise Mismatch("The result is not a dict with the expected keys.")
-        for key, value in expected.items():
-            assert_matches(got[key], value, rtol, atol)
+        _assert_each(map(got.__getitem__, expected), expected.values(), rtol, atol)
     elif not _is_equal(as_data(got), as_data(expected)):
         raise Mismatch("The values differ.")
+
+
+def _assert_each(parts: Iterable[Any], expected: Iterable[Any], rtol: float, atol: float) -> None:
+    for part, wanted in zip(parts, expected, strict=True):
+        if not (type(part) is type(wanted) in ATOMS and part == wanted):
+            assert_matches(part, wanted, rtol, atol)
 
 
 def _described(got: Any, expected: Any) -> tuple[Any, Any] | None:

@@ -29,23 +29,28 @@ def _assert_labels(got: Any, expected: Any, what: str) -> None:
     # Labels that were computed, such as the edges of bins, may differ in their last digits.
     if got.equals(expected) or (expected.dtype.kind == "f" and matches(got, expected, 1e-9, 0)):
         return
-    labels, wanted = list(map(repr, got.tolist())), list(map(repr, expected.tolist()))
-    if labels != wanted:
-        fault = "are in another order" if sorted(labels) == sorted(wanted) else "have other labels"
-        raise Mismatch(f"The result's {what} {fault}.")
+    if got.dtype == expected.dtype and expected.dtype.kind in "iuMm":
+        is_reordered = got.sort_values().equals(expected.sort_values())
+    else:
+        labels, wanted = list(map(repr, got.tolist())), list(map(repr, expected.tolist()))
+        if labels == wanted:
+            return
+        is_reordered = sorted(labels) == sorted(wanted)
+    fault = "are in another order" if is_reordered else "have other labels"
+    raise Mismatch(f"The result's {what} {fault}.")
 
 
 def _assert_entries(got: Any, expected: Any, rtol: float, atol: float) -> None:
+    got, expected = (each.reset_index(drop=True) for each in (got, expected))
+    if got.equals(expected):
+        return
     missing = expected.isna().to_numpy()
     if (got.isna().to_numpy() != missing).any():
         raise Mismatch("Other entries are missing than expected.")
-    given, wanted = (each[~missing].to_numpy() for each in (got, expected))
-    if wanted.dtype.kind in "OMm" and _are_equal(got[~missing], expected[~missing]):
-        return
-    assert_matches(given, wanted, rtol, atol)
-
-
-def _are_equal(got: Any, expected: Any) -> bool:
-    """The quick way for text and times. Entries of any other type are compared one by one."""
-    given, wanted = got.tolist(), expected.tolist()
-    return set(map(type, given + wanted)) <= {str, pd.Timestamp, pd.Timedelta} and given == wanted
+    got, expected = got[~missing], expected[~missing]
+    if got.dtype.kind == expected.dtype.kind in "Mm":
+        # Whatever their units and zones.
+        if (got != expected).any():
+            raise Mismatch("The values differ.")
+    else:
+        assert_matches(got.to_numpy(), expected.to_numpy(), rtol, atol)

@@ -48,6 +48,12 @@ def _is_storable(text: str) -> bool:
     return "\0" not in text and (text.isascii() or clean(text) == text)
 
 
+def _only(kind: type, items: list[Any], kinds: set[type]) -> list[Any]:
+    if kind not in kinds:
+        return []
+    return items if len(kinds) == 1 else [item for item in items if type(item) is kind]
+
+
 class Packer:
     """`lend` gives the tree for a value with no codec. Without it, the nearest data is copied."""
 
@@ -96,14 +102,11 @@ class Packer:
     def _all(self, items: Iterable[Any], depth: int) -> list[Packed]:
         listed = list(itertools.islice(items, self._room // BYTES_PER_ITEM + 1))
         self._spend(len(listed) * BYTES_PER_ITEM)
-        if len(listed) > LONG:
-            kinds = set(map(type, listed))
-            if kinds <= SIMPLE or (kinds == {int} and max(map(abs, listed)) < 2**63):
+        if len(listed) > LONG and (kinds := set(map(type, listed))) <= SIMPLE | {int, str}:
+            text, whole = "".join(_only(str, listed, kinds)), _only(int, listed, kinds)
+            if _is_storable(text) and max(map(abs, whole), default=0) < 2**63:
+                self._spend(len(text))
                 return listed
-            if kinds == {str}:
-                self._spend(sum(map(len, listed)))
-                if _is_storable("".join(listed)):
-                    return listed
         return [self.pack(item, depth - 1) for item in listed]
 
     def _nearest(self, value: Any, depth: int) -> Packed:

@@ -30,6 +30,7 @@ from autograder.sandbox import wire
 from autograder.sandbox.changes import ANY_SIZE, Changes
 from autograder.sandbox.guide import Guide
 from autograder.sandbox.link import LINK_TAGS
+from autograder.sandbox.room import Room
 from classkit import formula
 from classkit.calling import Outcome
 from classkit.kinds import letters_in
@@ -56,8 +57,7 @@ class Collected:
     # For each text that a check evaluated, the values of its symbols.
     formulas: dict[str, dict[str, Any]] = field(default_factory=dict)
     choices: list[str] = field(default_factory=list)
-    # The size of the solution's largest result, in bytes.
-    largest: int = 0
+    room: Room = field(default_factory=Room)
 
 
 def functions_among(reference: Reference) -> set[str]:
@@ -166,12 +166,12 @@ class _Recorder:
         # The student's part is played by a second run, which the checks are free to change.
         twin = Reference(reference.solution, reference.working_folder, names, reference.whole)
         self._exchanges: list[tuple[wire.Call, Outcome]] = []
-        self._link, self._largest = link_to(twin, self._watch), 0
+        self._link, self._room = link_to(twin, self._watch), Room()
         self._functions = functions_among(reference)
         self.used: set[str] = set()
 
     def _watch(self, request: wire.Call, outcome: Outcome) -> None:
-        self._largest = max(self._largest, len(wire.encode(outcome)))
+        self._room.note(request, outcome)
         self._exchanges.append((request, outcome))
 
     def record(self, tests: list[Any]) -> Collected:
@@ -201,7 +201,7 @@ class _Recorder:
             formula.WATCHERS.remove(notice)
         for name in dropped:
             collected.checks.pop(name, None)
-        collected.largest = self._largest
+        collected.room = self._room
         return collected
 
     def _learn(self, item: Any, check: HiddenCheck) -> None:

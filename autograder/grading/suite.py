@@ -18,14 +18,11 @@ from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox, Terms
 from classkit.diagnosis.differing_parts import has_parts
 from classkit.kinds import forms_of
-from classkit.plain import MAX_BYTES
 from classkit.plots import outline
 from classkit.public import PublicChecks
 from classkit.reading.cells import Cell
 from classkit.reading.program import Program
 
-# A student's result may be this many times the size of the solution's largest.
-ROOM_TO_DIFFER = 4
 PASSED_TO_ANSWERS = ("pandas", "matplotlib")
 
 
@@ -105,11 +102,9 @@ def load_suite(
     solution = Solution(assignment)
     collected = collect_checks(sandbox.course, solution, WorkingFolder.of(solution))
     files = wire.Files(str(assignment.sources / "files"), tuple(solution.given_files))
-    most = max(MAX_BYTES, ROOM_TO_DIFFER * collected.largest)
+    limits, most = collected.room.added_to(assignment.limits), collected.room.max_bytes
     passed = tuple(name for name in solution.libraries if name.startswith(PASSED_TO_ANSWERS))
-    terms = Terms(
-        assignment.limits, files if files.names else None, solution.libraries, most, passed
-    )
+    terms = Terms(limits, files if files.names else None, solution.libraries, most, passed)
     # Feedback follows the sources even if nobody has run the build since they changed.
     builder = Builder(sandbox, terms, collected, handout or read_handout(assignment))
     stored = None if handout else builder.stored()

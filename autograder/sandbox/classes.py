@@ -23,7 +23,11 @@ def lineage_of(kind: type) -> Lineage:
 
 
 def read_lineage(given: Any) -> Lineage:
-    names = tuple((module[:200], name[:200]) for module, name in given[:MOST_ANCESTORS])
+    return _checked(tuple([(module[:200], name[:200]) for module, name in given[:MOST_ANCESTORS]]))
+
+
+@functools.lru_cache(maxsize=1024)
+def _checked(names: Lineage) -> Lineage:
     if not all(type(part) is str and part.isprintable() for pair in names for part in pair):
         raise TypeError
     return names

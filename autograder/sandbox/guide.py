@@ -7,6 +7,7 @@ A result is known by its label, which says how the check came by it: `make_count
 object that came by several ways has a line for each.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -36,6 +37,8 @@ class Guide:
     def allows(self, label: str) -> Form:
         if self.plain or self.learning:
             return "data" if self.plain else "object"
+        if "\n" not in label:
+            return self.forms.get(label, "object")
         return min((self.forms.get(way, "object") for way in label.split("\n")), key=FORMS.index)
 
 
@@ -45,10 +48,12 @@ def label_after(label: str, operation: str, args: Sequence[Any]) -> str:
     return label if operation == "value" else part_of(label, operation)
 
 
+@functools.lru_cache(maxsize=4096)
 def part_of(label: str, step: object) -> str:
     return "\n".join(f"{way} {step}"[-MAX_LABEL:] for way in label.split("\n"))
 
 
+@functools.lru_cache(maxsize=4096)
 def joined(label: str, other: str) -> str:
     ways = dict.fromkeys(f"{label}\n{other}".strip("\n").split("\n"))
     return "\n".join(list(ways)[-MOST_WAYS:])

@@ -1,8 +1,9 @@
 """Codecs for NumPy's values, other than arrays that are one block of bytes."""
 
+import datetime as dt
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,41 @@ from classkit.codecs.standard import TYPES
 
 DTYPE = re.compile(r"[<>|](O|[biufcSUMm]\d{0,7}(\[\w{1,8}\])?)")
 BIT_GENERATORS = ("PCG64", "PCG64DXSM", "SFC64")
+FEW = 64
+
+
+def _joined(texts: list[str]) -> str | None:
+    whole = "\0".join(texts)
+    return whole if whole.count("\0") < len(texts) else None
+
+
+def _ordinals(days: list[dt.date]) -> Any:
+    return np.fromiter(map(dt.date.toordinal, days), np.int32, len(days))
+
+
+def _days(ordinals: Any) -> list[dt.date]:
+    return list(map(dt.date.fromordinal, checked(ordinals, np.ndarray).tolist()))
+
+
+# What a table's long columns of objects mostly hold: the type, how to join them, how to part them.
+IN_ONE_BLOCK: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], list[Any]]]] = {
+    "texts": (str, _joined, lambda whole: checked(whole, str).split("\0")),
+    "days": (dt.date, _ordinals, _days),
+}
 
 
 def _objects(array: Any) -> Iterable[Any] | None:
     if array.dtype.names:
         return "fields", array.dtype.names, *(array[name] for name in array.dtype.names)
-    return ("items", array.shape, *array.ravel().tolist()) if array.dtype.kind in "OT" else None
+    if array.dtype.kind not in "OT":
+        return None
+    flat = array.astype(object, copy=False).ravel()
+    kinds = np.fromiter(map(id, map(type, flat)), np.uintp, flat.size)
+    for form, (kind, join, _) in IN_ONE_BLOCK.items() if flat.size > FEW else ():
+        chosen = kinds == id(kind)
+        if chosen.any() and (block := join(flat[chosen].tolist())) is not None:
+            return form, array.shape, chosen, block, *flat[~chosen].tolist()
+    return "items", array.shape, *flat.tolist()
 
 
 def _objects_of(form: str, layout: tuple[Any, ...], *parts: Any) -> Any:
@@ -29,10 +59,22 @@ def _objects_of(form: str, layout: tuple[Any, ...], *parts: Any) -> Any:
         for name, column in columns.items():
             table[name] = column
         return table
-    # pandas offers labels as attributes, and NumPy takes this attribute for an address in memory.
-    if any(type(part) is str and part == "__array_interface__" for part in parts):
+    if form == "items":
+        return _holding(parts).reshape(layout)
+    chosen, block, *others = parts
+    items = IN_ONE_BLOCK[form][2](block)
+    flat = np.empty(len(items) + len(others), object)
+    if checked(chosen, np.ndarray).dtype != bool or not 0 < len(items) == chosen.sum():
         raise ValueError
-    return np.fromiter(parts, object, len(parts)).reshape(layout)
+    flat[chosen], flat[~chosen] = _holding(items), _holding(others)
+    return flat.reshape(layout)
+
+
+def _holding(items: Sequence[Any]) -> Any:
+    # pandas offers labels as attributes, and NumPy takes this attribute for an address in memory.
+    if "__array_interface__" in [item for item in items if type(item) is str]:
+        raise ValueError
+    return np.fromiter(items, object, len(items))
 
 
 def _if_empty(form: str, layout: tuple[Any, ...], *parts: Any) -> int:

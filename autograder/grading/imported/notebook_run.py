@@ -35,6 +35,7 @@ from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide
 from autograder.sandbox.host import Sandbox, Terms
 from autograder.sandbox.process import Allowance, Process, SandboxFault
+from autograder.sandbox.room import Room
 from classkit.calling import Outcome
 from classkit.reading.statements import Statement
 from classkit.report import Example
@@ -89,7 +90,7 @@ class NotebookRun:
     # For the author alone.
     skipped_before: dict[str, list[str]] = field(default_factory=dict)
     failures: dict[Statement, Outcome] = field(default_factory=dict)
-    largest: int = 0
+    room: Room = field(default_factory=Room)
 
     def go(self) -> "NotebookRun":
         setting, program = self.setting, self.plan.program
@@ -152,7 +153,7 @@ class NotebookRun:
         outcome = next(self._process.run([call], self._allowance, self._help)).outcome
         self._last = number
         if self.learning:
-            self.largest = max(self.largest, len(wire.encode(outcome.value)))
+            self.room.note(call, outcome)
         return outcome
 
     def _help(self, request: wire.Call, seconds: float) -> Outcome:

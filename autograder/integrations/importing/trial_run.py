@@ -32,7 +32,7 @@ from classkit.plain import MAX_BYTES
 GENEROUS = Limits(cpu_seconds=60, wall_seconds=60, memory_mb=4000, scratch_mb=500)
 # Students get this many times what the solution needed.
 MORE_TIME, MORE_ROOM = 10, 4
-MAX_COPIED_BYTES = 2**27
+MAX_COPIED_BYTES = 2**28
 # Each of these would turn text or a file from a student into code, in the trusted process.
 RUNS_TEXT = re.compile(
     r"(?<![\w.])exec\(|\.(query|eval)\( *[^)'\" ]|\b(pickle|dill|marshal)\.loads"
@@ -87,7 +87,7 @@ class TrialRun:
     def __init__(self, sandbox: Sandbox, assignment: Assignment, built: Built) -> None:
         self._sandbox, self._assignment, self.built = sandbox, assignment, built
         self._meters: dict[str, Meter] = {}
-        self._largest = 0
+        self._max_bytes = MAX_BYTES
         # A script that a cell writes is the student's, whatever lies beside the source.
         cells = (slot.solution or slot.text for sheet in built.sheets for slot in sheet.slots)
         outputs = {found[2] for found in map(WRITES_FILE.match, cells) if found}
@@ -155,7 +155,7 @@ class TrialRun:
             run = NotebookRun(suite.scoring, sheet, planned, learning=learning)
             if learning:
                 run.watch = self._meters[sheet.name] = Meter()
-            self._largest = max(self._largest, run.go().largest)
+            self._max_bytes = max(self._max_bytes, run.go().room.max_bytes)
         return run
 
     def _try(self, sheet: Sheet) -> NotebookRun:
@@ -256,7 +256,7 @@ class TrialRun:
         }
         usual = Limits()
         self.built.limits = OwnLimits(**{k: v for k, v in needed.items() if v > getattr(usual, k)})  # type: ignore[arg-type]
-        self.built.max_bytes = max(MAX_BYTES, _rounded_up(MORE_ROOM * self._largest))
+        self.built.max_bytes = _rounded_up(self._max_bytes)
 
     def _do_without_solution(self) -> None:
         """Nothing says what a right answer needs, so it gets about what nbgrader would give it."""

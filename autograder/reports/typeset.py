@@ -1,10 +1,11 @@
 """Markdown with LaTeX, as notebooks have it, becomes HTML that needs no script and no network."""
 
 import functools
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 import nh3
 from markdown_it import MarkdownIt
@@ -40,7 +41,18 @@ MATH_ATTRIBUTES = {
     *("display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "width"),
     *("linethickness", "columnalign", "movablelimits", "minsize", "maxsize", "notation"),
 }
+# As latex2mathml spells them: the minus, and ( [ = , ≈ < > and a space.
+MINUS = "&#x02212;"
+BEFORE_A_SIGN = {f"&#x{ord(character):05X};" for character in "([=,≈<>\u00a0"}
 _math_cleaner = nh3.Cleaner(tags=MATH_TAGS, attributes={"*": MATH_ATTRIBUTES})
+
+
+def _mark_signs(element: Element) -> None:
+    """In `w = -1` the minus belongs to the number, and would be spaced as a subtraction."""
+    for parent in element.iter():
+        for before, sign in itertools.pairwise(each for each in parent if each.tag != "mspace"):
+            if sign.text == MINUS and before.text in BEFORE_A_SIGN:
+                sign.set("form", "prefix")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -57,6 +69,7 @@ def formula(latex: str, display: bool) -> Markup:
     latex = re.sub(r"(?<!\\)%", r"\\%", latex)
     try:
         element = convert_to_element(latex, display="block" if display else "inline")
+        _mark_signs(element)
         markup = tostring(element, encoding="unicode")
     except Exception:  # Its errors have no common base. A typo must not stop the marking.
         return as_typed

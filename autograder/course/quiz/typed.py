@@ -61,6 +61,9 @@ def with_decimal_points(text: str) -> list[str]:
 
 def vectors_in(typed: str, size: int) -> list[list[float]]:
     """What it may mean, the likeliest first. `0,5 -2` is (0, 3) or (0.5, -2)."""
+    entries = tidied(typed).strip("[]()").split(", ")
+    if len(entries) == size and all(map(PLAIN.fullmatch, entries)):
+        return [[float(entry) for entry in entries]]
     text = re.sub(r"\\begin\{\w+\}|\\langle", "(", tidied(typed))
     text = re.sub(r"\\end\{\w+\}|\\rangle", ")", text).replace("\\\\", ";")
     text = WRAPPING.sub(" ", text.strip(" $")).strip().removesuffix(".")

@@ -16,10 +16,11 @@ def decimal(value: float, places: int) -> str:
 
 def tex(value: Any, places: int = 4, *, bracket: bool = False) -> str:
     """A number, a Fraction, a vector or a matrix as LaTeX. `bracket` encloses a negative number."""
-    if np.ndim(value) == 2:
+    depth = 0 if isinstance(value, (int, float, np.generic)) else np.ndim(value)
+    if depth == 2:
         rows = r" \\ ".join(" & ".join(tex(each, places) for each in row) for row in value)
         return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
-    if np.ndim(value) == 1:
+    if depth == 1:
         return "(" + r",\ ".join(tex(each, places) for each in value) + ")"
     text = decimal(value, places)
     if isinstance(value, Fraction) and value.denominator > 1:

@@ -17,7 +17,7 @@ from autograder.gradebook.attempts import (
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, save_decisions
 from autograder.gradebook.people import dropped_ids
-from autograder.gradebook.results import load_for_grading, save_results, ungraded
+from autograder.gradebook.results import load_for_grading, load_result, save_results, ungraded
 from autograder.gradebook.roster import all_ids, canvas_ids
 from autograder.grading.result import Result
 from autograder.intake.collect import collect
@@ -33,8 +33,6 @@ CHUNK_BYTES = 16 << 20
 SAVE_EVERY_SECONDS = 0.5
 # Fewer hand-ins of another assignment may be the students' own mistakes.
 FEWEST_MISPLACED = 3
-# As the grader words it.
-OTHER_ASSIGNMENT = "It holds the assignment"
 
 HandIn = tuple[Submission, Origin]
 
@@ -113,8 +111,10 @@ def discard_if_misplaced(
         return False
     with book.writing() as db:
         new = [each for each in read_attempts(db, assignment.id) if each.id > after]
-        others = sum(OTHER_ASSIGNMENT in " ".join(each.attention or ()) for each in new)
-        if 2 * others <= hand_ins or any(each.score is not None for each in new):
+        if any(each.score is not None for each in new):
+            return False
+        unreadable = (load_result(db, a.result_id) for a in new if a.status == "unreadable")
+        if 2 * sum(result.is_other_assignment for result in unreadable) <= hand_ins:
             return False
         discards = [
             Decision(

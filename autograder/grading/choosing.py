@@ -19,6 +19,10 @@ MOST_MODULES = 10
 COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))+$")
 
 
+class OtherAssignment(Unreadable):
+    """The file can be read, but was not written for this assignment."""
+
+
 class Expected(NamedTuple):
     """What students were given."""
 
@@ -82,7 +86,7 @@ def _other_assignment(course: Course, assignment: Assignment, cells: list[Cell])
 def _read(course: Course, assignment: Assignment, expected: Expected, file: File) -> Work:
     cells = read_cells(file.name, file.data)
     if other := _other_assignment(course, assignment, cells):
-        raise Unreadable(f"It holds the assignment {other!r}, not {assignment.id!r}.")
+        raise OtherAssignment(f"It holds the assignment {other!r}, not {assignment.id!r}.")
     return Work(file.name, cells, plan(cells, expected.questions, expected.handout, expected.whole))
 
 
@@ -131,11 +135,14 @@ def choose_work(
 ) -> Work:
     """Raises Unreadable if there is none, or if a person has to choose."""
     readable, refused, damaged = [], [], False
+    refusal = Unreadable
     for file in (file for file in files if not expected.given or file.data not in expected.given):
         try:
             readable.append(_read(course, assignment, expected, file))
         except Unreadable as why:
             refused.append(f"{file.name} could not be graded. {why}")
+            if isinstance(why, OtherAssignment):
+                refusal = OtherAssignment
             damaged |= file.name.lower().endswith((".ipynb", ".py"))
     readable = _with_modules(readable, expected)
     if len(readable) == 1 and not refused:
@@ -156,7 +163,7 @@ def choose_work(
         return next(iter(versions.values()))
     # A blank handout beside a damaged notebook is no reason for a zero.
     if refused and (damaged or not readable):
-        raise Unreadable(" ".join(refused[:5]))
+        raise refusal(" ".join(refused[:5]))
     if not readable:
         raise Unreadable("No file was handed in.")
     return readable[0]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
+from autograder.grading.choosing import OtherAssignment
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.proof_cache import is_proven, remember_proof
 from autograder.grading.result import Result, ungraded
@@ -88,7 +89,8 @@ class Grader:
                     raise ChildProcessError
                 return result
             except Unreadable as refused:
-                return ungraded(suite.assignment, submission, "unreadable", str(refused))
+                is_other = isinstance(refused, OtherAssignment)
+                return ungraded(suite.assignment, submission, "unreadable", str(refused), is_other)
             except UserError:
                 raise
             except Exception as error:

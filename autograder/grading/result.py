@@ -99,8 +99,9 @@ class Result(Struct, frozen=True):
     # The text of the answer to the question `written`.
     written: str | None = None
     by_hand: dict[str, HandAnswer] = {}
-    # Stored, but no part of the public format.
+    # These two are stored, but are no part of the public format.
     basis: Basis | None = None
+    is_other_assignment: bool = False
 
     @property
     def is_complete(self) -> bool:
@@ -118,6 +119,7 @@ def ungraded(
     submission: Submission,
     status: Literal["unreadable", "grader_error"],
     why: str,
+    is_other_assignment: bool = False,
 ) -> Result:
     """No score, and a line for the TA. Our fault is never their zero."""
     ours = status == "grader_error"
@@ -133,4 +135,5 @@ def ungraded(
             *submission.problems,
             f"The grader failed ({why}). Run it again." if ours else why,
         ],
+        is_other_assignment=is_other_assignment,
     )

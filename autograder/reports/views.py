@@ -79,7 +79,7 @@ def _write(
         for stem in stale:
             result = result_of(book, shown[stem])
             fields = msgspec.structs.asdict(result) | {"person": shown[stem].person}
-            del fields["basis"]
+            del fields["basis"], fields["is_other_assignment"]
             text = msgspec.json.format(msgspec.json.encode(fields), indent=1)
             write_file(folder / "results" / f"{stem}.json", text)
             page = page_of(course, assignment, shown[stem], result)

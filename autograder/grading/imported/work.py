@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from autograder.course.imported import Built, Sheet
 from autograder.course.layout import Assignment
+from autograder.grading.choosing import OtherAssignment
 from autograder.grading.imported.placing import Placed, Placer, squeezed
 from autograder.intake.submission import File
 from classkit.reading.cells import Cell, Unreadable, notebook_cell, read_cells
@@ -118,13 +119,12 @@ class Finder:
         # A damaged notebook is no reason for a zero.
         if damaged and sum(bool(work.answers) for work in chosen.values()) < len(found):
             raise Unreadable(" ".join(damaged[:5]))
+        if readable and not chosen:
+            raise OtherAssignment(
+                f"{next(iter(readable))} does not hold the assignment {self._assignment.id!r}."
+            )
         if not chosen:
-            other = (
-                f"{next(iter(readable), '')} does not hold the assignment {self._assignment.id!r}."
-            )
-            raise Unreadable(
-                other if readable else " ".join(refused[:5]) or "No file was handed in."
-            )
+            raise Unreadable(" ".join(refused[:5]) or "No file was handed in.")
         graded = {work.file for work in chosen.values()}
         paths = (PurePosixPath(name) for name in readable if name not in graded)
         scripts = {p.stem: readable[str(p)] for p in paths if p.suffix == ".py"}

@@ -180,3 +180,10 @@ def test_the_line_at_fault_is_marked_and_its_fix_is_kept_from_the_student(hw):
     assert wrong.report.listing.marked == [3]
     assert wrong.repair.code.split("\n")[-1] not in wrong.feedback.split("\n")
     assert wrong.score == 0
+
+
+def test_another_assignment_is_told_apart_from_a_damaged_file(hw):
+    other = hw.grade([text("Sort the list."), cell("ordered = sorted([3, 1, 2])")])
+    damaged = hw.grade(work_dot_ipynb='{"cells": [')
+    assert other.status == damaged.status == "unreadable"
+    assert other.is_other_assignment and not damaged.is_other_assignment

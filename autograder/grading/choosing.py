@@ -10,17 +10,13 @@ from autograder.course.layout import Assignment, Course
 from autograder.course.solution import Solution
 from autograder.errors import CourseError
 from autograder.intake.submission import File
-from classkit.reading.cells import Cell, Unreadable, read_cells
+from classkit.reading.cells import Cell, OtherAssignment, Unreadable, read_cells
 from classkit.reading.modules import add_modules, imported_by
 from classkit.reading.program import Program, plan, steps_of
 
 MOST_MODULES = 10
 # What a browser or an LMS adds to the name of a file that it has seen before.
 COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))+$")
-
-
-class OtherAssignment(Unreadable):
-    """The file can be read, but was not written for this assignment."""
 
 
 class Expected(NamedTuple):

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
-from autograder.grading.choosing import OtherAssignment
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.proof_cache import is_proven, remember_proof
 from autograder.grading.result import Result, ungraded
 from autograder.intake.submission import Submission
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.probe import prove_confinement
-from classkit.reading.cells import Unreadable
+from classkit.reading.cells import OtherAssignment, Unreadable
 
 if TYPE_CHECKING:
     from autograder.grading.notebook_suite import NotebookSuite

@@ -29,6 +29,10 @@ class Unreadable(Exception):
     """Says why a file is not a notebook or a script."""
 
 
+class OtherAssignment(Unreadable):
+    """The file can be read, but was not written for this assignment."""
+
+
 class Cell(NamedTuple):
     is_code: bool
     text: str

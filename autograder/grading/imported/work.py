@@ -7,10 +7,9 @@ from pathlib import PurePosixPath
 
 from autograder.course.imported import Built, Sheet
 from autograder.course.layout import Assignment
-from autograder.grading.choosing import OtherAssignment
 from autograder.grading.imported.placing import Placed, Placer, squeezed
 from autograder.intake.submission import File
-from classkit.reading.cells import Cell, Unreadable, notebook_cell, read_cells
+from classkit.reading.cells import Cell, OtherAssignment, Unreadable, notebook_cell, read_cells
 from classkit.reading.outputs import has_picture
 from classkit.reading.written import WrittenAnswer
 

@@ -38,7 +38,7 @@ class Outcome:
     # What a check needs in order to see the call as if it had made it itself. See `Effects`.
     effects: "Effects | None" = None
     # Only for edited code, which runs under a count of steps.
-    reading: "Reading | None" = None
+    reading: "StepCount | None" = None
 
     @property
     def returned(self) -> bool:
@@ -58,7 +58,7 @@ class Effects:
 
 
 @dataclass
-class Reading:
+class StepCount:
     # Lines of the student's own code that were run, and calls of any Python function.
     steps: int
     calls: int

@@ -18,7 +18,7 @@ import numpy as np
 
 from autograder.course.settings import Limits
 from autograder.grading.fixtures import SIDES, seed_of
-from autograder.grading.student_and_reference import Sides
+from autograder.grading.student_and_reference import StudentAndReference
 from autograder.grading.worker_limits import WorkerTimeout, within_memory, within_time
 from autograder.sandbox import wire
 from autograder.sandbox.changes import Changes
@@ -46,7 +46,7 @@ class HiddenCheck:
     sees_changes: bool = False
     guide: Guide = field(default_factory=lambda: Guide(plain=True))
     # The check itself, given its two sides.
-    function: Callable[[Sides], object] = lambda sides: None
+    function: Callable[[StudentAndReference], object] = lambda sides: None
     tidy_up: Callable[[], object] = lambda: None
     # The names, in its file, of its function or class and of its fixtures.
     defined_as: str = ""
@@ -67,7 +67,7 @@ class HiddenCheck:
     def is_live(self) -> bool:
         return not self.guide.plain
 
-    def passes(self, sides: Sides, outcomes: list[Outcome], limits: Limits) -> bool:
+    def passes(self, sides: StudentAndReference, outcomes: list[Outcome], limits: Limits) -> bool:
         """`outcomes` answer the batch's calls. The link serves any others."""
         if self.is_live:
             return self._passes(sides, limits, lambda: None)
@@ -99,7 +99,9 @@ class HiddenCheck:
             self._verdicts[key] = verdict
         return verdict
 
-    def _passes(self, sides: Sides, limits: Limits, rewind: Callable[[], None]) -> bool:
+    def _passes(
+        self, sides: StudentAndReference, limits: Limits, rewind: Callable[[], None]
+    ) -> bool:
         """A change that the solution does not make may cost an answer, but never earn it a pass."""
         changes = Changes(self.sees_changes)
         rewind()
@@ -110,7 +112,7 @@ class HiddenCheck:
             return self._run(sides, limits, Changes(visible=False))
         return True
 
-    def _run(self, sides: Sides, limits: Limits, changes: Changes) -> bool:
+    def _run(self, sides: StudentAndReference, limits: Limits, changes: Changes) -> bool:
         link, seconds = sides.link, 5 * limits.cpu_seconds + SLACK * self.seconds
         most_requests = max(LEAST_REQUESTS, SLACK * self.guide.requests)
         megabytes = 2 * limits.memory_mb + SLACK * link.max_bytes / 2**20
@@ -134,7 +136,11 @@ class HiddenCheck:
         return not link.stopped
 
     def run(
-        self, sides: Sides, changes: Changes, most_requests: float = 1e9, seconds: float = 1e6
+        self,
+        sides: StudentAndReference,
+        changes: Changes,
+        most_requests: float = 1e9,
+        seconds: float = 1e6,
     ) -> None:
         """Raises whatever the check does."""
         with np.errstate(all="ignore"), _live(sides) if self.is_live else contextlib.nullcontext():
@@ -153,7 +159,7 @@ def _is_about_a_file(error: BaseException) -> bool:
 
 
 @contextlib.contextmanager
-def _live(sides: Sides) -> Iterator[None]:
+def _live(sides: StudentAndReference) -> Iterator[None]:
     with (
         contextlib.redirect_stdout(io.StringIO()),
         warnings.catch_warnings(action="ignore"),
@@ -162,11 +168,11 @@ def _live(sides: Sides) -> Iterator[None]:
         yield
 
 
-def through_pytest(item: Any) -> tuple[Callable[[Sides], None], Callable[[], None]]:
+def through_pytest(item: Any) -> tuple[Callable[[StudentAndReference], None], Callable[[], None]]:
     """How to run a collected test again, fixtures and all, and how to tear those down."""
     seed_python, seed_numpy = random.seed, np.random.seed
 
-    def run(sides: Sides) -> None:
+    def run(sides: StudentAndReference) -> None:
         item.config.stash[SIDES] = sides
         seed_python(str(seed_of(item)))
         seed_numpy([part % 2**32 for part in seed_of(item)])

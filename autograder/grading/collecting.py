@@ -25,7 +25,7 @@ from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from autograder.grading import fixtures
 from autograder.grading.checks import HiddenCheck, through_pytest
-from autograder.grading.student_and_reference import Sides, link_to
+from autograder.grading.student_and_reference import StudentAndReference, link_to
 from autograder.sandbox import wire
 from autograder.sandbox.changes import ANY_SIZE, Changes
 from autograder.sandbox.guide import Guide
@@ -149,7 +149,7 @@ def collect_checks(course: Course, solution: Solution, around: WorkingFolder) ->
 
 
 def _by_key(name: str, key: set[str]) -> HiddenCheck:
-    def is_the_key(sides: Sides) -> None:
+    def is_the_key(sides: StudentAndReference) -> None:
         if letters_in(sides.of_student(name)) != key:
             raise AssertionError
 
@@ -269,8 +269,13 @@ class _Recorder:
             batch.append((replace(request, target=target, begins="", copy=True), outcome.value))
         return batch
 
-    def _run(self, item: Any, check: HiddenCheck, run: Callable[[Sides], None]) -> None:
-        sides, started = Sides(self._link, self._reference, self._functions), time.process_time()
+    def _run(
+        self, item: Any, check: HiddenCheck, run: Callable[[StudentAndReference], None]
+    ) -> None:
+        sides, started = (
+            StudentAndReference(self._link, self._reference, self._functions),
+            time.process_time(),
+        )
         check.function, check.guide = run, Guide(learning=True)
         self._exchanges.clear()
         try:

@@ -15,7 +15,7 @@ from autograder.grading.caller import Caller
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.half_marks import Made
 from autograder.grading.line_search import find_repair
-from autograder.grading.result import QuestionResult, StoredRepair
+from autograder.grading.result import MOST_CODE_KEPT, QuestionResult, StoredRepair
 from autograder.grading.scoring import CheckRun, Scorer, allowance_after
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
@@ -36,7 +36,6 @@ from classkit.repair.marked_line import point_out
 from classkit.repair.trying import needs_a_line
 from classkit.report import Cause, CheckLine, Report
 
-MAX_CODE_CHARACTERS = 20_000
 NO_EXAMPLE = (
     "It passes the small public examples, but not every hidden check. Those that failed say where "
     "to look: read the question again for a case or a demand that the examples leave out."
@@ -202,7 +201,7 @@ def _result(
         mistakes=_ids_of(report),
         feedback=as_text(report) or "All checks passed.",
         report=report,
-        code=program.source_of(name)[:MAX_CODE_CHARACTERS],
+        code=program.source_of(name)[:MOST_CODE_KEPT],
         behaviour=behaviour if share < 1 else "",
         calls=[each for each in suite.assignment.points if each in reach],
     )

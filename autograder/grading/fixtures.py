@@ -16,7 +16,7 @@ from autograder.course.layout import Course, load_course
 from autograder.course.reference import Reference
 from autograder.course.solution import Solution
 from autograder.course.working_folder import WorkingFolder
-from autograder.grading.student_and_reference import Sides, link_to
+from autograder.grading.student_and_reference import StudentAndReference, link_to
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide
 
@@ -28,8 +28,8 @@ __all__ = [
 
 # The engine puts these here. Plain pytest finds the course that the checks lie in.
 COURSE = pytest.StashKey[Course]()
-SIDES = pytest.StashKey[Sides]()
-OWN_SIDES = pytest.StashKey[tuple[Sides, WorkingFolder]]()
+SIDES = pytest.StashKey[StudentAndReference]()
+OWN_SIDES = pytest.StashKey[tuple[StudentAndReference, WorkingFolder]]()
 ENTERED = pytest.StashKey[contextlib.ExitStack]()
 
 
@@ -67,7 +67,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         solution = Solution(course.assignment(name))
         around = WorkingFolder.of(solution)
         theirs, ours = (Reference(solution, around, [], whole=True) for _ in range(2))
-        module.stash[OWN_SIDES] = Sides(link_to(theirs), ours, ()), around
+        module.stash[OWN_SIDES] = StudentAndReference(link_to(theirs), ours, ()), around
     item.config.stash[SIDES], around = module.stash[OWN_SIDES]
     item.stash[ENTERED] = contextlib.ExitStack()
     item.stash[ENTERED].enter_context(around.entered())

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from autograder.grading.caller import Caller
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.scoring import CheckRun, Scorer
-from autograder.grading.student_and_reference import Sides
+from autograder.grading.student_and_reference import StudentAndReference
 from autograder.grading.suite import Suite
 from autograder.grading.worker_limits import WorkerTimeout, within_time
 from autograder.sandbox import wire
@@ -91,7 +91,7 @@ class _Trying:
     def __init__(self, suite: Suite, caller: Caller, name: str, module: str) -> None:
         self._suite, self._caller, self._name, self._module = suite, caller, name, module
         self._question = suite.public.questions[name]
-        self._sides = Sides(caller.link, suite.reference, suite.functions)
+        self._sides = StudentAndReference(caller.link, suite.reference, suite.functions)
         self._sides.scratch = caller.scratch
         self._deadline = time.process_time() + 2 * suite.terms.limits.cpu_seconds
         self.numeric = is_numeric(self._question.cases)

@@ -9,6 +9,8 @@ from autograder.intake.submission import Submission
 from classkit.report import Report
 
 MOST_NOTES = 12
+# Characters of an answer's source.
+MOST_CODE_KEPT = 20_000
 
 
 class StoredRepair(Struct, frozen=True):

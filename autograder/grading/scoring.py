@@ -14,7 +14,7 @@ from autograder.grading.expected_calls import answers_it_may_call, is_unwritten
 from autograder.grading.half_marks import SHARE_KEPT, Made, Slip, slip_in
 from autograder.grading.result import Soundness
 from autograder.grading.session import Session
-from autograder.grading.student_and_reference import Sides
+from autograder.grading.student_and_reference import StudentAndReference
 from autograder.grading.suite import Suite
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
@@ -156,7 +156,7 @@ class Scorer:
 
 
 def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned: str) -> CheckRun:
-    sides = Sides(caller.link, suite.reference, suite.functions)
+    sides = StudentAndReference(caller.link, suite.reference, suite.functions)
     sides.scratch = caller.scratch
     passed: list[bool] = []
     results: list[Packed] = []

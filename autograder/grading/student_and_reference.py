@@ -37,8 +37,8 @@ CURRENT_FIGURE = (
 IN_THE_ANSWER = "answer"
 
 
-class Sides:
-    """Both, for the checks of one question on one piece of work."""
+class StudentAndReference:
+    """The two fixtures, for the checks of one question on one piece of work."""
 
     def __init__(self, link: CheckEnd, reference: Reference, functions: Collection[str]) -> None:
         self.link, self._reference, self._functions = link, reference, functions
@@ -101,7 +101,7 @@ class Sides:
 class _Side:
     __slots__ = ("__sides__",)
 
-    def __init__(self, sides: Sides) -> None:
+    def __init__(self, sides: StudentAndReference) -> None:
         object.__setattr__(self, "__sides__", sides)
 
 

@@ -1,4 +1,4 @@
-"""The working_folder that student code starts in: nobody reads, types or waits."""
+"""The environment that student code starts in: nobody reads, types or waits."""
 
 import bdb
 import builtins

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from classkit.calling import STATEMENT, Outcome, Reading
+from classkit.calling import STATEMENT, Outcome, StepCount
 from classkit.facts import names_in
 
 CANDIDATE = "<candidate>"
@@ -122,7 +122,7 @@ def metered(run: Callable[[], Outcome], home: dict[str, Any], most_steps: int) -
         outcome = Outcome(error=OUT_OF_STEPS)
     finally:
         sys.settrace(previous)
-    outcome.reading = Reading(steps, calls, [*lines, last] if lines else [])
+    outcome.reading = StepCount(steps, calls, [*lines, last] if lines else [])
     return outcome
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from classkit.calling import Reading
+from classkit.calling import StepCount
 from classkit.repair.additions import additions
 from classkit.repair.expressions import changes, misspellings
 from classkit.repair.marked_line import Repair
@@ -42,7 +42,7 @@ class Tried(NamedTuple):
 
     # 1 if it passed, and 0 if it gave no result. In between, how much of the result is right.
     nearness: float
-    reading: Reading
+    reading: StepCount
     # The name of the exception, if it raised one.
     error: str = ""
     # What the test cost apart from the candidate's own steps.

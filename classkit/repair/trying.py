@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classkit.calling import Outcome, Reading
+from classkit.calling import Outcome, StepCount
 from classkit.compare import close, matches, numbers
 from classkit.examples import agrees
 from classkit.plain import unpack
@@ -96,17 +96,17 @@ def tried_by_check(passed: bool, outcomes: list[Outcome], live: int, work: int) 
     """The check made the last `live` of these requests one by one, and any others in a batch."""
     readings = [*map(reading_of, outcomes)]
     lines = [line for each in readings for line in each.lines]
-    reading = Reading(sum(r.steps for r in readings), sum(r.calls for r in readings), lines)
+    reading = StepCount(sum(r.steps for r in readings), sum(r.calls for r in readings), lines)
     # A check stops at its first failure, so one that got further came nearer.
     nearness = 1 if passed else 0.8 * live / (live + 3)
     errors = (each.error for each in reversed(outcomes[-1:] if live else outcomes) if each.error)
     return Tried(nearness, reading, next(errors, ""), work)
 
 
-def reading_of(outcome: Outcome) -> Reading:
+def reading_of(outcome: Outcome) -> StepCount:
     """It comes from beside the student's code, so it may only add to the work."""
-    reading = outcome.reading or Reading(0, 0, [])
-    return Reading(max(reading.steps, 0), max(reading.calls, 0), reading.lines)
+    reading = outcome.reading or StepCount(0, 0, [])
+    return StepCount(max(reading.steps, 0), max(reading.calls, 0), reading.lines)
 
 
 def _bytes(tree: Any) -> int:

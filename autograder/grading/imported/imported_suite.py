@@ -20,7 +20,7 @@ from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun, R
 from autograder.grading.imported.planning import plan
 from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, cells_of
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
-from autograder.grading.result import HandAnswer, QuestionResult, Result, few_notes
+from autograder.grading.result import MOST_CODE_KEPT, HandAnswer, QuestionResult, Result, few_notes
 from autograder.intake.submission import Submission
 from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox, Terms
@@ -32,7 +32,6 @@ from classkit.reading.cells import Cell, read_cells
 from classkit.render import as_text
 from classkit.report import Cause, CheckLine, Report
 
-MAX_CODE_CHARACTERS = 20_000
 MOST_FURTHER_FAILURES = 5
 HIDDEN_FAILED = "A hidden test failed. It tries other cases than those that you can see."
 
@@ -211,7 +210,7 @@ class ImportedSuite:
             mistakes=list(dict.fromkeys(cause.id for cause in report.causes)),
             feedback=as_text(report) or "All checks passed.",
             report=report,
-            code="\n\n".join(cell.text for cell in cells if cell.is_code)[:MAX_CODE_CHARACTERS],
+            code="\n\n".join(cell.text for cell in cells if cell.is_code)[:MOST_CODE_KEPT],
         )
 
 

@@ -756,6 +756,13 @@ def best(scores):
     return max(sorted(scores), key=scores.get)
 
 
+@mistake("predict_naive_bayes")
+def ties_to_the_larger_prior(X, priors, theta):
+    """When classes tie, you pick the one with the larger prior. Read the tie rule again."""
+    scores = log_joint(X, priors, theta)
+    return np.where(scores == scores.max(axis=1, keepdims=True), priors, 0).argmax(axis=1)
+
+
 @mistake("tune_smoothing")
 def training_accuracy(X_train, y_train, X_val, y_val, n_classes, ks):
     """You score each model on the images that it was fitted to. Measure the accuracy on the

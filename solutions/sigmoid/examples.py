@@ -29,7 +29,12 @@ def elementwise(noun):
             ),
             Check(
                 "Works for a steepness so gentle that a large z is an ordinary input",
-                [(np.array([-160.0, 30.0, 280.0]), 0.025), (np.array([180.0, -400.0]), 0.01)],
+                [
+                    (np.array([-160.0, 30.0, 280.0]), 0.025),
+                    (np.array([180.0, -400.0]), 0.01),
+                    (np.array([-1500.0, 900.0]), 0.002),
+                    (np.array([2000.0]), 0.001),
+                ],
                 unless="z is large but a * z is not",
             ),
             Check(

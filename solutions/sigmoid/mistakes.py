@@ -820,6 +820,14 @@ def clipped_before_scaling(z, a=1.0):
 
 
 @mistake("sigmoid")
+def clipped_at_500_before_scaling(z, a=1.0):
+    """You limit `z` before `a` has scaled it. With a gentle steepness, a `z` in the thousands is
+    still an ordinary input.
+    """
+    return logistic(a * np.clip(z, -500, 500))
+
+
+@mistake("sigmoid")
 def zero_steepness_replaced(z, a=1.0):
     """A steepness of 0 is treated as if none were given. In an `if` or an `or`, Python treats 0 as
     false.
@@ -1005,6 +1013,14 @@ def clipped_before_scaling(z, a=1.0):
     ordinary input.
     """
     return a * slope(sigmoid(np.clip(z, -100, 100), a))
+
+
+@mistake("sigmoid_derivative")
+def clipped_at_500_before_scaling(z, a=1.0):
+    """You limit `z` before `a` has scaled it. With a gentle steepness, a `z` in the thousands is
+    still an ordinary input.
+    """
+    return a * slope(sigmoid(np.clip(z, -500, 500), a))
 
 
 def from_inverses(means, inverses):

@@ -32,9 +32,14 @@ def problem(rng, n, d, reach=3.5):
 
 
 def odd_shapes(rng):
-    """A square X, one example, and one feature with only one class."""
+    """A square X, one example, one feature with only one class, and over a hundred examples."""
     X, y, w, b = problem(rng, 4, 1)
-    return [problem(rng, 3, 3), problem(rng, 1, 4), (X, np.zeros_like(y), w, b)]
+    return [
+        problem(rng, 3, 3),
+        problem(rng, 1, 4),
+        (X, np.zeros_like(y), w, b),
+        problem(rng, 103, 1),
+    ]
 
 
 def compare(name, student, reference, *calls):
@@ -180,7 +185,7 @@ def test_gradient_leaves_inputs(student, reference, rng):
 def test_descent_updates(student, reference, rng):
     """Moves w and b together, from the given start, at the given rate"""
     many_steps = (*problem(rng, 5, 3, reach=2), rng.uniform(0.2, 0.4), 4)
-    many_examples = (*problem(rng, 35, 1, reach=2), rng.uniform(0.6, 0.9), 1, 0.0)
+    many_examples = (*problem(rng, 103, 1, reach=2), rng.uniform(0.6, 0.9), 1, 0.0)
     for arguments in (many_steps, many_examples):
         compare_part("gradient_descent", slice(2), 3, student, reference, arguments)
 
@@ -262,7 +267,8 @@ def test_predict_tie(student, reference, rng):
 def test_predict_shapes(student, reference, rng):
     """Gives one label for each example, however many examples and features there are"""
     square = model(rng, rng.permutation([-2.5, -1.5, -0.1, 2.0]), 4)
-    compare("predict", student, reference, square, model(rng, np.array([1.5]), 3))
+    single, many = model(rng, np.array([1.5]), 3), model(rng, np.resize([2, -1.5, 0.7], 103), 1)
+    compare("predict", student, reference, square, single, many)
 
 
 @question("predict", unchanged=True)

@@ -201,7 +201,9 @@ def test_tied_classes(student, reference, rng):
     twins = np.array([[0.8, 0.3], [0.2, 0.7]]) + rng.uniform(-0.05, 0.05, (2, 2))
     X = np.array([[0.0, 1], [1, 0], [0, 1]])
     call = X, np.array([0.125, 0.375, 0.125, 0.375]), twins[[0, 1, 0, 1]]
-    agree(student, reference, "predict_naive_bayes", call)
+    # The same two factors, with the roles of prior and pixel exchanged, tie exactly too.
+    unequal = np.array([[0.0]]), np.array([0.25, 0.75]), np.array([[0.25], [0.75]])
+    agree(student, reference, "predict_naive_bayes", call, unequal)
 
 
 @pytest.mark.question("predict_naive_bayes", unchanged=True)

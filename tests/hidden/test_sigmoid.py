@@ -63,6 +63,8 @@ def compare_steepnesses(student_answer, reference_answer, rng):
     for a in rng.uniform(0.9, 1.1, 4) * [2.5, 0.025, 40, -1.5]:
         compare(student_answer, reference_answer, products / a, float(a))
     compare(student_answer, reference_answer, products, 0.0)
+    # So gentle that an ordinary product has a z in the thousands.
+    compare(student_answer, reference_answer, np.array([-1800.0, 1100.0]), rng.uniform(1e-3, 2e-3))
 
 
 def compare_arrays(student_answer, reference_answer, rng):

@@ -53,6 +53,7 @@ mark?.addEventListener("input", ({ target }) => {
 // What is too wide for the screen must be reachable by keyboard, to be scrolled.
 const sizes = new ResizeObserver((changes) => {
   for (const { target: box } of changes) {
+    box.classList.toggle("is-cut-off", box.scrollWidth > box.clientWidth + 2);
     if (box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight + 8) box.tabIndex = 0;
   }
 });

@@ -55,6 +55,14 @@ def _mark_signs(element: Element) -> None:
                 sign.set("form", "prefix")
 
 
+def _space_functions(element: Element) -> None:
+    """Or ln q reads as lnq."""
+    for parent in list(element.iter("mrow")):
+        for at, (name, after) in reversed(list(enumerate(itertools.pairwise(parent), 1))):
+            if name.text in ("ln", "log", "exp") and after.tag != "mo":
+                parent.insert(at, Element("mspace", width="0.17em"))
+
+
 @functools.lru_cache(maxsize=4096)
 def formula(latex: str, display: bool) -> Markup:
     """MathML, or the LaTeX itself if it cannot be read."""
@@ -70,6 +78,7 @@ def formula(latex: str, display: bool) -> Markup:
     try:
         element = convert_to_element(latex, display="block" if display else "inline")
         _mark_signs(element)
+        _space_functions(element)
         markup = tostring(element, encoding="unicode")
     except Exception:  # Its errors have no common base. A typo must not stop the marking.
         return as_typed

@@ -69,6 +69,11 @@ def test_a_formula_counts_by_its_values():
     assert question.as_typed(question.answer).startswith("(")
 
 
+def test_an_exponent_counts_without_its_brackets():
+    question = Formula(answer="1 / (1 + exp(-9 * m))", symbols={"m": (-1, 1)}, **TEXTS)
+    assert rejected(question, ["1/(1+e^-9m)", "e^9m/(1+e^9m)", "1/(1+e^9m)"]) == ["1/(1+e^9m)"]
+
+
 @pytest.mark.parametrize(
     "question",
     [

@@ -65,7 +65,10 @@ def _shown(value: Any) -> str:
     value = value.tolist() if isinstance(value, (np.ndarray, np.generic)) else value
     if isinstance(value, (list, tuple)):
         return ("[{}]" if isinstance(value, list) else "({})").format(", ".join(map(_shown, value)))
-    return decimal(value, PLACES) if isinstance(value, float) else repr(value)
+    if not isinstance(value, float):
+        return repr(value)
+    is_exact = abs(value - round(value, PLACES + 1)) < 1e-12
+    return decimal(value, PLACES + is_exact)
 
 
 def _is_apart(one: Any, other: Any) -> bool:

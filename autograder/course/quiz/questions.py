@@ -23,6 +23,7 @@ MAX_PLACES = 6
 # Far above a float's error, and far below any precision that is asked for.
 NOISE = 1e-9
 POINTS = 16
+LOOSE_EXPONENT = re.compile(r"(?<![A-Za-z])e\^([-−]?[0-9.]+[^\W\d]\w*)(?![\w^(])")
 
 
 class Question(Struct, kw_only=True, tag=True, omit_defaults=True):
@@ -202,7 +203,10 @@ class Formula(Question, kw_only=True):
         for spelling in spellings:
             try:
                 self._values(spelling)
-                return [spelling]
+                # Strictly, e^9m is e^9 times m. On one line, hardly anyone means that.
+                loosely = LOOSE_EXPONENT.sub(r"e^(\1)", spelling)
+                self._values(loosely)
+                return list(dict.fromkeys([loosely, spelling]))
             except FormulaError as error:
                 errors.append(error)
         raise errors[0]
@@ -293,7 +297,7 @@ class Choice(Question, kw_only=True):
         return ", ".join(letter for letter, _ in self._lettered(value))
 
     def as_shown(self, value: Any) -> str:
-        return "; ".join(f"({letter}) {option}" for letter, option in self._lettered(value))
+        return " ".join(f"({letter}) {option}" for letter, option in self._lettered(value))
 
     def flaws(self) -> Iterator[str]:
         if not (self.answer and 2 <= len(self.options) <= 10):

@@ -5,6 +5,8 @@ import random
 import numpy as np
 
 from autograder.grading.suite import Suite
+from autograder.sandbox.wire import GLOBAL_GENERATORS
+from classkit.facts import RANDOM
 from classkit.reading.program import Program, steps_of
 from classkit.reading.usage import seems_to_change
 
@@ -27,4 +29,11 @@ def data_changed_before(suite: Suite, program: Program, question: str) -> list[s
             return any(name in each.uses for each in written)
         return any(seems_to_change(name, each) for each in written)
 
-    return sorted(filter(is_changed, given & program.builds_on(question)))
+    used = program.builds_on(question)
+    may_draw = (
+        not RANDOM.isdisjoint(each.uses.union(*map(program.builds_on, each.uses)))
+        for each in written
+        if each.kind == "other"
+    )
+    shares_draws = bool(RANDOM & used) and any(may_draw)
+    return sorted(filter(is_changed, given & used)) + [GLOBAL_GENERATORS] * shares_draws

@@ -15,7 +15,7 @@ from autograder.errors import CourseError
 
 BUILT = "autograder-built.json"
 # Raise it when a built form of today would be read wrongly tomorrow.
-VERSION = 1
+VERSION = 2
 # A larger file is data, and every command would pay for reading it.
 MAX_HASHED_BYTES = 2**22
 
@@ -87,8 +87,8 @@ class Learnt(Struct, omit_defaults=True):
     states: list[str] = []
     # NumPy's, where the solution has changed them.
     print_options: dict[str, int | float | str | bool | None] = {}
-    # Its cell ends with the points earned, or with True.
-    ends_with: Literal["", "points", "truth"] = ""
+    # Its cell ends with the points earned, with True, or with None.
+    ends_with: Literal["", "points", "truth", "nothing"] = ""
     # It needs the very helpers and classes that the notebook's code uses.
     their_helpers: bool = False
     # It shares files with the notebook, so it runs in the notebook's folder.

@@ -203,20 +203,27 @@ def _is_accepted(want: str, got: str, options: dict[int, bool]) -> bool:
 def ending_of(value: Any) -> str:
     if is_handle(value):
         return ""
+    if value is None:
+        return "nothing"
     if type(value).__name__ == "bool":
         return "truth" if value else ""
     return "points" if isinstance(value, numbers.Real) else ""
+
+
+def is_score(value: Any, case: ImportedCase) -> bool:
+    return ending_of(value) == "points" and bool(0 <= value <= case.points * (1 + 1e-9))
 
 
 def share_earned(test: Test, case: ImportedCase, value: Any) -> float:
     """Of a case that ran to its end. A cell's last value may be its points."""
     if test.learnt.ends_with == "truth":
         return float(ending_of(value) == "truth")
-    if test.learnt.ends_with != "points" or not case.points:
+    if not (test.learnt.ends_with and case.points):
         return 1.0
-    if ending_of(value) != "points":
-        return float(value is None)
-    return float(value) / case.points if 0 <= value <= case.points * (1 + 1e-9) else 0.0
+    if is_score(value, case):
+        return float(value) / case.points
+    # A test may give a number only when points are lost.
+    return float(value is None or test.learnt.ends_with == "nothing")
 
 
 def _short(text: str) -> str:

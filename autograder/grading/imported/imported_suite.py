@@ -158,7 +158,7 @@ class ImportedSuite:
             # A script called numpy.py is not what `import numpy` means.
             if name in self.scoring.their_modules or not _is_installed(name)
         }
-        planned = plan(own, scripts, {test.id for test in tests})
+        planned = plan(own, scripts, {test.id for test in tests}, work.data)
         first = shown = NotebookRun(self.scoring, own.sheet, planned).go()
         lost = [
             at

@@ -22,6 +22,7 @@ from autograder.grading.imported.cases import (
     ending_of,
     example_of,
     example_of_ending,
+    is_score,
     run_case,
     share_earned,
 )
@@ -217,8 +218,7 @@ class NotebookRun:
                 raise AssertionError(REPLACED)
             if self.learning and case.kind == "cell":
                 ending: Any = ending_of(value := progress.last_value)
-                is_score = ending != "points" or 0 <= value <= case.points * (1 + 1e-9)
-                test.learnt.ends_with = ending if is_score else ""
+                test.learnt.ends_with = ending * (ending != "points" or is_score(value, case))
             is_whole = not (self.only_visible and case.hidden_lines)
             return share_earned(test, case, progress.last_value) if is_whole else 1.0
 

@@ -1,6 +1,7 @@
 """Match a student's cells with the handout's, whatever became of their order and metadata."""
 
 import functools
+import itertools
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -158,7 +159,21 @@ class Placer:
                     placed.own[number] += (c for c in placed.added.pop(number, ()) if c.is_code)
                 placed.own[number].append(cell)
                 taken.add(current := number)
+        self._bring_up_answers(placed)
         return placed
+
+    def _bring_up_answers(self, placed: Placed) -> None:
+        """Where a stub was left alone, its answer may be in a new cell below its test."""
+        answers = [number for number, slot in enumerate(self.slots) if slot.role == "answer"]
+        for number, next_one in itertools.pairwise([*answers, len(self.slots)]):
+            own = placed.own.get(number, [])
+            if any(squeezed(cell.text) != self.texts[number] for cell in own):
+                continue
+            for below in range(number, next_one):
+                added = placed.added.get(below, [])
+                if any(c.is_code and names_made_by(c.text) & self.names[number] for c in added):
+                    placed.added[number] += placed.added.pop(below) if below > number else []
+                    break
 
     def _slot_of_cell(self, cell: Cell, current: int, taken: set[int]) -> int | None:
         free = []

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.course.imported import Sheet, Test
 from autograder.grading.imported.placing import START, as_python, names_made_by, statements_in
 from autograder.grading.imported.pruning import unneeded
 from autograder.grading.imported.work import SheetWork
+from autograder.intake.submission import File
 from classkit.reading.cells import Cell, saved_with
 from classkit.reading.modules import add_modules
 from classkit.reading.program import OTTER, Program, Step
@@ -65,7 +67,28 @@ def _seeding(sheet: Sheet) -> str:
     )
 
 
-def plan(work: SheetWork, scripts: Mapping[str, list[Cell]], wanted: Collection[str]) -> Plan:
+def _writing(data: Collection[File], steps: list[Step]) -> list[Step]:
+    """Steps that put the files which the code names beside the notebook."""
+    code, made = "\n".join(step.statement.text for step in steps), []
+    for file in data:
+        name = PurePosixPath(file.name).name
+        if not name.endswith((".py", ".ipynb")) and re.search(
+            rf"['\"/]{re.escape(name)}['\"]", code
+        ):
+            # Not through `statements_in`, which would keep the file in its cache.
+            (writes,) = parse(
+                f"__import__('pathlib').Path({name!r}).write_bytes({file.data!r})"
+            ).statements
+            made.append(Step(f"the file {name}", writes._replace(text=f"open({name!r}, 'wb')")))
+    return made
+
+
+def plan(
+    work: SheetWork,
+    scripts: Mapping[str, list[Cell]],
+    wanted: Collection[str],
+    data: Collection[File] = (),
+) -> Plan:
     sheet, program = work.sheet, Program()
     steps, seeding = program.steps, statements_in(_seeding(sheet))
     # After how many steps each slot ends, with and without the cells added below it.
@@ -121,6 +144,7 @@ def plan(work: SheetWork, scripts: Mapping[str, list[Cell]], wanted: Collection[
     before = len(program.steps)
     named = {name for names in needs.values() for name in names}
     add_modules(program, scripts, {name: [] for name in scripts if name in named})
+    program.steps[:0] = _writing(data, program.steps)
     shift = len(program.steps) - before
     stops = [(places[t.id] + shift - sum(n < places[t.id] for n in left_out), t) for t in tests]
     return Plan(program, stops)

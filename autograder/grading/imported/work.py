@@ -82,6 +82,8 @@ class ImportedWork:
     sheets: dict[str, SheetWork]
     # The student's own scripts, by the names that import them.
     scripts: dict[str, list[Cell]]
+    # The other files that were handed in, which its code may read.
+    data: list[File]
 
     @property
     def first(self) -> SheetWork:
@@ -102,9 +104,8 @@ class Finder:
         """Raises Unreadable if there is none, or if a person has to choose."""
         readable: dict[str, list[Cell]] = {}
         refused, damaged = [], []
-        for file in [f for f in files if PurePosixPath(f.name).name not in self._given][
-            :MOST_FILES
-        ]:
+        own = [f for f in files if PurePosixPath(f.name).name not in self._given][:MOST_FILES]
+        for file in own:
             try:
                 readable[file.name] = read_cells(file.name, file.data)
             except Unreadable as why:
@@ -127,7 +128,8 @@ class Finder:
         graded = {work.file for work in chosen.values()}
         paths = (PurePosixPath(name) for name in readable if name not in graded)
         scripts = {p.stem: readable[str(p)] for p in paths if p.suffix == ".py"}
-        return ImportedWork(chosen, {k: v for k, v in scripts.items() if k.isidentifier()})
+        scripts = {name: cells for name, cells in scripts.items() if name.isidentifier()}
+        return ImportedWork(chosen, scripts, [f for f in own if f.name not in graded])
 
     def hand_answers(self, work: ImportedWork) -> dict[str, tuple[WrittenAnswer, SheetWork]]:
         """For each question that a person marks: its answer, and the notebook to look in."""

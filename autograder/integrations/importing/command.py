@@ -1,5 +1,6 @@
 """Find the assignments in what the instructor names, and add each to the course."""
 
+import filecmp
 import re
 import shutil
 import tempfile
@@ -150,7 +151,7 @@ def find_assignments(source: Path, scratch: Path) -> list[Callable[[], FoundAssi
 def import_assignments(
     course: Course, source: Path, name: str | None, say: Callable[[str], None]
 ) -> list[str]:
-    """Gives the new ids. One that cannot be imported changes nothing, and stops no other."""
+    """Gives the ids. One that cannot be imported changes nothing, and stops no other."""
     refuse_packaged(course)
     done: list[str] = []
     faults = []
@@ -162,6 +163,10 @@ def import_assignments(
             try:
                 each = find()
                 own = name or re.sub(r"[^A-Za-z0-9_-]+", "_", each.name).strip("-")
+                if own not in done and _is_imported(course, own, each):
+                    say(f"{own}: already imported, and unchanged.")
+                    done.append(own)
+                    continue
                 _refuse_id(course, own, done)
                 staged = Assignment(Path(stage), own, AssignmentSettings(imported=each.tool))
                 say("\n".join(_import(course, each, staged)))
@@ -188,12 +193,21 @@ def _import(course: Course, found: FoundAssignment, staged: Assignment) -> list[
     return report
 
 
+def _is_imported(course: Course, name: str, found: FoundAssignment) -> bool:
+    ours = course.root / "solutions" / name
+    return name in course.settings.assignments and all(
+        (ours / target).is_file() and filecmp.cmp(path, ours / target, shallow=False)
+        for target, path in found.files.items()
+    )
+
+
 def _refuse_id(course: Course, name: str, others: list[str]) -> None:
     if not ID.fullmatch(name) or name == "classkit":
         raise CourseError(f"{name!r} cannot be an id. Give --as one of letters, digits, _ and -.")
     taken = {each.lower() for each in (*course.settings.assignments, *others)}
     if name.lower() in taken or (course.root / "solutions" / name).exists():
         raise CourseError(
-            f"The course already has an assignment {name!r}. To change it, edit or replace the "
-            f"files in {course.root / 'solutions' / name}. To add another, give --as a new id."
+            f"The course already has an assignment {name!r}, whose files differ. To change it, "
+            f"edit or replace those in {course.root / 'solutions' / name}. To add another, give "
+            "--as a new id."
         )

@@ -27,6 +27,7 @@ from autograder.integrations.drafts import (
     names_in,
     read_notebook,
 )
+from autograder.integrations.markers import ends_unbegun, left_by_nbgrader
 
 # The folder, among an assignment's sources, for what lay at the top of the nbgrader course.
 FROM_COURSE = "nbgrader-course"
@@ -36,12 +37,6 @@ USUAL_AUTOTESTS = Path(nbgrader.__file__).parent / "docs" / "source" / "user_gui
 RELEASE = (
     *("LockCells", "ClearSolutions", "ClearOutput", "ComputeChecksums"),
     *("ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums"),
-)
-# With its end, since "# Begin solution" alone may be a word to the student.
-NEARLY_A_MARKER = re.compile(
-    r"(?im)^\s*#+\W*(begin|start)[ _-]*(of )?"
-    r"(hid+en[ _-]*(tests?)?\W*?$"
-    r"|solutions?\W*?$(?=[\s\S]*?\n[ \t]*(?!pass|raise)\w[\s\S]*#+ *end))"
 )
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)
 
@@ -187,13 +182,20 @@ def _released(path: Path, source: Any, first: int, config: Any) -> Any:
         for at, cell in enumerate(handout.cells):
             with _in_cell(path, at + 1 - first):
                 handout.cells[at], _ = step.preprocess_cell(cell, {"language": "python"}, at)
-    for number, cell in enumerate(handout.cells, 1 - first):
-        if cell.cell_type == "code" and (found := NEARLY_A_MARKER.search(cell.source)):
-            hidden = preprocessors.ClearHiddenTests(config=config).begin_test_delimeter
+    hider = preprocessors.ClearHiddenTests(config=config)
+    pairs = (
+        (hider.begin_test_delimeter, hider.end_test_delimeter),
+        (clearer.begin_solution_delimeter, clearer.end_solution_delimeter),
+    )
+    for number, (cell, given) in enumerate(
+        zip(source.cells, handout.cells, strict=True), 1 - first
+    ):
+        ends = (end for begin, end in pairs if ends_unbegun(cell.source, given.source, begin, end))
+        if found := left_by_nbgrader(given.source) or next(ends, ""):
             raise CourseError(
-                f"{path}, cell {number}: nbgrader does not know `{found[0].strip()}`, so students "
-                f"would see what follows it. Write `### {hidden}` or "
-                f"`### {clearer.begin_solution_delimeter}`, and the same for its end."
+                f"{path}, cell {number}: nbgrader overlooks `{found}`, so students would see what "
+                f"it is meant to hide. Check both markers, as in `### {pairs[0][0]}` and "
+                f"`### {pairs[0][1]}`."
             )
     return handout
 

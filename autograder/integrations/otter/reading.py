@@ -40,6 +40,7 @@ from autograder.integrations.drafts import (
     read_notebook,
     text_of,
 )
+from autograder.integrations.markers import left_by_otter, meant_to_hide
 
 CONFIG = "otter_config.json"
 # Marks each cell with its number and its question while otter rearranges them.
@@ -89,10 +90,22 @@ def read_otter(folder: Path, master: Path | None) -> Draft:
             return _from_master(master, Path(scratch)) if master else _from_generated(folder)
 
 
+def _overlooked(path: Path, number: int, marker: str, advice: str) -> CourseError:
+    return CourseError(
+        f"{path}, cell {number}: otter overlooks `{marker}`, so students would see what it is "
+        f"meant to hide. {advice}, or remove that comment."
+    )
+
+
 def _marked(path: Path) -> tuple[Any, dict[str, Any]]:
     notebook, questions, current = read_notebook(path), {}, ""
     notebook.cells = extract_all_fenced_otter_cells(notebook.cells)
+    in_tests = False
     for number, cell in enumerate(notebook.cells, 1):
+        in_tests |= is_block_boundary_cell(cell, BlockType.TESTS)
+        in_tests &= not is_block_boundary_cell(cell, BlockType.TESTS, end=True)
+        if in_tests and (found := meant_to_hide(cell.source)):
+            raise _overlooked(path, number, found, "Make `# HIDDEN` the cell's first line")
         if is_block_boundary_cell(cell, BlockType.QUESTION):
             with _reading(Path(f"{path}, cell {number}")):
                 question = QuestionConfig(get_cell_config(cell))
@@ -132,6 +145,9 @@ def _from_master(path: Path, scratch: Path) -> Draft:
     sheet, owners = Sheet(path.name, []), [""]
     for number, cell in enumerate(handout.cells):
         origin, owner, cell_id = cell.metadata.pop(ORIGIN, (0, "", ""))
+        is_solved = origin in by_number and SOLUTION_CELL_TAG in _tags(by_number[origin])
+        if is_solved and cell.cell_type == "code" and (found := left_by_otter(cell.source)):
+            raise _overlooked(path, origin, found, "Write `# SOLUTION`")
         # The place for a written answer is otter's own cell, under the question's text.
         owners.append(owner or owners[-1] * (ANSWER_CELL_TAG in _tags(cell)))
         sheet.slots.append(_slot(cell, by_number.get(origin, cell), cell_id))

@@ -88,6 +88,17 @@ def test_an_accident_costs_nothing(hw, accident):
     assert lost(hw.grade(HARMLESS[accident](hw.solved()))) == set()
 
 
+def test_an_answer_in_a_new_cell_below_its_test_counts(hw):
+    cells = hw.solved(double=None)
+    assert lost(hw.grade([*cells[:6], cell("def double(x): return x + x"), *cells[6:]])) == set()
+
+
+def test_an_answer_reads_a_file_that_was_handed_in(hw):
+    cells = hw.solved(square="n = int(open('mine.txt').read())")
+    assert lost(hw.grade(cells, mine_dot_txt="9")) == set()
+    assert lost(hw.grade(cells, mine_dot_txt="8")) == {"first_n", "second_n"}
+
+
 def test_a_leftover_stub_does_not_replace_the_answer(hw):
     cells, blank = hw.solved(), hw.solved(double=None)
     cells.insert(4, blank[3])

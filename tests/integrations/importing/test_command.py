@@ -95,6 +95,10 @@ def test_autotest_and_the_courses_own_settings_are_followed(tmp_path):
         ([FIRST[1], graded("t", HIDDEN.replace("TESTS", "TEST"))], "cell 2: .* would see"),
         ([FIRST[1], graded("t", HIDDEN.lower())], "cell 2: .* would see"),
         ([cell("# begin solution\nx = 5\n# end solution"), *FIRST], "cell 1: .* would see"),
+        ([FIRST[1], graded("t", HIDDEN.replace("BEGIN", "BGN"))], "cell 2: .* would see"),
+        ([cell("### BEGIN SOLUTON\nx = 5\n### END SOLUTION"), *FIRST], "cell 1: .* would see"),
+        (question("q1", "x = 1 # SOLUTION", "# HIDEN\nassert x"), "cell 7: .* would see"),
+        (question("q1", "x = 1 # SOLUTON", "assert x"), "cell 4: .* would see"),
         ([*FIRST, FIRST[2]], "cell 4: cell 3 has the id"),
         ([FIRST[1], graded("t", "pass", points=-1)], "hw.ipynb, cell 2"),
         ([answer("x", "# YOUR CODE HERE"), FIRST[2]], "holds no solutions"),
@@ -112,6 +116,23 @@ def test_a_damaged_source_is_refused_and_changes_nothing(tmp_path, content, said
         import_assignments(load_course(tmp_path / "course"), source, None, print)
     assert str(source) in str(refused.value)
     assert everything_in(tmp_path) == before
+
+
+def test_a_number_counts_where_the_test_gives_one_only_for_a_fault(tmp_path):
+    cells = [FIRST[1], graded("t", "def score():\n    if x == 0: return 1\nscore()", 4)]
+    with Imported(tmp_path, write(tmp_path / "hw", {"hw.ipynb": cells})) as hw:
+        assert [hw.grade(hw.solved(x=f"x = {x}")).score for x in (0, 5)] == [1, 4]
+
+
+def test_importing_again_adds_only_what_is_new(tmp_path):
+    old = write(tmp_path / "old", {"source/one/a.ipynb": FIRST})
+    root, said = Imported(tmp_path, old).root, []
+    write(old, {"source/two/b.ipynb": SECOND})
+    assert import_assignments(load_course(root), old, None, said.append) == ["one", "two"]
+    assert said[0] == "one: already imported, and unchanged."
+    write(old, {"source/one/a.ipynb": SECOND})
+    with pytest.raises(CourseError, match="'one', whose files differ"):
+        import_assignments(load_course(root), old, None, said.append)
 
 
 def test_a_whole_term_from_import_to_export(tmp_path):
@@ -188,5 +209,3 @@ def test_course_yml_may_change_points_and_hand_a_question_to_a_person(tmp_path):
     settings.write_text(f"{original}\n    questions: {{cell-9: 7}}\n")
     with pytest.raises(CourseError, match="no question 'cell-9'"):
         load_course(hw.root)
-    with pytest.raises(CourseError, match="already has an assignment 'hw'"):
-        import_assignments(hw.course, tmp_path / "hw", None, print)

@@ -21,12 +21,12 @@ def left_by_nbgrader(text: str) -> str:
         begins, ends = _is_near(found[1], "begin", "start"), _is_near(found[1], "end")
         if (begins or ends) and _is_near(found[2], "hidden tests", "hidden", "mark scheme"):
             return found[0].strip()
+        if not _is_near(found[2], "solution"):
+            continue
         # Around a gap, these two may be a word to the student.
-        if begins and _is_near(found[2], "solution"):
-            begun = found
-        elif ends and begun and _is_near(found[2], "solution"):
-            if HAS_CODE.search(text[begun.end() : found.start()]):
-                return begun[0].strip()
+        if ends and begun and HAS_CODE.search(text[begun.end() : found.start()]):
+            return begun[0].strip()
+        begun = found if begins else None
     return ""
 
 

@@ -29,6 +29,8 @@ from classkit.repair.trying import ConfirmedRepair, editable, text_of, tried_by_
 # In the search's units. Each trial is a live test, which costs far more than a batched call.
 WORK, WORK_OF_A_CASE, WORK_OF_A_REQUEST = 15_000, 150, 60
 MOST_REQUESTS, MOST_SEARCHES = 1000, 2
+# Each trial copies the notebook's values afresh. This is the room for about a million entries.
+MOST_BYTES_TO_SEARCH = 2**26
 
 
 class _SearchRun(NotebookRun):
@@ -83,13 +85,13 @@ def find_repair(scored: NotebookRun, name: str, tests: list[Test]) -> ConfirmedR
     plan, ids = scored.plan, {test.id for test in tests}
     stops = [(stop, test) for stop, test in plan.stops if test.id in ids]
     before = dataclasses.replace(plan.program, steps=plan.program.steps[: stops[-1][0]])
-    steps = editable(before, name, {})
-    if not steps or sum(test.learnt.requests for test in tests) > MOST_REQUESTS:
+    steps, terms = editable(before, name, {}), scored.setting.terms
+    requests = sum(test.learnt.requests for test in tests)
+    if not steps or requests > MOST_REQUESTS or terms.max_bytes > MOST_BYTES_TO_SEARCH:
         return None
     earlier = plan.stops[: plan.stops.index(stops[0])]
     passed = [each for each in earlier if all(v.share == 1 for v in scored.verdicts[each[1].id])]
     # An edit is stopped by a count of steps. The clock is for what a library does in one call.
-    terms = scored.setting.terms
     short = replace(terms.limits, cpu_seconds=terms.limits.cpu_seconds / 4)
     setting = dataclasses.replace(scored.setting, terms=dataclasses.replace(terms, limits=short))
     search = _SearchRun(setting, scored.sheet, plan._replace(stops=passed))

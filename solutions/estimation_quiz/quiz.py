@@ -276,8 +276,8 @@ def experts(draw, reference):
         "Instead of counting cases, you ask doctors for the probabilities in a model of diseases "
         "and symptoms. Which of these statements are true?",
         (
-            f"A joint table of {n} yes-or-no symptoms has {2**n:,} entries to ask about.",
-            f"A joint table of {n} yes-or-no symptoms has {2 * n} entries to ask about.",
+            f"A joint table of {n} yes-or-no symptoms has {2**n:,} entries.",
+            f"A joint table of {n} yes-or-no symptoms has {2 * n} entries.",
             "It has an entry for each combination, so each symptom doubles it. Nobody can judge "
             "that many.",
         ),

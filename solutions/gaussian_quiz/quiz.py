@@ -66,7 +66,8 @@ def density_formula(draw, reference):
     mean, deviation = draw.integer(1, 12), draw.integer(3, 7)
     return Formula(
         prompt=rf"Write the density at $x$ of a Gaussian with mean $\mu = {mean}$ and standard "
-        rf"deviation $\sigma = {deviation}$. Leave constants and roots exact: use no decimals.",
+        rf"deviation $\sigma = {deviation}$. Put these numbers in, and keep constants and roots "
+        "exact: use no decimals.",
         answer=substitute(reference.gaussian_formula, mu=mean, sigma=deviation),
         symbols={"x": (mean - 2 * deviation, mean + 2 * deviation)},
         worked=rf"""The point lies $z = (x - {mean})/{deviation}$ standard deviations above the

@@ -57,6 +57,7 @@ def loss_formula(draw, reference):
         symbols={"w": ((-3 - b) / x, (3 - b) / x)},
         wrong=[
             (other, "This is the loss for the other label. Should a high score cost much here?"),
+            (f"log(1 + exp({sign * x} * w))", "The bias is missing from your score."),
             (f"-{loss}", "This is the log-likelihood, which is negative. A loss is positive."),
             (f"exp(-{loss})", "This is the probability of the label. The loss is logarithmic."),
         ],

@@ -142,7 +142,7 @@ def slope_formula(draw, reference):
     return Formula(
         prompt=rf"At the steepness $a = {a}$, the logistic rule climbs "
         rf"$J = \frac{{1}}{{{a}}} \ln \sigma({a}m)$, where $\sigma$ is the sigmoid and $m$ is the "
-        r"margin. Write $dJ/dm$ in terms of $m$. Spell it out: do not use $\sigma$.",
+        r"margin. Write $dJ/dm$ in terms of $m$ alone, without $a$ or $\sigma$.",
         answer=substitute(reference.logistic_step_size, a=a),
         symbols={"m": (-3 / a, 3 / a)},
         worked=rf"""Write $J = -\frac{{1}}{{{a}}} \ln(1 + e^{{-{a}m}})$. The chain rule brings down

@@ -86,7 +86,8 @@ def slope_formula(draw, reference):
         answer=f"{w} * ({slope})",
         symbols={"s": (0.05, 0.95)},
         wrong=[
-            (slope, "This is the slope in the sigmoid's input. How fast does that move with x?")
+            (f"({slope}) / {w}", "You divide by the weight. A larger one makes the unit steeper."),
+            (slope, "This is the slope in the sigmoid's input. How fast does that move with x?"),
         ],
         worked=f"""The sigmoid's slope in its own input is $s(1 - s)$. That input moves ${w}$ times
         as fast as $x$, and the bias does not move. By the chain rule, the slope is

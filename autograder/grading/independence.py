@@ -19,7 +19,22 @@ FAR_REACHING = {
     *("getcontext", "setcontext"),
 }
 # They read or change what lies outside the code: generators, files, the clock.
-OUTSIDE = {*RANDOM, "seed", "rand", "open", "os", "Path", "load", "save", "time", "input", "plt"}
+OUTSIDE = {
+    *RANDOM,
+    "seed",
+    "rand",
+    "rvs",
+    "sample",
+    "choice",
+    "open",
+    "os",
+    "Path",
+    "load",
+    "save",
+    "time",
+    "input",
+    "plt",
+}
 REBINDING = {opmap["STORE_GLOBAL"], opmap["DELETE_GLOBAL"]}
 SETTING = {opmap["STORE_ATTR"], opmap["DELETE_ATTR"]}
 # At the top level, these make an object that lives on between calls, such as a default argument.

@@ -66,6 +66,8 @@ class NotebookSuite:
                 scorer.score_all()
                 if reuse.widen(scorer):
                     continue
+                wrong = {name for name in reuse.due if scorer.soundness[name].is_faulty}
+                session.narrow(reuse.steps_for(wrong))
                 new = results_of(suite, program, session, scorer)
                 new, not_run = with_holds(suite, program, session, scorer, new)
                 return reuse.with_kept(self.assignment.points, new), not_run, reuse.basis(scorer)

@@ -122,8 +122,13 @@ class Reuse:
         """What must run. If it has all run before, then only what the questions due need."""
         if self._basis.program != self._of_program or self.due & self._together:
             return self._program
-        needed = {step for name in self.due for step in self._steps[name]}
+        needed = self.steps_for(self.due)
         return replace(self._program, steps=[s for s in self._program.steps if s in needed])
+
+    def steps_for(self, questions: set[str]) -> set[Step]:
+        if questions & self._together:
+            return set(self._program.steps)
+        return {step for name in questions for step in self._steps[name]}
 
     def widen(self, scorer: Scorer) -> bool:
         """Whether an answer came out so differently that those which use it are now due too."""

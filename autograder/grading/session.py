@@ -48,9 +48,6 @@ class Session:
     ) -> None:
         self._sandbox, self.terms, self._from_the_start = sandbox, terms, from_the_start
         self._steps, self._incidental = dict(enumerate(program.steps)), program.incidental
-        code = "\n".join(step.statement.text for step in program.steps)
-        code += "".join(f"\nimport {module}" for module in terms.always_loaded)
-        self._modules = modules_named_in(code, terms.modules)
         self.names = program.names(forms, banned)
         self._process: Process | None = None
         self._stand_in = NO_STAND_IN
@@ -70,12 +67,21 @@ class Session:
         """What was skipped at the top level. It was all seen before any call was made."""
         return [note for _, note in sorted(self._skipped.items())]
 
+    def narrow(self, needed: Collection[Step]) -> None:
+        """Later processes run only these steps, and so may be spared a heavy library."""
+        self._steps = {number: step for number, step in self._steps.items() if step in needed}
+
+    def _modules(self) -> list[str]:
+        imports = [f"import {module}" for module in self.terms.always_loaded]
+        code = "\n".join([*(step.statement.text for step in self._steps.values()), *imports])
+        return modules_named_in(code, self.terms.modules)
+
     def load(self, until: int = sys.maxsize) -> Process:
         """Run the steps before that one. A later call may go further."""
         if self._process and self._process.alive and self._next < until:
             self._run_top_level(self._process, until, is_new=False)
         while self._process is None or not self._process.alive:
-            self._process, self.touched = self._sandbox.fork(self.terms, self._modules), False
+            self._process, self.touched = self._sandbox.fork(self.terms, self._modules()), False
             self._next = 0
             self._run_top_level(self._process, until, is_new=True)
         return self._process

@@ -155,8 +155,8 @@ def _changed_input(question: Question, changed: list[int]) -> Cause:
     names = listed([f"`{name}`" for i, name in enumerate(question.parameters) if i in changed])
     return Cause(
         "changed_input",
-        f"It changes the caller's {names}. `-=`, `append` and assignment to an element all "
-        "write into what was passed in: work on a copy.",
+        f"It changes the caller's {names}. `-=`, `append`, `inplace=True` and assignment to an "
+        "element all write into what was passed in: work on a copy.",
     )
 
 

@@ -200,7 +200,7 @@ def crosstab(birds, limit):
     known = birds[birds["body_mass_g"].notna()]
     weight = np.where(known["body_mass_g"] < limit, "light", "heavy")
     table = pd.crosstab(known["species"], weight, normalize=True)
-    return table.reindex(columns=["light", "heavy"], fill_value=0)
+    return table.reindex(columns=["heavy", "light"], fill_value=0)
 
 
 @alternative("mass_table")
@@ -218,5 +218,5 @@ def a_loop_over_rows(birds, limit):
         if not pd.isna(bird["body_mass_g"]):
             row = counts.setdefault(bird["species"], {"light": 0, "heavy": 0})
             row["heavy" if bird["body_mass_g"] >= limit else "light"] += 1
-    table = pd.DataFrame(counts).T.sort_index()
+    table = pd.DataFrame(counts).T
     return table / table.values.sum()

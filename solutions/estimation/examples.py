@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.course.declare import Check, Picture, Public, Scores
+from classkit.judges.estimation import in_any_order
 
 
 def floats(*rows):
@@ -268,7 +269,8 @@ PUBLIC = {
                 ],
                 unless="the index has gaps",
             ),
-        ]
+        ],
+        judge=in_any_order,
     ),
     "posterior_by_enumeration": Public(
         [

@@ -1173,12 +1173,6 @@ def columns_sum_to_one(birds, limit):
 
 
 @mistake("mass_table")
-def heavy_first(birds, limit):
-    """Your columns are in alphabetical order, as pandas leaves them. Put `light` first."""
-    return shares(counts_of(birds, limit))[["heavy", "light"]]
-
-
-@mistake("mass_table")
 def labels_swapped(birds, limit):
     """The light birds are in your `heavy` column, and the heavy ones in `light`. To rename columns
     does not move them.
@@ -1204,9 +1198,3 @@ def gaps_for_zeros(birds, limit):
 def transposed(birds, limit):
     """Your table has a column for each species. It should have a row for each."""
     return shares(counts_of(birds, limit)).T
-
-
-@mistake("mass_table")
-def species_unsorted(birds, limit):
-    """Your species are in the order in which they first occur. Sort them by name."""
-    return shares(counts_of(birds, limit)).loc[weighed(birds)["species"].unique()]

@@ -388,9 +388,9 @@ birds.head()
 #
 # - Leave out the birds whose mass is missing, and no others. Take care: a comparison with `NaN` is
 #   false, and raises no error.
-# - Give one row to each species that still has a bird, in alphabetical order, with the species'
-#   names as the index.
-# - Give the two columns `"light"` and `"heavy"`, in that order, even if no bird is in one of them.
+# - Give one row to each species that still has a bird, with the species' names as the index.
+# - Give the two columns `"light"` and `"heavy"`, even if no bird is in one of them.
+# - Rows and columns may come in any order.
 #
 # Look up `dropna`, `pd.crosstab`, `groupby` and `reindex`: some of them will help.
 

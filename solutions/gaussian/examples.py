@@ -264,19 +264,19 @@ PUBLIC = {
     "GaussianClassifier": Public(
         examples="""
         >>> X = np.array([[7.0], [0.0], [2.0], [3.0], [0.0], [2.0]])
-        >>> y, new = np.array([9, 4, 4, 9, 4, 4]), np.array([[2.5], [4.0], [1.0]])
+        >>> y, new = np.array([9, -4, -4, 9, -4, -4]), np.array([[2.8], [4.0], [1.0]])
         >>> model = GaussianClassifier()
         >>> model.fit(X, y) is model
         True
         >>> model.predict_proba(new)
-        [[0.7393, 0.2607], [0.0479, 0.9521], [0.9673, 0.0327]]
+        [[0.5918, 0.4082], [0.0479, 0.9521], [0.9673, 0.0327]]
         >>> model.predict(new)
-        [4, 9, 4]
+        [-4, 9, -4]
         >>> other = GaussianClassifier().fit(X + 3, y)
         >>> model.predict(new[:2])
-        [4, 9]
-        >>> model.fit(X, y + 1).predict(new)
-        [5, 10, 5]
+        [-4, 9]
+        >>> model.fit(X + 3, y + 1).predict(new)
+        [-3, -3, -3]
         """
     ),
 }

@@ -1373,9 +1373,7 @@ class covariance_of_everything(Classifier):
 
 @mistake("GaussianClassifier")
 class order_of_appearance(Classifier):
-    """Your columns are in the order in which the labels first occur. Put the smallest
-    label first.
-    """
+    """Your columns are in the wrong order. Put the smallest label first."""
 
     def labels_in(self, y):
         return np.array(list(dict.fromkeys(y.tolist())))
@@ -1437,3 +1435,26 @@ class labels_counted_from_zero(Classifier):
 
     def priors_of(self, groups):
         return np.array([len(group) for group in groups]) / max(sum(map(len, groups)), 1)
+
+
+@mistake("GaussianClassifier")
+class predict_ignores_priors(Classifier):
+    """`predict` chooses the largest likelihood. It should choose the largest posterior."""
+
+    def predict(self, X):
+        scores = [gaussian_logpdf(X, mean, cov) for mean, cov in zip(self.means, self.covs)]
+        return self.labels[np.argmax(scores, axis=0)]
+
+
+@mistake("GaussianClassifier")
+class keeps_the_first_gaussians(Classifier):
+    """After a second `fit`, the Gaussians of the first still decide. Start each `fit` afresh."""
+
+    def __init__(self):
+        self.fits = []
+
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.fits.append((self.means, self.covs))
+        self.means, self.covs = self.fits[0]
+        return self

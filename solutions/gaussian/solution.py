@@ -458,8 +458,8 @@ figures.regions(fit_gaussian, class_posteriors, bayes_decision)
 # `fit_gaussian`, and takes the class's share of the examples as its prior. `predict_proba` uses
 # your `class_posteriors`, and `predict` decides under 0/1 loss.
 #
-# - The labels are any whole numbers, such as 3, 7 and 20, in any order. `np.unique(y)` lists them
-#   from the smallest up, and `X[y == 7]` picks out one class.
+# - The labels are any whole numbers, negative ones too, such as 7, -1 and 20. `np.unique(y)` lists
+#   them from the smallest up, and `X[y == 7]` picks out one class.
 # - Keep what you learn on `self`, so that two classifiers do not disturb each other.
 # - Fitting again replaces all that was learnt before.
 
@@ -472,9 +472,9 @@ class GaussianClassifier:
         >>> X = np.array([[7.0], [0.0], [2.0], [5.0], [0.0], [2.0]])
         >>> y = np.array([9, 4, 4, 9, 4, 4])
         >>> model = GaussianClassifier().fit(X, y)
-        >>> np.round(model.predict_proba(np.array([[3.5], [4.0]])), 3).tolist()
-        [[0.667, 0.333], [0.141, 0.859]]
-        >>> model.predict(np.array([[3.5], [4.0]])).tolist()
+        >>> np.round(model.predict_proba(np.array([[3.6], [4.0]])), 3).tolist()
+        [[0.548, 0.452], [0.141, 0.859]]
+        >>> model.predict(np.array([[3.6], [4.0]])).tolist()
         [4, 9]
     """
 
@@ -517,7 +517,8 @@ check("GaussianClassifier")
 # %% [markdown]
 # A classifier should be judged on birds that it has not seen. Here yours is fitted to every second
 # bird, and tried on the others. Flipper length alone gets 79% right, and adding bill length 98%.
-# That leaves little for the other two measurements to do.
+# That beats the 96% of section 5 only by luck: most of the hard birds fell into the half that was
+# used for the fit.
 
 # %%
 figures.held_out(GaussianClassifier)

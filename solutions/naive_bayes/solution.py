@@ -423,13 +423,13 @@ figures.scans(scans, scanned_digits)
 # | at least 55% | two thirds |
 # | at least 75% | all |
 #
-# `check` makes the same measurement on public scans, other than those above. Its estimate can be
-# several points off, though more often too low than too high.
+# `check` makes the same measurement on public scans, other than those above. These are a little
+# harder to read than the grader's, so its estimate is usually a few percentage points too low.
 #
 # Ask what changes between two scans of the same digit, and either undo it or find questions whose
 # answers do not change. You might move the ink, judge it against the rest of its page, or count it
 # along rows. Draw a few scans after each step, with `figures.scans`, to see what you have done. A
-# loop over the scans is fine.
+# loop over the scans is fine, and you may use `scipy.ndimage` here.
 
 
 # %%
@@ -438,7 +438,7 @@ def digit_features(scans: np.ndarray) -> np.ndarray:
 
     Args:
         scans: Floats of shape (n, 12, 12), from 0 to 18, with one page in each scans[i].
-            n is at most 900.
+            n is at most 900. You may change this array.
 
     Returns:
         An array of shape (n, m) in which every entry is 0 or 1, or False or True.

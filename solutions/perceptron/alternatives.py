@@ -191,3 +191,13 @@ def an_endless_line(ax, X, y, w, b, names):
     ax.axline((0, -b / w[1]), slope=-w[0] / w[1])
     ax.set(xlabel=names[0], ylabel=names[1])
     ax.legend()
+
+
+@alternative("plot_boundary")
+def with_rings_and_one_scatter(ax, X, y, w, b, names):
+    points = ax.scatter(*X.T, c=y, cmap="bwr")
+    ax.scatter(*X[y * (X @ w + b) <= 0].T, s=150, facecolors="none", edgecolors="k")
+    x1 = np.array([X[:, 0].min(), X[:, 0].max()])
+    ax.plot(x1, -(w[0] * x1 + b) / w[1])
+    ax.set(xlabel=names[0], ylabel=names[1])
+    ax.legend(points.legend_elements()[0], ["class -1", "class 1"])

@@ -98,21 +98,11 @@ PUBLIC = {
     ),
     "plot_boundary": Public(
         examples="""
-        >>> import matplotlib.pyplot as plt
-        >>> from classkit.judges.perceptron import read_plot
-        >>> X, y = np.array([[-1.0, 2.0], [4.0, 0.0], [2.0, 3.0]]), np.array([1, -1, 1])
+        >>> from classkit.judges.perceptron import what_is_wrong
+        >>> X, y = np.array([[-1.0, 2.0], [4.0, 0.0], [2.0, 3.0]]), np.array([1, -1, -1])
         >>> w, b, names = np.array([-3.0, 4.0]), 5.0, ["length", "depth"]
-        >>> shown = read_plot(plt.subplots()[1], plot_boundary, X, y, w, b, names)
-        >>> shown.points
-        [[-1.0, 2.0], [2.0, 3.0], [4.0, 0.0]]
-        >>> shown.line  # its heights at x1 = -1 and at x1 = 4
-        [-2.0, 1.75]
-        >>> shown.axis_labels
-        ['length', 'depth']
-        >>> shown.classes_in_legend
-        ['class -1', 'class +1']
-        >>> shown.points_under_wrong_label
-        0
+        >>> what_is_wrong(plot_boundary, X, y, w, b, names)
+        'Nothing.'
         """
     ),
     "logistic_step_size": Public(

@@ -1050,26 +1050,41 @@ def no_axis_labels(ax, X, y, w, b, names):
 
 
 @mistake("plot_boundary")
+def divided_by_the_wrong_weight(ax, X, y, w, b, names):
+    """You divide by the wrong weight. Which of them multiplies the feature that runs up?"""
+    draw(ax, X, y, names, lambda x1: -(w[0] * x1 + b) / w[0])
+
+
+@mistake("plot_boundary")
 def no_legend(ax, X, y, w, b, names):
-    """No legend names the classes. A `label` shows only once you call `ax.legend`, and its text
-    must be as stated.
-    """
+    """A `label` shows only once you call `ax.legend`, after all that it should name is drawn."""
     draw(ax, X, y, names, boundary(w, b), legend=False)
 
 
 @mistake("plot_boundary")
 def draws_elsewhere(ax, X, y, w, b, names):
-    """No points are on the Axes that you were given. Draw on `ax`, and do not make a new figure."""
+    """The Axes that you were given stays empty. Draw on `ax`, and do not make a new figure."""
     draw(plt.subplots()[1], X, y, names, boundary(w, b))
 
 
 @mistake("plot_boundary")
 def classes_swapped(ax, X, y, w, b, names):
-    """The legend gives each class the other's name. Which examples go with which `label`?"""
+    """The legend calls the examples of class +1 `class -1`. Give each `scatter` its own `label`, so
+    that the order of drawing does not matter.
+    """
     draw(ax, X, -y, names, boundary(w, b))
 
 
 @mistake("plot_boundary")
-def divided_by_the_wrong_weight(ax, X, y, w, b, names):
-    """You divide by the wrong weight. Which of them multiplies the feature that runs up?"""
-    draw(ax, X, y, names, lambda x1: -(w[0] * x1 + b) / w[0])
+def split_by_prediction(ax, X, y, w, b, names):
+    """You sort the examples by the side of the line that they lie on. Their classes are in `y`."""
+    draw(ax, X, np.where(X @ w + b > 0, 1, -1), names, boundary(w, b))
+
+
+@mistake("plot_boundary")
+def examples_joined(ax, X, y, w, b, names):
+    """Your examples are not drawn as points. With no marker, `plot` joins them by lines: use
+    `scatter`.
+    """
+    for label in (-1, 1):
+        ax.plot(*X[y == label].T, label=f"class {label:+}")

@@ -331,10 +331,11 @@ figures.step_sizes(perceptron_step, logistic_step)
 figures.inseparable(perceptron_step, logistic_step)
 
 # %% [markdown]
-# The run that settles does not have the fewest errors. It stays at 6 birds of 219, while the other
-# two keep changing and sometimes reach 3. That is no fault: the logistic objective does not count
-# errors. It measures how far each bird lies from the line, and it accepts a few near misses in
-# return for wider margins elsewhere. Its very best line, too, has 6 birds on the wrong side.
+# The run that settles does not have the fewest errors. It stays at 6 birds of 219 (2.7%), while the
+# other two keep changing and sometimes reach 3 birds (1.4%). That is no fault: the logistic
+# objective does not count errors. It measures how far each bird lies from the line, and it accepts
+# a few near misses in return for wider margins elsewhere. Its very best line, too, has 6 birds on
+# the wrong side.
 
 # %% [markdown]
 # ## 4. More than two classes

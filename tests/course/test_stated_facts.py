@@ -73,6 +73,13 @@ def test_a_costly_miss_means_more_errors_and_fewer_chinstraps_missed():
     drawn = panels(gaussian.regions, own.fit_gaussian, own.class_posteriors, own.bayes_decision)
     plain, costly = (list(map(int, re.findall(r": (\d+)", each.get_title()))) for each in drawn)
     assert costly[0] > plain[0] and costly[1] < plain[1]
+    assert f"the {1 - plain[0] / 342:.0%} of section 5" in prose("gaussian")
+
+
+def test_most_hard_birds_are_in_the_half_that_is_fitted():
+    X, species = data.penguins(*gaussian.MEASUREMENTS)
+    wrong = answers("gaussian").GaussianClassifier().fit(X, species).predict(X) != species
+    assert wrong[::2].sum() > 2 * wrong[1::2].sum()
 
 
 def test_two_bells_cross_at_the_boundary():

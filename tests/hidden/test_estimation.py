@@ -6,6 +6,7 @@ import pytest
 
 from classkit.compare import assert_matches
 from classkit.formula import evaluate
+from classkit.judges.estimation import in_any_order
 
 
 def agree(student, reference, question, *calls):
@@ -266,6 +267,12 @@ def test_l2_from_prior(student, reference, rng):
     assert_matches(evaluate(student.l2_from_prior, **at), evaluate(reference.l2_from_prior, **at))
 
 
+def tables_agree(student, reference, *calls):
+    for arguments in calls:
+        got, expected = student.mass_table(*arguments), reference.mass_table(*arguments)
+        assert_matches(in_any_order(got, expected), expected)
+
+
 def some_birds(rng):
     """Three species of unequal size, out of order, and a limit that no mass equals."""
     sizes = {"Gentoo": rng.integers(5, 8), "Adelie": rng.integers(9, 12), "Chinstrap": 3}
@@ -281,13 +288,13 @@ def some_birds(rng):
 @pytest.mark.question("mass_table", weight=3)
 def test_mass_table(student, reference, rng):
     """Gives the share of each species and weight"""
-    agree(student, reference, "mass_table", some_birds(rng))
+    tables_agree(student, reference, some_birds(rng))
 
 
 @pytest.mark.question("mass_table", unchanged=True)
 def test_mass_table_leaves_the_birds(student, reference, rng):
     """Leaves the table of birds unchanged"""
-    agree(student, reference, "mass_table", some_birds(rng))
+    tables_agree(student, reference, some_birds(rng))
 
 
 @pytest.mark.question("mass_table", weight=2)
@@ -295,7 +302,7 @@ def test_mass_table_without_some_masses(student, reference, rng):
     """Leaves out the birds with no mass"""
     birds, limit = some_birds(rng)
     birds.loc[(birds.index < 2) | (birds["species"] == "Chinstrap"), "body_mass_g"] = np.nan
-    agree(student, reference, "mass_table", (birds, limit))
+    tables_agree(student, reference, (birds, limit))
 
 
 @pytest.mark.question("mass_table", weight=2)
@@ -303,7 +310,7 @@ def test_mass_table_with_other_gaps(student, reference, rng):
     """Keeps a bird that lacks something else, and takes an index with gaps"""
     birds, limit = some_birds(rng)
     birds.loc[:3, "island"] = None
-    agree(student, reference, "mass_table", (birds.set_axis(2 * birds.index + 1), limit))
+    tables_agree(student, reference, (birds.set_axis(2 * birds.index + 1), limit))
 
 
 @pytest.mark.question("mass_table", weight=2)
@@ -312,4 +319,4 @@ def test_mass_table_at_the_extremes(student, reference, rng):
     birds, _ = some_birds(rng)
     masses = birds["body_mass_g"]
     calls = ((birds, float(limit)) for limit in (masses.min(), masses.max() + 1))
-    agree(student, reference, "mass_table", *calls)
+    tables_agree(student, reference, *calls)

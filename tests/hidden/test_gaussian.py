@@ -300,14 +300,19 @@ def test_decision_any_number_of_rows(student, reference, rng):
         compare(student.bayes_decision, reference.bayes_decision, rows, loss)
 
 
-def labelled(rng, labels, d=2):
-    """Overlapping classes of unequal size and spread, the last first; and new points among them."""
-    centres = 2.5 * rng.permutation(len(labels))[:, None] + rng.uniform(-0.3, 0.3, (len(labels), d))
+def labelled(rng, labels, d=2, gap=2.5):
+    """Classes of unequal size and spread, the last first; and new points among them."""
+    centres = gap * rng.permutation(len(labels))[:, None] + rng.uniform(-0.3, 0.3, (len(labels), d))
     codes = rng.permutation(np.repeat(np.arange(len(labels)), [14, 7, 9][: len(labels)]))
     codes = np.append(len(labels) - 1, codes)
     X = centres[codes] + rng.normal(size=(len(codes), d)) * (1 + 0.3 * codes[:, None])
     new = np.repeat(centres, 4, axis=0) + rng.normal(size=(4 * len(labels), d))
     return X, np.array(labels)[codes], new
+
+
+def far_apart(rng, labels, d=2):
+    """No slip in the estimates changes a prediction here, so it is not charged again."""
+    return labelled(rng, labels, d, gap=16)
 
 
 def fitted(side, X, y):
@@ -328,30 +333,33 @@ def test_classifier_posteriors(student, reference, rng):
 def test_classifier_predictions(student, reference, rng):
     """`predict` gives the most probable class, and no method changes its arguments"""
     X, y, new = labelled(rng, [0, 1, 2], d=3)
+    # Somewhere between two classes, it is the priors that decide.
+    between = np.linspace(X[y == 0].mean(axis=0), X[y == 1].mean(axis=0), 100)
+    new = np.vstack([new, between, np.linspace(X.min(axis=0), X.max(axis=0), 100)])
     compare(fitted(student, X, y).predict, fitted(reference, X, y).predict, new)
 
 
 @pytest.mark.question("GaussianClassifier", weight=2)
 def test_classifier_any_labels(student, reference, rng):
     """Takes any whole numbers as labels, in any order"""
-    X, y, new = labelled(rng, [-2, 8, 17], d=1)
+    X, y, new = far_apart(rng, [-2, 8, 17], d=1)
     theirs, right = fitted(student, X, y), fitted(reference, X, y)
-    compare(theirs.predict_proba, right.predict_proba, new)
+    assert_matches(theirs.predict_proba(new), right.predict_proba(new), atol=0.01)
     compare(theirs.predict, right.predict, new)
 
 
 @pytest.mark.question("GaussianClassifier")
 def test_fit_returns_the_classifier(student, reference, rng):
     """`predict` can follow `fit` on the same line"""
-    X, y, new = labelled(rng, [0, 1])
+    X, y, new = far_apart(rng, [0, 1])
     compare(student.GaussianClassifier().fit(X, y).predict, fitted(reference, X, y).predict, new)
 
 
 @pytest.mark.question("GaussianClassifier", weight=2)
 def test_classifiers_are_separate(student, reference, rng):
     """A fit replaces the object's earlier one, and leaves other classifiers alone"""
-    (X, y, new), earlier = labelled(rng, [0, 1]), labelled(rng, [0, 1])[:2]
-    model = fitted(student, *earlier)
+    X, y, new = far_apart(rng, [0, 1])
+    model = fitted(student, X, 1 - y)
     model.fit(X, y)
-    fitted(student, *earlier)
-    compare(model.predict_proba, fitted(reference, X, y).predict_proba, new)
+    fitted(student, X, 1 - y)
+    assert_matches(model.predict_proba(new), fitted(reference, X, y).predict_proba(new), atol=0.01)

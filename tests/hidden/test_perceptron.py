@@ -10,7 +10,7 @@ import pytest
 
 from classkit.compare import as_parts, assert_matches
 from classkit.formula import evaluate
-from classkit.judges.perceptron import read_plot
+from classkit.judges.perceptron import faults_in
 
 
 def agree(student, reference, question, *calls, parts=None):
@@ -257,35 +257,30 @@ def test_multiclass_leaves_data(student, reference, rng):
     agree(student, reference, "train_multiclass_perceptron", (*overlapping(rng, 1), 4, 1))
 
 
-def scene(rng):
-    """X, y, w and b. The first feature spans more than the second, and no weight is near 1."""
+def faults(student, rng):
+    """The first feature spans more than the second, and no weight is near 1."""
     X = np.column_stack([rng.permutation(np.linspace(-3, 8, 9)), rng.uniform(0, 4, 9)])
     X += rng.uniform(-0.3, 0.3, X.shape)
-    w = rng.choice([-1, 1], 2) * rng.uniform([0.3, 1.5], [0.7, 2.5])
-    return X, np.resize([1, -1, -1], 9), w, rng.uniform(1.2, 3)
+    w, b = rng.choice([-1, 1], 2) * rng.uniform([0.3, 1.5], [0.7, 2.5]), rng.uniform(1.2, 3)
+    y = np.resize([1, -1, -1], 9)
+    # Some examples lie on the wrong side of the line.
+    y *= -1 if (y * (X @ w + b) > 0).all() else 1
+    return faults_in(plt.subplots()[1], student.plot_boundary, X, y, w, b, ["wing", "beak"])
 
 
 @pytest.mark.question("plot_boundary", weight=1)
 def test_plot_shows_the_examples(student, rng):
-    """Draws every example as a point"""
-    X, *others = scene(rng)
-    shown = read_plot(plt.subplots()[1], student.plot_boundary, X, *others, ["wing", "beak"])
-    assert_matches(shown.points, X[np.argsort(X[:, 0])])
+    """Draws every example as a point, and no other point"""
+    assert not faults(student, rng).points
 
 
 @pytest.mark.question("plot_boundary", weight=2)
 def test_plot_shows_the_boundary(student, rng):
     """Draws the line on which the score is 0, across all the examples"""
-    X, y, w, b = scene(rng)
-    shown = read_plot(plt.subplots()[1], student.plot_boundary, X, y, w, b, ["wing", "beak"])
-    ends = np.sort(X[:, 0])[[0, -1]]
-    assert_matches(shown.line, -(w[0] * ends + b) / w[1], atol=1e-5)
+    assert not faults(student, rng).line
 
 
 @pytest.mark.question("plot_boundary", weight=1)
 def test_plot_is_labelled(student, rng):
     """Labels both axes, and gives each class its own entry in a legend"""
-    shown = read_plot(plt.subplots()[1], student.plot_boundary, *scene(rng), ["wing", "beak"])
-    assert shown.axis_labels == ["wing", "beak"]
-    assert shown.classes_in_legend == ["class -1", "class +1"]
-    assert shown.points_under_wrong_label == 0
+    assert not faults(student, rng).labels

@@ -64,7 +64,7 @@ def estimated_accuracy(digit_features: Callable[[Floats], Any]) -> Measurement:
     right = read_rightly(features, digits)
     is_faint = scans[TRAINING_SCANS:].max(axis=(1, 2)) <= FAINT_INK
     return Measurement(
-        f"Reaches an accuracy of {STEPS[-1]}%",
+        f"Reaches an accuracy of {STEPS[2]}% (part marks start at {STEPS[0]}% and {STEPS[1]}%)",
         100 * right.sum() >= STEPS[-1] * len(right),
         f"With these {features.shape[1]} features, the accuracy on {len(right)} public scans is "
         f"{right.mean():.1%}: {right[is_faint].mean():.1%} on the faint ones, and "

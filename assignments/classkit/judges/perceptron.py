@@ -1,59 +1,80 @@
 """Read a plot of a decision boundary, however it is styled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from classkit.compare import Floats, close
-from classkit.plots import drawn
+from classkit.compare import Floats, close, matches
+from classkit.plots import Drawn, drawn
 
 CLASSES = {"class -1": -1, "class +1": 1}
 
 
-class Shown(NamedTuple):
-    points: Floats
-    # Its heights at the smallest and the largest first feature, or why it has none.
-    line: Floats | str
-    axis_labels: list[str]
-    classes_in_legend: list[str]
-    points_under_wrong_label: int
+class Faults(NamedTuple):
+    """What is wrong with each part of a plot, as a sentence. Empty where it is right."""
+
+    points: str
+    line: str
+    labels: str
 
 
-def read_plot(ax: Any, plot_boundary: Callable[..., Any], X: Floats, y: Any, *others: Any) -> Shown:
-    """What the function draws on this Axes, whose figure is then closed."""
+class Series(NamedTuple):
+    """The points that one call drew."""
+
+    label: str
+    colour: tuple[float, ...]
+    points: set[tuple[float, ...]]
+
+
+def what_is_wrong(plot_boundary: Callable[..., Any], *arguments: Any) -> str:
+    import matplotlib.pyplot as plt
+
+    return next(filter(None, faults_in(plt.subplots()[1], plot_boundary, *arguments)), "Nothing.")
+
+
+def faults_in(
+    ax: Any,
+    plot_boundary: Callable[..., Any],
+    X: Floats,
+    y: Any,
+    w: Floats,
+    b: float,
+    names: list[str],
+) -> Faults:
+    """Let the function draw on this Axes, whose figure is then closed."""
     import matplotlib.pyplot as plt
 
     ends = np.sort(X[:, 0])[[0, -1]]
     try:
-        plot_boundary(ax, X.copy(), y.copy(), *others)
-        plot, mislabelled = drawn(ax), _mislabelled(ax, X, y)
+        plot_boundary(ax, X.copy(), y.copy(), w.copy(), b, list(names))
+        plot = drawn(ax)
         endless = [_over(line, ends) for line in ax.get_lines() if hasattr(line, "get_xy1")]
+        return Faults(
+            _of_points(plot, X),
+            _of_line(endless if len(endless) == len(plot.lines) else plot.lines, ends, w, b),
+            next(_of_labels(ax, plot, X, y, names), ""),
+        )
     finally:
         plt.close(ax.figure)
-    entries = set(map(_plain, plot.legend))
-    return Shown(
-        plot.points,
-        _heights(endless if len(endless) == len(plot.lines) else plot.lines, ends),
-        [" ".join(label.lower().split()) for label in (plot.x_label, plot.y_label)],
-        [name for name in CLASSES if _plain(name) in entries],
-        mislabelled,
-    )
 
 
-def _plain(text: str) -> str:
-    return "".join(text.lower().split()).replace("−", "-")
+def _distinct(points: Any) -> set[tuple[float, ...]]:
+    return set(map(tuple, np.round(points, 6).tolist()))
 
 
-def _mislabelled(ax: Any, X: Floats, y: Any) -> int:
-    others = {_plain(name): X[y != label] for name, label in CLASSES.items()}
-    count = 0
-    for artist, text in zip(*ax.get_legend_handles_labels(), strict=True):
-        if (foreign := others.get(_plain(text))) is not None:
-            rows = artist.get_offsets() if hasattr(artist, "get_offsets") else artist.get_xydata()
-            points = np.reshape(rows.tolist(), (-1, 1, 2))
-            count += int(np.isclose(points, foreign).all(axis=2).sum())
-    return count
+def _listed(points: Any) -> str:
+    return ", ".join(f"({across + 0:.4g}, {up + 0:.4g})" for across, up in sorted(points)[:5])
+
+
+def _of_points(plot: Drawn, X: Floats) -> str:
+    if plot.is_empty:
+        return "Nothing is drawn on ax."
+    if not len(plot.points):
+        return "No points are drawn, only lines or shapes."
+    # A point may be drawn twice, say to put a ring around it.
+    points = _distinct(plot.points)
+    return "" if points == _distinct(X) else f"The points are {_listed(points)}: not the rows of X."
 
 
 def _over(line: Any, ends: Floats) -> Floats:
@@ -63,12 +84,62 @@ def _over(line: Any, ends: Floats) -> Floats:
     return np.column_stack([ends, up + slope * (ends - across)])
 
 
-def _heights(lines: list[Floats], ends: Floats) -> Floats | str:
+def _of_line(lines: list[Floats], ends: Floats, w: Floats, b: float) -> str:
     if len(lines) != 1:
-        return f"{len(lines)} lines are drawn"
+        return f"{len(lines)} lines are drawn, where there should be one."
     across, up = lines[0][np.argsort(lines[0][:, 0])].T
     if not (across[0] <= ends[0] + 1e-6 and across[-1] >= ends[1] - 1e-6):
-        return "the line does not reach from the smallest first feature to the largest"
+        return "The line does not reach from the smallest x1 to the largest."
+    if matches(lines[0] @ w, np.full(len(up), -b), atol=1e-5):
+        return ""
     if not close(np.interp(across, across[[0, -1]], up[[0, -1]]), up, atol=1e-5):
-        return "the line is not straight"
-    return np.array(np.interp(ends, across, up))
+        return "The line is not straight."
+    passed = _listed(np.column_stack([ends, np.interp(ends, across, up)]).round(6).tolist())
+    return f"The line passes through {passed}. The score is not 0 all along it."
+
+
+def _plain(text: str) -> str:
+    """Letter case, spaces and a plus sign mean nothing."""
+    return "".join(text.lower().split()).replace("−", "-").replace("+", "")
+
+
+def _of_labels(ax: Any, plot: Drawn, X: Floats, y: Any, names: list[str]) -> Iterator[str]:
+    if [_plain(plot.x_label), _plain(plot.y_label)] != list(map(_plain, names)):
+        yield f"The axes are labelled {plot.x_label!r} and {plot.y_label!r}."
+    entries = list(map(_plain, plot.legend))
+    if not entries:
+        yield "There is no legend."
+    elif not set(map(_plain, CLASSES)) <= set(entries):
+        yield f"The legend has {', '.join(plot.legend)}. It needs {' and '.join(CLASSES)}."
+    else:
+        keys, series = ax.get_legend().legend_handles, list(_series(ax))
+        for name, label in CLASSES.items():
+            own, key = _distinct(X[y == label]), keys[entries.index(_plain(name))]
+            named = [each.points for each in series if each.label == _plain(name)]
+            # Texts that were given to the legend itself belong to whatever has their colour.
+            alike = [] if named else [s.points for s in series if s.colour == _colour(key)]
+            points = set().union(*named, *alike)
+            if (named and not points <= own) or (alike and not own <= points):
+                yield f"In the legend, {name} stands for the points {_listed(points)}."
+
+
+def _series(ax: Any) -> Iterator[Series]:
+    scattered = [
+        (each, each.get_offsets()) for each in ax.collections if hasattr(each, "legend_elements")
+    ]
+    marked = [
+        (each, each.get_xydata()) for each in ax.get_lines() if each.get_linestyle() == "None"
+    ]
+    for artist, rows in scattered + marked:
+        yield Series(_plain(artist.get_label()), _colour(artist), _distinct(rows.tolist()))
+
+
+def _colour(artist: Any) -> tuple[float, ...]:
+    from matplotlib.colors import to_rgba_array
+
+    if hasattr(artist, "get_markerfacecolor"):
+        inside, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()
+    else:
+        inside, edge = artist.get_facecolor(), artist.get_edgecolor()
+    colours = [*to_rgba_array(inside), *to_rgba_array(edge)]
+    return next((tuple(colour[:3].round(3)) for colour in colours if colour[3]), ())

@@ -1,4 +1,4 @@
-"""Large tables across the boundary, and checks that make thousands of calls on a handle.
+"""Large tables across the boundary, thousands of calls on a handle, and `autograder import`.
 
     python benchmarks/values.py [--only NAME...] [--size small|large]
 
@@ -7,6 +7,7 @@ that is wrong in a single entry. It fails unless exactly the right ones earn ful
 """
 
 import argparse
+import itertools
 import json
 import sys
 import tempfile
@@ -15,8 +16,10 @@ from textwrap import indent
 from typing import NamedTuple
 
 from common import AUTOGRADER, WORKERS, peak_memory, timed
+from damage import KERNEL
 
-RIGHT, WRONG = 3, 1
+SLIPS = 0, 0, 0, 1
+TESTS = {"small": 5, "large": 300}
 COURSE = "title: Values\nseed: 1\nassignments:\n  big: {questions: {answer: 1}}\n"
 ROWS, CALLS = {"small": 1000, "large": 10**6}, {"small": 100, "large": 10_000}
 IMPORTS = "import numpy as np\nimport pandas as pd\n"
@@ -83,7 +86,7 @@ def write(path: Path, text: str) -> None:
 
 
 def measure(question: Question, folder: Path) -> tuple[float, float, float]:
-    course, out = folder / "course", folder / "out"
+    course = folder / "course"
     imports = IMPORTS * ("table" in question.answer)
     write(course / "course.yml", COURSE)
     solution = f"### BEGIN SOLUTION\n{question.answer.replace('SLIP', '0')}\n### END SOLUTION"
@@ -93,35 +96,71 @@ def measure(question: Question, folder: Path) -> tuple[float, float, float]:
         f"{imports}from classkit.compare import assert_matches\n\n"
         f"def test_it(student, reference):\n{indent(question.check, '    ')}\n",
     )
-    slips = [0] * RIGHT + [1] * WRONG
-    for number, slip in enumerate(slips):
+    for number, slip in enumerate(SLIPS):
         own = question.answer.replace("SLIP", f"({slip} + {number} - {number})")
         write(folder / "class" / f"s{number}.py", f"{imports}{own}\n")
-    options = "--out", out, "--jobs", WORKERS, "--course", course
-    building = timed(AUTOGRADER, "build", "big", "--course", course)
+    return timed(AUTOGRADER, "build", "big", "--course", course), *grade(folder, 1)
+
+
+def grade(folder: Path, points: int) -> tuple[float, float]:
+    """The seconds, and the most megabytes at one time."""
+    options = "--out", folder / "out", "--jobs", WORKERS, "--course", folder / "course"
     with peak_memory() as peak:
         seconds = timed(AUTOGRADER, "grade", "big", folder / "class", *options)
-    for number, slip in enumerate(slips):
-        result = json.loads((out / "big" / "results" / f"s{number}.json").read_text())
-        if result["status"] != "graded" or result["score"] != 1 - slip:
-            sys.exit(f"Submission {number} is graded wrongly: {result}")
-    return building, seconds, peak[0]
+    for number, slip in enumerate(SLIPS):
+        result = json.loads((folder / f"out/big/results/s{number}.json").read_text())
+        if result["status"] != "graded" or result["score"] != points - slip:
+            sys.exit(f"Submission {number} is graded wrongly: {result!s:.2000}")
+    return seconds, peak[0]
+
+
+def nbgrader_source(size: str, slip: int) -> str:
+    """Many small questions, then a table."""
+    pairs = [
+        (f"def f{n}(x):\n    return x + {n}", f"assert f{n}(1) == {n + 1}")
+        for n in range(TESTS[size])
+    ]
+    last = f"assert table['a'].iloc[-1] == 'student {ROWS[size] - 1}'"
+    pairs.append((IMPORTS + table("strings", ROWS[size], str(slip)), last))
+    cells = []
+    for number, pair in enumerate(pairs):
+        for is_test, code in enumerate(pair):
+            flags = {"grade": bool(is_test), "locked": bool(is_test), "solution": not is_test}
+            flags |= {"schema_version": 3, "grade_id": f"c{number}_{is_test}"}
+            metadata = {"nbgrader": flags | ({"points": 1} if is_test else {})}
+            empty = {"outputs": [], "execution_count": None}
+            cells.append({"cell_type": "code", "source": code, "metadata": metadata, **empty})
+    whole = {"cells": cells, "metadata": {"kernelspec": KERNEL | {"language": "python"}}}
+    return json.dumps(whole | {"nbformat": 4, "nbformat_minor": 2})
+
+
+def measure_import(size: str, folder: Path) -> tuple[float, float, float]:
+    course, source = folder / "course", folder / "source" / "big.ipynb"
+    write(source, nbgrader_source(size, 0))
+    for number, slip in enumerate(SLIPS):
+        write(folder / "class" / f"s{number}.ipynb", nbgrader_source(size, slip))
+    timed(AUTOGRADER, "init", course, "--blank")
+    return timed(AUTOGRADER, "import", source, "--course", course), *grade(folder, TESTS[size] + 1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--only", nargs="+", metavar="NAME", choices=list(questions("small")))
-    parser.add_argument("--size", choices=list(ROWS))
+    names = [*questions("small"), "import"]
+    parser.add_argument("--only", nargs="+", metavar="NAME", choices=names, default=names)
+    parser.add_argument("--size", nargs="+", choices=list(ROWS), default=list(ROWS))
     options = parser.parse_args()
-    for name in options.only or questions("small"):
-        for size in [options.size] if options.size else ROWS:
-            with tempfile.TemporaryDirectory() as folder:
+    for name, size in itertools.product(options.only, options.size):
+        amount = f"{ROWS[size]:,} rows" if " " in name else f"{CALLS[size]:,} calls"
+        with tempfile.TemporaryDirectory() as folder:
+            if name == "import":
+                amount = f"{TESTS[size]} tests, {ROWS[size]:,} rows"
+                building, grading, megabytes = measure_import(size, Path(folder))
+            else:
                 building, grading, megabytes = measure(questions(size)[name], Path(folder))
-            amount = f"{ROWS[size]:,} rows" if " " in name else f"{CALLS[size]:,} calls"
-            times = f"build {building:4.1f} s, grade {grading:4.1f} s"
-            print(f"{name:22} {amount:>15}  {times}, {megabytes:4.0f} MB", flush=True)
+        times = f"build {building:4.1f} s, grade {grading:4.1f} s"
+        print(f"{name:22} {amount:>25}  {times}, {megabytes:4.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from classkit.diagnosis.known import LEAST_EVIDENCE
 from classkit.report import Cause
 
 MOST_PARTS, MOST_IN_ANY_ORDER = 4, 200
+MOST_LEADING_ENTRIES = 4
 
 
 class Compared(NamedTuple):
@@ -31,7 +32,14 @@ def _same_rows(got: Floats, expected: Floats) -> bool:
     if not close(np.sort(got, axis=0), np.sort(expected, axis=0)):
         return False
     rows = expected[:MOST_IN_ANY_ORDER] if got.ndim > 1 else ()
-    return all(any(close(row, wanted) for row in got) for wanted in rows)
+    return all(_has_row(got, wanted) for wanted in rows)
+
+
+def _has_row(table: Floats, wanted: Floats) -> bool:
+    """Only the rows that begin alike are compared whole, since there may be a million."""
+    for at in itertools.islice(np.ndindex(wanted.shape), MOST_LEADING_ENTRIES):
+        table = table[np.isclose(table[(slice(None), *at)], wanted[at], equal_nan=True)]
+    return any(close(row, wanted) for row in table)
 
 
 def _without_ones(table: Floats) -> Floats:

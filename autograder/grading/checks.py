@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import io
 import random
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +20,13 @@ import numpy as np
 from autograder.course.settings import Limits
 from autograder.grading.fixtures import SIDES, seed_of
 from autograder.grading.student_and_reference import StudentAndReference
-from autograder.grading.worker_limits import WorkerTimeout, within_memory, within_time
+from autograder.grading.worker_limits import (
+    LEAST_REQUESTS,
+    SLACK,
+    WorkerTimeout,
+    within_memory,
+    within_time,
+)
 from autograder.sandbox import wire
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.classes import FROM_OTHER_SIDE
@@ -30,9 +37,6 @@ from classkit.plain import Packed
 from classkit.repair.marked_line import Repair
 
 MOST_VERDICTS = 4096
-# A live check may take this many times the requests and the time that it took on the solution.
-SLACK = 20
-LEAST_REQUESTS = 20_000
 
 
 @dataclass
@@ -124,6 +128,9 @@ class HiddenCheck:
         except BaseException as error:
             # The check ran to its end on the solution, so the student's result caused this.
             self.failure, is_theirs = error, FROM_OTHER_SIDE in vars(error)
+            # Its frames would keep the check's values alive, and those may be large.
+            traceback.clear_frames(error.__traceback__)
+            error.__context__ = None
             if isinstance(error, (WorkerTimeout, MemoryError)) and not is_theirs:
                 link.stopped = "time" if isinstance(error, WorkerTimeout) else "memory"
             elif (

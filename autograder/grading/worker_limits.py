@@ -13,6 +13,9 @@ from typing import TypeVar
 
 import psutil
 
+# A live check may take this many times the requests and the time that it took on the solution.
+SLACK = 20
+LEAST_REQUESTS = 20_000
 AGAIN_SECONDS = 0.2
 # A loop inside C, such as `sum(range(n))`, cannot be interrupted. A worker then ends after this
 # many times the limit, and its pool reports the submission.

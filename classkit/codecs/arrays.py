@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -60,21 +60,22 @@ def _objects_of(form: str, layout: tuple[Any, ...], *parts: Any) -> Any:
             table[name] = column
         return table
     if form == "items":
-        return _holding(parts).reshape(layout)
+        _refuse_addresses([part for part in parts if type(part) is str])
+        return np.fromiter(parts, object, len(parts)).reshape(layout)
     chosen, block, *others = parts
-    items = IN_ONE_BLOCK[form][2](block)
-    flat = np.empty(len(items) + len(others), object)
+    _refuse_addresses(items := IN_ONE_BLOCK[form][2](block))
     if checked(chosen, np.ndarray).dtype != bool or not 0 < len(items) == chosen.sum():
         raise ValueError
-    flat[chosen], flat[~chosen] = _holding(items), _holding(others)
+    flat = np.empty(len(items) + len(others), object)
+    flat[chosen] = np.fromiter(items, object, len(items))
+    flat[~chosen] = _objects_of("items", (len(others),), *others)
     return flat.reshape(layout)
 
 
-def _holding(items: Sequence[Any]) -> Any:
-    # pandas offers labels as attributes, and NumPy takes this attribute for an address in memory.
-    if "__array_interface__" in [item for item in items if type(item) is str]:
+def _refuse_addresses(labels: list[Any]) -> None:
+    """pandas offers labels as attributes, and NumPy takes this one for an address in memory."""
+    if "__array_interface__" in labels:
         raise ValueError
-    return np.fromiter(items, object, len(items))
 
 
 def _if_empty(form: str, layout: tuple[Any, ...], *parts: Any) -> int:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from classkit.compare import Mismatch, assert_matches, matches
+from classkit.layouts import Compared, other_layout
 from classkit.plain import Opaque, pack, unpack
 
 PANDAS = "import numpy as np, pandas as pd"
@@ -53,3 +54,10 @@ def test_times_match_whatever_their_unit_and_zone():
     assert not matches(TIMES + pd.Timedelta(1, "ns"), TIMES)
     with pytest.raises(Mismatch, match="another order"):
         assert_matches(pd.Series(0, TIMES[::-1]), pd.Series(0, TIMES))
+
+
+def test_the_rows_of_a_long_table_in_another_order_are_noticed():
+    rows = np.random.default_rng(0).normal(size=(20_000, 2))
+    assert other_layout([Compared(np.roll(rows, -999, 0), rows, [])]).id == "wrong_order"
+    apart = np.column_stack([rows[:, 0], np.roll(rows[:, 1], 1)])
+    assert other_layout([Compared(apart, rows, [])]) is None

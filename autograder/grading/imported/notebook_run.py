@@ -30,7 +30,13 @@ from autograder.grading.imported.mirror import Mirror, seed_generators
 from autograder.grading.imported.planning import Plan
 from autograder.grading.imported.scope import MainModule, Scope
 from autograder.grading.session import MOST_TIMEOUTS, Session
-from autograder.grading.worker_limits import WorkerTimeout, within_memory, within_time
+from autograder.grading.worker_limits import (
+    LEAST_REQUESTS,
+    SLACK,
+    WorkerTimeout,
+    within_memory,
+    within_time,
+)
 from autograder.sandbox import wire
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide
@@ -41,8 +47,6 @@ from classkit.calling import Outcome
 from classkit.reading.statements import Statement
 from classkit.report import Example
 
-# A test may make this many times the requests that it made of the solution.
-SLACK, LEAST_REQUESTS = 20, 20_000
 REPLACED = "One of the assignment's own files was removed or replaced."
 
 

@@ -46,6 +46,7 @@ NO_OUTPUT = "A test's saved output is what it expects, so run the whole notebook
 DUE_TO_THE_SANDBOX = re.compile(
     r"Opaque|cannot be passed|does not allow|`eval`|Permission|not permitted|URLError|takes no arg"
 )
+IMPORTED = re.compile(r"(?m)^[>. ]*(?:import|from) +(\w[\w.]*)")
 NO_MODULE = re.compile(r"No module named '(\w+)")
 NOT_WRITABLE = re.compile(r"Permission denied: '(?:\./)?([^']+)'")
 # Whose helpers a test uses, and whose folder: from the most trustworthy to the least.
@@ -229,7 +230,7 @@ class TrialRun:
                 theirs |= {name for each in imports for name in modules_of(each)}
         for test in built.tests:
             code = self._code[test.id]
-            ours |= set(re.findall(r"(?m)^[>. ]*(?:import|from) +(\w[\w.]*)", code))
+            ours |= set(IMPORTED.findall(code))
             # Beside the notebook, `matplotlib.patches` is there without being imported.
             for package, alias in re.findall(r"(?m)^[>. ]*import (\w+)(?: as (\w+))? *$", code):
                 parts = re.findall(rf"(?<![\w.]){alias or package}\.(\w+)\.\w", code)
@@ -271,7 +272,7 @@ class TrialRun:
                     code
                 )
                 lacking = set(NO_MODULE.findall(" ".join(skipped[test.id]))) - self._own
-                imported = re.findall(r"(?m)^[>. ]*(?:import|from) +(\w+)", code)
+                imported = {name.partition(".")[0] for name in IMPORTED.findall(code)}
                 # A module that only a test names is one that students hand in.
                 scripts = {name for name in imported if not find_spec(name)} - self._own - lacking
                 built.answer_files = sorted({*built.answer_files, *(f"{n}.py" for n in scripts)})

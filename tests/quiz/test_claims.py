@@ -18,6 +18,12 @@ def test_a_student_sees_one_form_of_four_claims_and_both_kinds():
     assert len({option for question in questions for option in question.options}) == 12
 
 
+def test_a_false_claim_may_have_its_own_reason():
+    question = which_apply(Draw("a"), "Which?", *((*claim, "why not") for claim in POOL))
+    assert {why for _, why in question.wrong} == {"why not"}
+    assert question.worked.count("why not") == len(question.wrong)
+
+
 def test_a_table_stands_apart_from_the_text_around_it():
     page = typeset("Before." + table(["x", 1], ["y", -0.5]) + "After.")
     assert page.count("<tr>") == 2

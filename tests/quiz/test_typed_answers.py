@@ -23,7 +23,7 @@ def rejected(question, forms):
         (0.125, ["0.12", "0.13", "1/8", ",125", "2^-3", "12.5 percent"]),
         (2 / 3, ["0.67", "0.66", "0.6667", "⅔"]),
         (1250, ["1,250", "1250.0", "1,250.00", "1 250", "1.250,00"]),
-        (3, ["log(8, 2)", "sqrt(9)", "√9", "+3"]),
+        (3, ["log(8, 2)", "sqrt(9)", "√9", "+3", "p > 3", "×3"]),
     ],
 )
 def test_a_number_counts_in_any_spelling(value, forms):
@@ -48,6 +48,23 @@ def test_a_vector_counts_with_any_brackets_and_separators():
     ]
     assert rejected(question, forms) == []
     assert rejected(question, ["(-2, 0.5)", "(0.5, 2)"]) == ["(-2, 0.5)", "(0.5, 2)"]
+
+
+def test_named_entries_count_in_any_order():
+    question = Vector(answer=[2, -3, 0.5], names=["w₁", "w₂", "b"], **TEXTS)
+    forms = [
+        *("w = (2, -3), b = 0.5", "b=1/2, w=[2,-3]", "B: 0,5; W: 2; -3", "b = .5 and w = (2, -3)"),
+        *("w_2 = -3, w1 = 2, b = 0.5", "(w, b) = ((2, -3), 0.5)", "w1, w2, b = 2, -3, 0.5"),
+        *("(2, -3), b = 0.5", "w₁ 2, -3, 0.5", "(b = 0.5, w = (2, -3))", "2, -3, 0.5"),
+    ]
+    assert rejected(question, forms) == []
+    assert not question.gives("b = 2, w1 = -3, w2 = 0.5", question.answer)
+
+
+def test_a_matrix_counts_row_by_row():
+    question = Vector(answer=[0, -1, 1, 2], names=["row 0", "row 0", "row 1", "row 1"], **TEXTS)
+    forms = ["(0,-1), (1,2)", "0,-1; 1,2", "[[0, -1], [1, 2]]", "row 1: (1, 2), row 0: (0, -1)"]
+    assert rejected(question, [*forms, "W0 = (0, -1), W1 = (1, 2)", "(0 -1) (1 2)"]) == []
 
 
 def test_a_choice_counts_by_its_letter_or_its_text():

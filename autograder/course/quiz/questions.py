@@ -11,7 +11,13 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from autograder.course.quiz.typed import numbers_in, tidied, vectors_in, with_decimal_points
+from autograder.course.quiz.typed import (
+    in_order_of,
+    numbers_in,
+    tidied,
+    vectors_in,
+    with_decimal_points,
+)
 from autograder.course.quiz.writing import decimal, tex
 from autograder.words import count
 from classkit.diagnosis.wording import listed
@@ -152,6 +158,9 @@ class Number(Numeric, kw_only=True):
 
 
 class Vector(Numeric, kw_only=True):
+    # What each entry is called. An answer that uses these names may be in any order.
+    names: list[str] = []
+
     def plain(self, value: Any) -> list[float]:
         parts = value if isinstance(value, (list, tuple)) else [value]
         return [float(each) for part in parts for each in np.ravel(part)]
@@ -163,13 +172,18 @@ class Vector(Numeric, kw_only=True):
         return f"Give {len(self.answer)} numbers with commas between them, each {self.precision}."
 
     def readings(self, typed: str) -> list[Any]:
-        return vectors_in(typed, len(self.answer))
+        return vectors_in(in_order_of(self.names, typed) if self.names else typed, len(self.answer))
 
     def is_same(self, given: list[float], value: list[float]) -> bool:
         return len(given) == len(value) and all(map(self.is_close, given, value))
 
     def as_typed(self, value: list[float]) -> str:
         return f"[{', '.join(decimal(each, self.places) for each in value)}]"
+
+    def flaws(self) -> Iterator[str]:
+        if self.names and len(self.names) != len(self.answer):
+            yield "`names` needs one name for each entry of the answer"
+        yield from super().flaws()
 
 
 @functools.cache

@@ -3,13 +3,16 @@
 import contextlib
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from classkit.formula import FormulaError, evaluate
 from classkit.notation import unreadable
 
 MAX_TYPED = 300
 EQUALS = re.compile(r"[=≈]|\\approx")
+# As in `p > 0.3` for a threshold, or a times sign before a factor.
+LEAD_IN = re.compile(r"^(?:[A-Za-z]\w*\s*)?[>≥](?!.*[<>])|^×")
+SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789", "_")
 PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
 MIXED = re.compile(r"([+−-]?)([0-9]+)(?: +([0-9]+/[0-9]+)| *([¼-¾⅐-⅞]))")
 GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}([,.'\s])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
@@ -32,7 +35,7 @@ def tidied(typed: str) -> str:
 
 def numbers_in(typed: str) -> list[float]:
     """What it may mean, the likeliest first. Only one such as 1,250 has two readings."""
-    text = EQUALS.split(tidied(typed))[-1].strip(" $")
+    text = LEAD_IN.sub("", EQUALS.split(tidied(typed))[-1].strip(" $")).strip()
     if PLAIN.fullmatch(text):
         return [float(text)]
     percent = re.fullmatch(r"(.*?)\s*(?:\\?%|per ?cent)\.?", text, re.IGNORECASE)
@@ -67,7 +70,7 @@ def vectors_in(typed: str, size: int) -> list[list[float]]:
     text = re.sub(r"\\begin\{\w+\}|\\langle", "(", tidied(typed))
     text = re.sub(r"\\end\{\w+\}|\\rangle", ")", text).replace("\\\\", ";")
     text = WRAPPING.sub(" ", text.strip(" $")).strip().removesuffix(".")
-    *labels, last = EQUALS.split(text)
+    whole, (*labels, last) = text, EQUALS.split(text)
     # In `a = 1, b = 2`, each entry has a label of its own.
     if len(labels) == 1 or _unwrapped(last) != last.strip():
         text = last
@@ -78,10 +81,42 @@ def vectors_in(typed: str, size: int) -> list[list[float]]:
                 with contextlib.suppress(FormulaError):
                     factor = numbers_in(f"({times})/({over})")[0]
                     found.append([factor * numbers_in(part)[0] for part in parts])
+    for parts in () if found else map(_flattened, (text, whole)):
+        if len(parts) == size:
+            with contextlib.suppress(FormulaError):
+                return [[numbers_in(part)[0] for part in parts]]
     if found:
         return found
     like = ", ".join(map(str, range(1, size + 1)))
     raise unreadable(f"This is not a list of {size} numbers. Write one such as ({like}).")
+
+
+def in_order_of(names: Sequence[str], typed: str) -> str:
+    """`b = 1, w = (2, 3)` becomes `(2, 3); 1`, if the entries' names are w1, w2 and b."""
+    places: dict[str, int] = {}
+    for place, name in enumerate(each.translate(SUBSCRIPTS).casefold() for each in names):
+        places.setdefault(name, place)
+        places.setdefault(name.rstrip("0123456789") or name, place)
+    # The longest first, so that `row 1` is not taken for `row`.
+    known = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
+    label = rf"(?<!\w)({known})(?:\s*[=≈:]|\s(?=\s*[-−(\[.0-9]))"
+    lead, *rest = re.split(label, _unwrapped(tidied(typed)).translate(SUBSCRIPTS).casefold())
+    pieces = [(places[name], text) for name, text in zip(rest[::2], rest[1::2], strict=True)]
+    if lead.strip():
+        pieces.append((min({*range(len(names) + 1)} - {place for place, _ in pieces}), lead))
+    if not (rest and all(re.search(r"(?<![a-z])\d", text) for _, text in pieces)):
+        return typed
+    ordered = (text for _, text in sorted(pieces, key=lambda piece: piece[0]))
+    return "; ".join(text.strip().removesuffix("and").strip(" ,;") for text in ordered)
+
+
+def _flattened(text: str) -> list[str]:
+    """The entries of lists within lists, such as `w = (1, 2), b = 3` or a matrix's rows."""
+    text = _unwrapped(re.sub(r"^[^=,;(\[]*=", "", text))
+    for separator in SEPARATORS:
+        if len(parts := _split(text, separator)) > 1:
+            return [entry for part in parts for entry in _flattened(part)]
+    return [text]
 
 
 def _scalings(text: str) -> Iterator[tuple[str, str, str]]:

@@ -116,9 +116,8 @@ assignments:
       covariance: 3
       distance: 2
       posterior: 3
-      decision: 2
-      threshold: 2
-      fit_bug: 1
+      decision: 3
+      fit_bug: 2
       densities: 2
 
   sigmoid_quiz:
@@ -166,12 +165,11 @@ assignments:
     title: "Quiz: naive Bayes and smoothing"
     quiz: {builds_on: [naive_bayes], minutes: 20}
     questions:
-      smoothing: 2
+      smoothing: 3
       strength_formula: 2
       training: 3
       classify: 3
-      copied_pixel: 2
-      pixel_weight: 2
+      copied_pixel: 3
       parameters: 2
       score_bug: 2
       assumptions: 2

@@ -18,26 +18,22 @@ from classkit.formula import evaluate
 
 
 def line_fit(draw, reference):
-    x = np.array(
-        draw.pick((-1, 0, 1, 2), (-2, -1, 0, 1), (-2, 0, 1, 1), (-1, -1, 1, 3), (0, 0, 2, 2))
-    )
-    y = draw.integers(0, 6, 4)
-    slope = (4 * x @ y - x.sum() * y.sum()) / (4 * x @ x - x.sum() ** 2)
-    line = [y.mean() - slope * x.mean(), slope]
-    draw.require(slope != 0 and all(round(10 * c, 6) % 1 == 0 for c in line))
+    x = np.array(draw.pick((-2, -1, 1, 2), (-3, -1, 1, 3), (-2, 0, 1, 1), (-1, -1, 0, 2)))
+    y = draw.integers(0, 7, 4)
+    line = [y.mean(), x @ y / (x @ x)]
+    draw.require(x @ y != 0 and 10 * (x @ y) % (x @ x) == 0)
     return Vector(
         prompt="Fit the line $c_0 + c_1 x$ to these four points by least squares. Give $c_0$, and "
         "then $c_1$."
         + table(["point", "first", "second", "third", "fourth"], ["$x$", *x], ["$y$", *y]),
         answer=reference.fit_polynomial(x.astype(float), y.astype(float), 1),
-        mistakes=["x_and_y_swapped", "equations_not_solved", "inverse_missing"],
+        names=["c₀", "c₁"],
+        mistakes=["x_and_y_swapped", "equations_not_solved"],
         wrong=[(line[::-1], "Your numbers are right, but the constant should come first.")],
-        worked=f"""The normal equations need four sums: of $x$, which is ${x.sum()}$; of $x^2$,
-        which is ${x @ x}$; of $y$, which is ${y.sum()}$; and of $xy$, which is
-        ${products(x, y)} = {x @ y}$. With four points, the equations are
-        $4c_0 {x.sum():+}c_1 = {y.sum()}$ and ${x.sum()}c_0 + {x @ x}c_1 = {x @ y}$. Eliminate
-        $c_0$ to find $c_1 = {tex(slope)}$, and put that into the first equation. The line is
-        ${tex(line)}$.""",
+        worked=f"""The $x$ add up to 0, so each of the two normal equations has just one unknown.
+        The first says that $c_0$ is the mean of $y$: ${y.sum()}/4 = {tex(line[0])}$. The second
+        says that $c_1$ is the sum of $xy$ over the sum of $x^2$:
+        $({products(x, y)})/{x @ x} = {tex(line[1])}$. So the coefficients are ${tex(line)}$.""",
     )
 
 
@@ -171,7 +167,7 @@ def beta_prior(draw, reference):
 def three_coins(draw, reference):
     thetas = (np.sort(draw.sample(range(1, 8), 3)) + np.arange(3)) / 10
     priors = np.array(draw.sample(draw.pick((1, 2, 7), (1, 3, 6), (1, 4, 5), (2, 3, 5)), 3)) / 10
-    tosses = draw.pick("HHT", "HTH", "THH", "HTT", "THT", "TTH")
+    tosses = draw.pick("HH", "HT", "TH", "TT")
     chances = np.array([thetas if toss == "H" else 1 - thetas for toss in tosses])
     likelihoods = chances.prod(axis=0)
     joints = likelihoods * priors
@@ -187,6 +183,7 @@ def three_coins(draw, reference):
         + "Among these three values, give the maximum likelihood estimate, and then the MAP "
         "estimate.",
         answer=[mle, best],
+        names=["MLE", "MAP"],
         places=1,
         wrong=[
             ([best, mle], "The two are swapped. It is the MAP estimate that uses the prior."),
@@ -199,7 +196,7 @@ def three_coins(draw, reference):
                 for other in {thetas[priors.argmax()]} - {best, mle}
             ),
         ],
-        worked="Multiply the chances of the three tosses to get the likelihood, and that by the "
+        worked="Multiply the chances of the two tosses to get the likelihood, and that by the "
         "prior to get a number in proportion to the posterior."
         + table(
             [r"$\theta$", "chances of the tosses", "likelihood", "times the prior"],
@@ -227,14 +224,19 @@ def summing_out(draw, reference):
         + rf"Find $P({q} = {wanted} \mid {e} = {value})$.",
         answer=answer,
         mistakes=[
-            "not_normalised",
             "evidence_ignored",
             "likelihood_for_posterior",
             "normalised_before_summing",
         ],
         wrong=[
-            (share, "You use only one value of the third variable. Both of its values contribute.")
-            for share in top / (top + rest)
+            (
+                top.sum(),
+                "This is the probability of both together. Divide by that of the evidence.",
+            ),
+            *(
+                (share, "You use only one value of the third variable. Both of them contribute.")
+                for share in top / (top + rest)
+            ),
         ],
         worked=rf"""Select the four columns with ${e} = {value}$. Nothing is known about ${h}$, so
         sum it out.
@@ -278,8 +280,8 @@ def experts(draw, reference):
         (
             f"A joint table of {n} yes-or-no symptoms has {2**n:,} entries.",
             f"A joint table of {n} yes-or-no symptoms has {2 * n} entries.",
-            "It has an entry for each combination, so each symptom doubles it. Nobody can judge "
-            "that many.",
+            "It has an entry for each combination, so each symptom doubles its size. Nobody can "
+            "judge that many.",
         ),
         (
             "Answers that each sound sensible may together fit no joint distribution.",

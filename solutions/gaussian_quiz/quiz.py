@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import numpy as np
 
 from autograder.course.quiz import (
@@ -13,7 +11,6 @@ from autograder.course.quiz import (
     tex,
     which_apply,
 )
-from classkit.formula import evaluate
 
 
 def task_kinds(draw, reference):
@@ -81,29 +78,23 @@ def covariance(draw, reference):
     mean, centred = draw.integers(3, 7, 2), draw.integers(-3, 3, (4, 2))
     centred[-1] = -centred[:-1].sum(axis=0)
     u, v = centred.T
-    draw.require(abs(centred).max() <= 3 and u @ v != 0 and u @ u != v @ v)
+    draw.require(abs(centred).max() <= 3 and u @ v != 0 and u @ u not in (v @ v, u @ v))
     X = mean + centred
     _, cov = reference.fit_gaussian(X.astype(float))
-    sums = np.array([u @ u, u @ v, v @ v])
+    sums = np.array([u @ u, u @ v])
     return Vector(
-        prompt="Fit a Gaussian to these four points by maximum likelihood, which divides by $n$."
-        + table(
-            ["point", "first", "second", "third", "fourth"],
-            ["$x_1$", *X[:, 0]],
-            ["$x_2$", *X[:, 1]],
-        )
-        + r"Give the entries $\Sigma_{11}, \Sigma_{12}, \Sigma_{22}$ of its covariance matrix.",
-        answer=[cov[0, 0], cov[0, 1], cov[1, 1]],
-        mistakes=["sample_covariance", "not_centred", "sum_not_mean", "diagonal_only"],
-        wrong=[
-            (sums * [1, -1, 1] / 4, "The variances are right, but the covariance's sign is not.")
-        ],
+        prompt="Fit a Gaussian to these $n = 4$ rows by maximum likelihood, which divides by $n$. "
+        "Give the variance of $x_1$, and then the covariance of $x_1$ and $x_2$."
+        + table(["$x_1$", "$x_2$"], *X),
+        answer=cov[0],
+        names=["variance", "covariance"],
+        mistakes=["sample_covariance", "not_centred", "sum_not_mean"],
+        wrong=[(sums * [1, -1] / 4, "The variance is right, but the covariance's sign is not.")],
         worked=rf"""The mean is ${tex(mean)}$. Subtract it: $x_1$ deviates by ${tex(u)}$, and $x_2$
         by ${tex(v)}$. Multiply the deviations point by point, and add.
 
         - $x_1$ with itself: ${products(u, u)} = {u @ u}$.
         - $x_1$ with $x_2$: ${products(u, v)} = {u @ v}$.
-        - $x_2$ with itself: ${products(v, v)} = {v @ v}$.
 
         Divide each sum by the four points, to get ${tex(sums / 4)}$.""",
     )
@@ -163,7 +154,7 @@ def posterior(draw, reference):
             ["class", "prior", "mean", "standard deviation"],
             *zip((0, 1), priors, means, deviations, strict=True),
         )
-        + f"Find the posterior of class 1 at $x = {x}$. You need not work out any exponential.",
+        + f"Find the posterior of class 1 at $x = {x}$. There the two exponentials are equal.",
         answer=found[0, 1],
         mistakes=["no_prior"],
         wrong=[
@@ -203,6 +194,7 @@ def decision(draw, reference):
         )
         + "Give the decision of least expected loss (0, 1 or 2), and then that expected loss.",
         answer=[best, risks[best]],
+        names=["decide", "loss"],
         places=1,
         mistakes=["loss_ignored", "risk_maximised"],
         wrong=[
@@ -215,30 +207,6 @@ def decision(draw, reference):
         + "\n".join(sums)
         + f"\n\nClass {posteriors.argmax()} is the most probable, but deciding {best} costs least: "
         f"${tex([best, risks[best]])}$.",
-    )
-
-
-def threshold(draw, reference):
-    total = draw.pick(10, 20, 25, 50)
-    alarm = draw.integer(2, total - 2)
-    miss = total - alarm
-    return Number(
-        prompt=f"Scrapping a sound part costs ${alarm}$, and shipping a faulty one costs ${miss}$. "
-        "Right decisions cost nothing. Above what probability of a fault does scrapping a part "
-        "have the smaller expected cost?",
-        answer=evaluate(reference.decision_threshold, c_fp=alarm, c_fn=miss),
-        mistakes=["costs_ignored", "threshold_on_odds", "inverted_odds"],
-        wrong=[
-            (
-                miss / total,
-                "The costs have changed places. If shipping a faulty part costs more, should it "
-                "take more evidence to scrap one, or less?",
-            )
-        ],
-        worked=rf"""Let $q$ be the probability of a fault. Scrapping is an error only for a sound
-        part, so it costs ${alarm}(1 - q)$ on average. Shipping costs ${miss}q$. The two are equal
-        where ${alarm} = {total}q$, so scrapping wins above
-        ${tex(Fraction(alarm, total))} = {tex(alarm / total)}$.""",
     )
 
 

@@ -30,12 +30,14 @@ def mean_loss(draw, reference):
         answer=answer,
         mistakes=[
             "sum_not_mean",
-            "not_negated",
             "labels_swapped",
             "only_positive_branch",
             "only_negative_branch",
         ],
-        wrong=[(-np.log(p).mean(), "Where the label is 0, you need the probability of class 0.")],
+        wrong=[
+            (-answer, "This is the mean log-likelihood. A loss is positive."),
+            (-np.log(p).mean(), "Where the label is 0, you need the probability of class 0."),
+        ],
         worked=rf"""What counts is the probability of the label that occurred, so take the
         complement where the label is 0: ${tex(of_label)}$. Minus their logarithms are
         ${tex(losses)}$, and the least probable label costs the most. The mean is
@@ -84,8 +86,10 @@ def descent_step(draw, reference):
         f"Take one step of gradient descent on the **mean** log-loss, at the learning rate "
         f"${rate}$, with no penalty. Give the new $w$, and then the new $b$." + SIGMOID_TABLE,
         answer=[w, b] - step,
-        mistakes=["sum_not_mean", "sigmoid_left_out", "extra_sigmoid_slope", "bias_not_averaged"],
+        names=["w", "b"],
+        mistakes=["sigmoid_left_out", "extra_sigmoid_slope"],
         wrong=[
+            ([w, b] - 2 * step, "You add up the two examples' slopes. The loss is their mean."),
             (
                 step + np.array([w, b]),
                 "You step uphill. Check the signs of the slopes, and of the update.",
@@ -95,7 +99,7 @@ def descent_step(draw, reference):
             (step / rate, "This is the gradient. Now take the step."),
         ],
         worked=rf"""The scores are ${tex(z)}$, so the probabilities are ${tex(p)}$. There the
-        slopes of the two losses in their scores (your `loss_slope`) are ${tex(slopes)}$.
+        slopes of the two losses in their scores (which the assignment derives) are ${tex(slopes)}$.
 
         - For $w$, weight each slope by its $x$: $({products(slopes, x)})/2 = {tex(dw)}$.
         - For $b$, take their plain mean: ${tex(slopes.sum())}/2 = {tex(db)}$.
@@ -120,6 +124,7 @@ def penalty(draw, reference):
         rf"$\frac{{\lambda}}{{2n}} (w_1^2 + w_2^2)$, with $\lambda = {strength}$. Give the "
         "gradient of the total, in the same order.",
         answer=answer,
+        names=["w₁", "w₂", "b"],
         mistakes=[
             "penalty_halved",
             "penalty_doubled",
@@ -143,8 +148,9 @@ def boundary(draw, reference):
     rest = w1 * x1 + b
     return Number(
         prompt=f"A logistic regression has the score $z = {w1}x_1 {w2:+}x_2 {b:+}$. It predicts "
-        f"class 1 where that class's probability is at least ${SIGMOID[z]}$. At which $x_2$ does "
-        f"its decision boundary cross the line $x_1 = {x1}$?" + SIGMOID_TABLE,
+        f"class 1 where that class's probability is at least ${SIGMOID[z]}$. Its decision boundary "
+        f"crosses the line $x_1 = {x1}$ at one point. Give that point's $x_2$ alone."
+        + SIGMOID_TABLE,
         answer=(z - rest) / w2,
         wrong=[
             (-rest / w2, "This is the boundary for a threshold of one half."),
@@ -237,7 +243,7 @@ def minima(draw, reference):
         (
             "Trying several starting points can find a lower minimum than one run does.",
             "Trying ten or more starting points is sure to find the global minimum.",
-            "Each start may lead to another valley, but all of them may miss the deepest.",
+            "Each start may lead to another valley, though none need lead to the deepest.",
         ),
         (
             "A run that has settled in a local minimum stays there, however long it goes on.",

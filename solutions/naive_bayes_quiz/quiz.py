@@ -82,6 +82,7 @@ def training(draw, reference):
         + f"Naive Bayes is fitted with Laplace smoothing of strength $k = {k}$. For pixels 1, 2 "
         f"and 3, give the estimated probability `theta` of being on in **class {label}**.",
         answer=theta[label],
+        names=["pixel 1", "pixel 2", "pixel 3"],
         places=3,
         mistakes=[
             "k_added_once",
@@ -144,8 +145,8 @@ def copied_pixel(draw, reference):
     return Number(
         prompt=f"Class 1 has the prior ${priors[1]}$, and class 0 has the rest. A pixel is on with "
         f"probability ${high / 10}$ in class 1, and ${low / 10}$ in class 0. A naive Bayes model "
-        f"knows these numbers, but by accident its {copies} features are all copies of this pixel. "
-        "What posterior does **the model** give to class 1 when the pixel is on?",
+        f"knows these numbers, but each of its {copies} features is this same "
+        "pixel. What posterior does **the model** give to class 1 when the pixel is on?",
         answer=answer,
         mistakes=["prior_for_each_pixel"],
         wrong=[
@@ -160,37 +161,6 @@ def copied_pixel(draw, reference):
         at ${prior} \cdot {ratio}^{copies} = {one}$ to ${zero}$. The copies tell us no more than one
         pixel does, so the model is too sure of class 1: ${one}/{zero + one} \approx {answer:.2f}$.
         """,
-    )
-
-
-def pixel_weight(draw, reference):
-    low, high = sorted(draw.sample(range(1, 10), 2))
-    prior, other = draw.pick(3, 4, 6, 7), draw.sample(range(1, 10), 2)
-    on, off = Fraction(high, low), Fraction(10 - high, 10 - low)
-    draw.require((on / off).denominator <= 9)
-    priors, theta = np.array([10 - prior, prior]) / 10, np.column_stack([[low, high], other]) / 10
-    w, _ = reference.naive_bayes_weights(priors, theta)
-    return Number(
-        prompt="A naive Bayes model has these priors, and these probabilities that a pixel is on."
-        + pixel_table(priors, theta)
-        + r"Pixel 1 goes from off to on, and pixel 2 stays as it is. By what factor are the odds "
-        r"$P(1 \mid x) / P(0 \mid x)$ multiplied?",
-        answer=np.exp(w[0]),
-        gives_away="naive_bayes",
-        mistakes=[],
-        wrong=[
-            (on, "The pixel was evidence while it was off, too. That factor has to come out."),
-            (
-                on * off,
-                "The factor for the pixel being off has to come out, but you multiply by it.",
-            ),
-            (off / on, "This is the factor for the odds of class 0."),
-            (np.log(float(on / off)), "This is the pixel's weight: the logarithm of the factor."),
-        ],
-        worked=rf"""The priors and pixel 2 contribute the same before and after. While pixel 1 is
-        off, it contributes ${(10 - high) / 10}/{(10 - low) / 10} = {tex(off)}$ to the odds. Once it
-        is on, it contributes ${high / 10}/{low / 10} = {tex(on)}$ instead. So the factor is
-        ${tex(on)} \div {tex(off)} = {tex(on / off)}$.""",
     )
 
 
@@ -267,7 +237,8 @@ def assumptions(draw, reference):
         (
             "Adding logarithms, in place of multiplying probabilities, guards against underflow.",
             "Adding logarithms, in place of multiplying probabilities, can undo a factor of 0.",
-            "Logarithms keep tiny products in range. But that of 0 is minus infinity.",
+            "A product of many probabilities is too small for a float, but its logarithm is not.",
+            "The logarithm of 0 is minus infinity, which rules the class out just the same.",
         ),
         (
             "Shuffling the pixels, in the same way in every image, never changes its accuracy.",
@@ -277,11 +248,13 @@ def assumptions(draw, reference):
         (
             "To find the most probable class, there is no need to divide by $P(x)$.",
             "To find the most probable class, there is no need to multiply by the prior.",
-            "$P(x)$ is the same for every class, so it keeps their order. The priors may differ.",
+            "$P(x)$ is the same for every class, so dividing by it keeps their order.",
+            "The priors differ between the classes, so they can change their order.",
         ),
         (
             "The strength of smoothing should be chosen on a validation set.",
             "The strength of smoothing should be chosen on the test set.",
+            "That judges it on unseen images, and keeps the test set for an honest final score.",
             "A set that has guided a choice flatters the result, so the test set must stay out.",
         ),
         (

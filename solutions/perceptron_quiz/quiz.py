@@ -14,7 +14,7 @@ from autograder.course.quiz import (
     which_apply,
 )
 
-RULES = "The learning rate is 1, and a margin of exactly 0 counts as a mistake."
+RULES = "The learning rate is 1. A margin (label times score) of exactly 0 counts as a mistake."
 
 
 def examples(X, labels):
@@ -38,6 +38,7 @@ def update(draw, reference):
         prompt=f"A perceptron with $w = {tex(w)}$ and $b = {b}$ is shown $x = {tex(x)}$, whose "
         f"label is $y = {y:+}$. {RULES} Give $w_1, w_2, w_3, b$ after this one step.",
         answer=reference.perceptron_step(w.astype(float), float(b), x.astype(float), y),
+        names=["w₁", "w₂", "w₃", "b"],
         places=0,
         allows_ties=True,
         mistakes=[
@@ -46,6 +47,7 @@ def update(draw, reference):
             "bias_wrong_direction",
             "example_missing_from_weights",
             "label_minus_prediction",
+            *(["label_missing_from_weights"] if y < 0 else []),
         ],
         wrong=[([*w, b], "You make no update. Work out the margin again: is it above 0?")],
         worked=rf"""The score is ${products(w, x)} {b:+} = {score}$. Times the label, that is a
@@ -68,6 +70,7 @@ def epoch(draw, reference):
         prompt="Train a perceptron for one epoch, from left to right, starting at $w = (0, 0)$ and "
         f"$b = 0$. {RULES} Give the final $w_1, w_2, b$." + examples(X, signed(y)),
         answer=(w, b),
+        names=["w₁", "w₂", "b"],
         places=0,
         allows_ties=True,
         mistakes=["always_updates", "score_for_margin", "bias_not_updated", "bias_wrong_direction"],
@@ -88,14 +91,17 @@ def separable(draw, reference):
             # In the order in which they lie along the axis.
             p, q, r, s = points
             apart, mixed = ([p, q], [r, s]), draw.pick(([p, r], [q, s]), ([p, s], [q, r]))
-            why = "With one feature the boundary is one point, so the classes must not interleave."
+            reasons = (
+                f"A boundary between ${q}$ and ${r}$ has one class on each side.",
+                "With one feature the boundary is a single point, but these classes interleave.",
+            )
         else:
             # Around a rectangle.
             p, q, r, s = (a, b), (c, b), (c, d), (a, d)
             apart, mixed = draw.pick(([p, q], [r, s]), ([p, s], [q, r])), ([p, r], [q, s])
-            why = (
-                "These are a rectangle's corners. A line can part two opposite sides, but not the "
-                "two diagonals, which cross: that is XOR."
+            reasons = (
+                "The classes are opposite sides of a rectangle, so a line fits between them.",
+                "The classes are a rectangle's diagonals, which cross. That is XOR: no line works.",
             )
         texts = (
             "Class $+1$ at ${}$ and ${}$; class $-1$ at ${}$ and ${}$.".format(
@@ -103,7 +109,7 @@ def separable(draw, reference):
             )
             for classes in (apart, mixed)
         )
-        cases.append((*texts, why))
+        cases.append((*texts, *reasons))
     prompt = "Each training set has four examples, with one feature or with two. On which can a "
     return which_apply(draw, prompt + "perceptron with a bias get all four right?", *cases)
 
@@ -166,6 +172,7 @@ def three_classes(draw, reference):
         "one epoch, from left to right, at the learning rate 1. Give the three final rows in "
         "order, starting with class 0." + examples(X, y),
         answer=reference.train_multiclass_perceptron(X.astype(float), y, 3, 1),
+        names=[f"row {label}" for label in (0, 0, 1, 1, 2, 2)],
         places=0,
         allows_ties=True,
         mistakes=[
@@ -185,13 +192,14 @@ def three_classes(draw, reference):
 
 def training_bug(draw, reference):
     x, y = draw.sample([-4, -3, -2, 2, 3, 4], 3), draw.sample([-1, -1, 1, 1], 3)
+    arguments = np.array(x, dtype=float)[:, None], np.array(y), 1
+    # The result of a single update would show the rule, which other questions ask for.
+    draw.require(reference.train_perceptron(*arguments)[2][0] > 1)
     return find_the_bug(
         draw,
         reference,
         "train_perceptron",
-        np.array(x, dtype=float)[:, None],
-        np.array(y),
-        1,
+        *arguments,
         prompt="`train_perceptron` should start from zero weights, visit the rows of `X` in order, "
         f"and return `(w, b, updates in each epoch)`. {RULES}",
         worked="""An update adds the label times `x` to `w`, and the label to `b`. So the wrong
@@ -209,8 +217,8 @@ def training_bug(draw, reference):
 def guarantees(draw, reference):
     return which_apply(
         draw,
-        "A perceptron with a bias is trained on two classes that some line separates. Which of "
-        "these statements are true?",
+        "A perceptron with a bias is trained on two classes that some line separates. A margin is "
+        "the label times the score. Which of these statements are true?",
         (
             "The line at which it stops can depend on the order of the examples.",
             "The line at which it stops is the same for any order of the examples.",
@@ -234,6 +242,7 @@ def guarantees(draw, reference):
         (
             "An epoch with no update shows that every training example is on the right side.",
             "An epoch with no update shows that new examples will be on the right side.",
+            "Any example on the wrong side, or on the line, would have caused an update.",
             "It has checked only the training examples. A new one can fall on either side.",
         ),
         (

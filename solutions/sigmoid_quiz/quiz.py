@@ -135,6 +135,7 @@ def discriminant(draw, reference):
         rf"the variance ${var}$. The priors have $\ln P(1) - \ln P(0) = {log_ratio}$. The log-odds "
         r"$\ln P(1 \mid x) - \ln P(0 \mid x)$ is then $wx + b$. Give $w$, and then $b$.",
         answer=(w, b),
+        names=["w", "b"],
         gives_away="sigmoid",
         mistakes=[
             "classes_swapped",
@@ -256,7 +257,7 @@ def networks(draw, reference):
         (
             "One sigmoid unit alone, cut at one half, splits the plane along a straight line.",
             "One sigmoid unit alone, cut at one half, splits the plane along an S-curve.",
-            "The S is the graph of the output. The inputs that give one output lie on a line.",
+            "The inputs that give one output lie on a line. Only the output's graph is an S.",
         ),
         (
             "Doubling a unit's weight and bias makes the middle of its curve steeper.",
@@ -279,8 +280,8 @@ def networks(draw, reference):
             "The weights act before the sigmoid, whose values all lie between 0 and 1.",
         ),
         (
-            "A curve that rises and then falls always takes more than one hidden unit.",
-            "One hidden unit can give a curve that rises and then falls.",
+            "With a single input, one unit's output never rises and then falls.",
+            "With a single input, one unit's output can rise and then fall.",
             "One sigmoid only rises or only falls. The difference of two can make a bump.",
         ),
     )

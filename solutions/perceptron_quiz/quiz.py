@@ -68,7 +68,7 @@ def epoch(draw, reference):
     w, b, _ = reference.train_perceptron(X.astype(float), y, 1)
     return Vector(
         prompt="Train a perceptron for one epoch, from left to right, starting at $w = (0, 0)$ and "
-        f"$b = 0$. {RULES} Give the final $w_1, w_2, b$." + examples(X, signed(y)),
+        f"$b = 0$. {RULES} Give $w_1, w_2, b$ at the end." + examples(X, signed(y)),
         answer=(w, b),
         names=["w₁", "w₂", "b"],
         places=0,

@@ -34,7 +34,7 @@ from autograder.course.layout import Assignment, load_course
 CLASS_SIZE, MAX_BYTES = 60, 6 * 2**30
 # The tools get this long for a cell of a damaged solution, and for a whole submission.
 CELL_SECONDS, SUBMISSION_SECONDS = 10, 60
-# A first round may hold a worker's warm-up, so a tool that is this near the faster is timed again.
+# A first round may hold a worker's warm-up, so a quick tool this near the faster is timed again.
 WARM_UP_SECONDS = 1
 
 
@@ -135,7 +135,7 @@ def compare_speed(peers: list[Peer], assignment: Assignment) -> float:
                 problems[peer] = str(failure)
         best = min(quickest.values())
         for peer in peers:
-            if quickest[peer] < best + WARM_UP_SECONDS:
+            if quickest[peer] < min(best + WARM_UP_SECONDS, 5 * WARM_UP_SECONDS):
                 time_round(peer)
     theirs = "; ".join(
         f"{peer.tool} {f'{WORKERS / seconds:.2f}/s' if seconds < math.inf else problems[peer]}"

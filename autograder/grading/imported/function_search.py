@@ -5,6 +5,7 @@ No score changes, and nothing that these processes say is shown.
 
 import dataclasses
 import functools
+import hashlib
 import itertools
 import time
 from collections.abc import Sequence
@@ -19,7 +20,7 @@ from autograder.grading.result import QuestionResult, StoredRepair
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
-from classkit.reading.program import Step
+from classkit.reading.program import Program, Step
 from classkit.render import as_text
 from classkit.repair.marked_line import Repair, point_out
 from classkit.repair.running import OUT_OF_STEPS
@@ -28,7 +29,7 @@ from classkit.repair.trying import ConfirmedRepair, editable, text_of, tried_by_
 
 # In the search's units. Each trial is a live test, which costs far more than a batched call.
 WORK, WORK_OF_A_CASE, WORK_OF_A_REQUEST = 15_000, 150, 60
-MOST_REQUESTS, MOST_SEARCHES = 1000, 2
+MOST_REQUESTS, MOST_SEARCHES, MOST_REMEMBERED = 1000, 2, 1000
 # Each trial copies the notebook's values afresh. This is the room for about a million entries.
 MOST_BYTES_TO_SEARCH = 2**26
 
@@ -40,6 +41,8 @@ class _SearchRun(NotebookRun):
         self._name, self._steps, self._stops = name, steps, stops
         self._outcomes: list[Outcome] | None = None
         self.found: Repair | None = None
+        # Whether a limit ended the search, and not its count.
+        self.was_stopped = False
 
     def _from_the_top(self) -> bool:
         if not super()._from_the_top():
@@ -75,9 +78,20 @@ class _SearchRun(NotebookRun):
         with self._around(test, self._scope):
             (verdict,) = self._run_test(test, self._scope)
         if not self._process.alive or time.process_time() > self._deadline:
+            self.was_stopped = True
             raise GiveUp
         work = WORK_OF_A_CASE + WORK_OF_A_REQUEST * len(outcomes)
         return tried_by_check(verdict.share == 1, outcomes, len(outcomes), work)
+
+
+def _all_that_counts(program: Program, name: str, tests: list[Test]) -> bytes:
+    """A digest of the code that the function and its tests can reach."""
+    names = {name}.union(*(test.sources.needed for test in tests))
+    names |= program.reach(*names) | {"*"}
+    texts = [each.text for each in program.statements if names & (each.binds | each.touches)]
+    # A file that was handed in is known here only by its name.
+    files = [each.code for each in program.statements if each.text.startswith("open(")]
+    return hashlib.blake2b(wire.encode([name, texts, files])).digest()
 
 
 def find_repair(scored: NotebookRun, name: str, tests: list[Test]) -> ConfirmedRepair | None:
@@ -94,10 +108,17 @@ def find_repair(scored: NotebookRun, name: str, tests: list[Test]) -> ConfirmedR
     # An edit is stopped by a count of steps. The clock is for what a library does in one call.
     short = replace(terms.limits, cpu_seconds=terms.limits.cpu_seconds / 4)
     setting = dataclasses.replace(scored.setting, terms=dataclasses.replace(terms, limits=short))
-    search = _SearchRun(setting, scored.sheet, plan._replace(stops=passed))
-    search.prepare(name, steps, stops)
-    search.go()
-    if repair := search.found:
+    # Students make the same slips. The search is not repeated for them, but its proof is.
+    key = _all_that_counts(before, name, tests), *(test.id for _, test in passed + stops)
+    repair = setting.searched.get(key)
+    if key not in setting.searched:
+        search = _SearchRun(setting, scored.sheet, plan._replace(stops=passed))
+        search.prepare(name, steps, stops)
+        search.go()
+        repair = search.found
+        if len(setting.searched) < MOST_REMEMBERED and not search.was_stopped:
+            setting.searched[key] = repair
+    if repair:
         edited = plan._replace(
             program=with_repair(plan.program, steps, repair), stops=passed + stops
         )

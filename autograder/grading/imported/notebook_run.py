@@ -45,6 +45,7 @@ from autograder.sandbox.process import Allowance, Process, SandboxFault
 from autograder.sandbox.room import Room
 from classkit.calling import Outcome
 from classkit.reading.statements import Statement
+from classkit.repair.marked_line import Repair
 from classkit.report import Example
 
 REPLACED = "One of the assignment's own files was removed or replaced."
@@ -76,6 +77,8 @@ class RunContext:
     has_solution: bool = True
     # Whether the notebook can read files that students must not.
     has_secrets: bool = False
+    # What each search for a wrong line found.
+    searched: dict[object, Repair | None] = field(default_factory=dict)
 
 
 @dataclass

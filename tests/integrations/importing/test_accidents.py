@@ -193,6 +193,15 @@ def test_the_line_at_fault_is_marked_and_its_fix_is_kept_from_the_student(hw):
     assert wrong.score == 0
 
 
+def test_the_same_function_with_another_helper_gets_its_own_search(hw):
+    def marked(step):
+        code = f"step = {step}\ndef double(x):\n    return 2 * x + step - 1"
+        return question(hw.grade(hw.solved(double=code)), "cell-1a2b").repair
+
+    marked("'text'")
+    assert marked(0) == marked(0) is not None
+
+
 def test_another_assignment_is_told_apart_from_a_damaged_file(hw):
     other = hw.grade([text("Sort the list."), cell("ordered = sorted([3, 1, 2])")])
     damaged = hw.grade(work_dot_ipynb='{"cells": [')

@@ -77,6 +77,27 @@ def print_quiz(
     return done
 
 
+def update_key(book: Gradebook, course: Course, assignment: Assignment) -> Path | None:
+    """Write the key of the printed papers again. Returns its path if that changed it."""
+    if not (book.folder / assignment.id / KEY).is_file():
+        return None
+    quiz = load_quiz(course, assignment)
+    with locked(book.folder / assignment.id) as folder:
+        with book.reading() as db:
+            people = Roster(db, assignment.id).active.values()
+            stored = read_papers(db, assignment.id)
+        taking = {each.id for each in people if each.takes_part(assignment.id)}
+        papers = [
+            NamedPaper(each.student, "", _with_todays_keys(quiz, each.paper, set()))
+            for each in sorted(stored, key=lambda each: each.student)
+            if each.person_id in taking
+        ]
+        if (key := key_table(assignment, papers)) == (folder / KEY).read_bytes():
+            return None
+        write_file(folder / KEY, key)
+        return folder / KEY
+
+
 def _with_todays_keys(quiz: Quiz, paper: Paper, edited: set[str]) -> Paper:
     edited |= paper.questions.keys() ^ quiz.points.keys()
     questions = dict(paper.questions)

@@ -78,7 +78,7 @@ def _faults(quiz: Quiz, name: str, question: Question, leaks: QuizLeaks | None) 
     if leaks:
         yield from leaks.in_question(question)
         for text in question.prompt, question.worked, *question.options:
-            shown, blocks = re.subn(r"(?s)<pre>.*?</pre>", "", typeset(text))
+            shown, blocks = re.subn(r"(?s)<pre>.*?</pre>", "", typeset(text.replace(r"\$", "")))
             if blocks > text.count("```") // 2:
                 yield "an indented paragraph is shown as code. Join a table to its text with +"
             if found := re.search(r"[\a\b\f\v\t\r]", text) or re.search(r"\\\w+|\$", shown):

@@ -23,7 +23,7 @@ ROUNDING = 0.02
 
 def _chains(text: str) -> Iterator[list[str]]:
     """The sides of each equation in the text's maths."""
-    for span in MATHS.findall(text):
+    for span in MATHS.findall(text.replace(r"\$", "")):
         span = re.sub(r"\\\\\s*(?==|\\approx)", "", MATRIX.sub("", span))
         sides, start, depth = [], 0, 0
         for found in PARTS.finditer(span):

@@ -121,6 +121,17 @@ def _run(
         say("\nStopped. What was graded is saved: run the command again to finish.")
         raise
     summarise(batch, assignment, out)
+    if assignment.settings.quiz and not paths:
+        _update_key(course, assignment, out)
+
+
+def _update_key(course: "Course", assignment: "Assignment", out: Path) -> None:
+    from autograder.actions.print_quiz import update_key
+    from autograder.gradebook.database import Gradebook
+
+    with Gradebook(out) as book:
+        if path := update_key(book, course, assignment):
+            say(f"{path} now holds the corrected key.")
 
 
 def _is_covered(move: "Move", waiting: "Move | None") -> bool:

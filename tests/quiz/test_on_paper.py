@@ -84,7 +84,6 @@ def test_a_key_that_was_wrong_is_regraded_after_a_preview(room):
     assert "10 -> 8" in room.run("regrade", "check") and room.totals() == {"ann": "10"}
     room.run("approve", "check", "--apply")
     assert room.totals() == {"ann": "8"}
-    room.run("quiz", "check")
     room.hand_in(room.key()["ann"])
     assert room.key()["ann"]["larger"] != ann["larger"] and room.totals() == {"ann": "10"}
 

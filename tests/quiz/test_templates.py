@@ -165,3 +165,9 @@ def test_numbers_are_drawn_on_which_the_named_causes_differ(room):
     for seed in "abcdefgh":
         (mean, _), (median, _) = quiz.question("variance", seed).wrong
         assert median > mean
+
+
+def test_an_escaped_dollar_sign_is_no_maths(room):
+    room.edit_quiz('prompt=f"Find the variance', r'prompt=rf"For \$5, find the variance')
+    room.edit_quiz('worked=rf"It is ${(values', r'worked=rf"For \$5, it is ${(values')
+    assert verify_quiz(*room.load(), 3).problems == []

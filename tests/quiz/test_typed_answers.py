@@ -118,3 +118,16 @@ def test_a_date_is_told_from_a_number():
     assert [cell for cell in dates if not spoilt_by_spreadsheet(cell)] == []
     numbers = ["1/2", "1.2", "-3", "1/2/3", "2 1", "2027", "1, 2, 10"]
     assert [cell for cell in numbers if spoilt_by_spreadsheet(cell)] == []
+
+
+def test_every_reading_that_could_count_is_shown():
+    assert Number(answer=7, places=0, **TEXTS).as_read("1,452") == "1452"
+    assert Number(answer=7, **TEXTS).as_read("1,452") == "1.452 or 1452"
+
+
+def test_a_unit_is_stated_and_may_be_typed():
+    question = Number(answer=90, unit="m", **TEXTS)
+    assert question.instruction.endswith("The unit is m.")
+    assert rejected(question, ["90 m", "90m", "90", "d = 180/2 m"]) == []
+    with pytest.raises(FormulaError, match="leave out any unit"):
+        question.as_read("90 km")

@@ -117,9 +117,14 @@ class Numeric(Question, kw_only=True):
         return abs(given - value) < (10.0**-self.places - NOISE if self.places else NOISE)
 
     def as_read(self, typed: str) -> str:
-        given = np.ravel(self.readings(typed)[0])
-        text = ", ".join(f"{each + 0.0:.{self.places + 6}g}" for each in given)
-        return text if len(given) == 1 else f"({text})"
+        """Each reading that could count: 1,250 is 1.25 or 1250, but only one of those is whole."""
+        readings = [np.ravel(each) for each in self.readings(typed)]
+        whole = [each for each in readings if not (self.places or (each % 1).any())]
+        texts = (
+            ", ".join(f"{each + 0.0:.{self.places + 6}g}" for each in given)
+            for given in whole or readings
+        )
+        return " or ".join(f"({text})" if "," in text else text for text in dict.fromkeys(texts))
 
     def as_shown(self, value: Any) -> str:
         return f"${tex(value, self.places)}$"
@@ -140,15 +145,19 @@ class Numeric(Question, kw_only=True):
 
 
 class Number(Numeric, kw_only=True):
+    # A student may write it after the number.
+    unit: str = ""
+
     def plain(self, value: Any) -> float:
         return float(np.asarray(value, dtype=float).item())
 
     @property
     def instruction(self) -> str:
-        return f"Give a number {self.precision}." if self.places else "Give a whole number."
+        form = f"Give a number {self.precision}." if self.places else "Give a whole number."
+        return f"{form} The unit is {self.unit}." if self.unit else form
 
     def readings(self, typed: str) -> list[Any]:
-        return numbers_in(typed)
+        return numbers_in(tidied(typed).removesuffix(self.unit))
 
     def is_same(self, given: float, value: float) -> bool:
         return self.is_close(given, value)

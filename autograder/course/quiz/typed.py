@@ -50,7 +50,10 @@ def numbers_in(typed: str) -> list[float]:
         with contextlib.suppress(FormulaError):
             found.append(float(evaluate(spelling)) / (100 if percent else 1))
     if not found:
-        raise unreadable("This is not a number. Write one such as 0.25, 1/4 or 1/(1 + e^-2).")
+        raise unreadable(
+            "This is not a number. Write one such as 0.25, 1/4 or 1/(1 + e^-2), and leave out any "
+            "unit or words."
+        )
     if not all(map(math.isfinite, found)):
         raise unreadable("This has no finite value.")
     return found

@@ -45,6 +45,8 @@ class Gradebook:
             file.touch(mode=0o600)
         self.is_read_only = not all(os.access(p, os.W_OK) for p in ([] if url else [folder, file]))
         self.engine = _engine(url or sql.URL.create("sqlite", database=str(file)))
+        # Threads queue here. At SQLite's lock they would sleep and retry, and some would starve.
+        self._writer = threading.Lock()
         self._migrate()
 
     def __enter__(self) -> Self:
@@ -57,16 +59,17 @@ class Gradebook:
         """One consistent view. Keep it short: on SQLite, writers wait for it."""
         return self._transaction("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
 
-    def writing(self) -> AbstractContextManager[sql.Connection]:
+    @contextmanager
+    def writing(self) -> Iterator[sql.Connection]:
         """All or nothing, and one writer at a time, so what it reads stays true until it ends."""
         if self.is_read_only:
             raise UserError(
                 f"{self.name} or its folder is read-only, and this needs to change it. "
                 "Allow writing to both, or work on a copy."
             )
-        return self._transaction(
-            "BEGIN IMMEDIATE", f"SELECT pg_advisory_xact_lock({POSTGRES_LOCK})"
-        )
+        lock = f"SELECT pg_advisory_xact_lock({POSTGRES_LOCK})"
+        with self._writer, self._transaction("BEGIN IMMEDIATE", lock) as db:
+            yield db
 
     @contextmanager
     def _transaction(self, sqlite: str, postgres: str) -> Iterator[sql.Connection]:

@@ -1,9 +1,10 @@
 """Start a quiz on the server, save its answers, and hand it in as an ordinary attempt."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from autograder.actions.upload import Closed, TooSoon
@@ -16,6 +17,7 @@ from autograder.gradebook.sittings import Sitting
 from autograder.gradebook.student_access import StudentAccess
 from autograder.gradebook.uploads import record_upload
 from autograder.grading.quiz_suite import as_submission
+from classkit.formula import FormulaError
 
 
 class TypedAnswer(NamedTuple):
@@ -59,19 +61,31 @@ def may_be_out_of_time(course: Course, sitting: Sitting, is_open: bool, now: dat
 
 
 def is_out_of_time(access: StudentAccess, sitting: Sitting) -> bool:
-    end = end_of(access, sitting.started_at, sitting.minutes)
+    end = end_of(access, sitting)
     return bool(end and access.now >= end + GRACE)
+
+
+def _left_unreadable(paper: Paper, answers: Mapping[str, str]) -> Iterator[str]:
+    """For staff, since the student was not asked about these as one who hands in is."""
+    for id, typed in answers.items():
+        try:
+            if typed.strip():
+                paper.questions[id].as_read(typed)
+        except FormulaError:
+            yield f"Time ran out on an answer to {id} that cannot be read: {typed[:40]!r}."
 
 
 def hand_in(db: Connection, access: StudentAccess, sitting: Sitting) -> int:
     """The new attempt's id. Neither extra time nor a server that was down makes it late."""
     deadline = deadline_for(access, sitting.started_at)
     on_time = deadline and deadline - timedelta(seconds=1)
-    end = end_of(access, sitting.started_at, sitting.minutes)
-    time = min(filter(None, (access.now, on_time, end)))
+    end = end_of(access, sitting)
+    time = max(sitting.started_at, min(filter(None, (access.now, on_time, end))))
     paper = Paper.from_bytes(sittings.read_paper(db, sitting.id))
     answers = sittings.saved_answers(db, sitting.id)
     submission = as_submission(sitting.student, access.grade.name, paper, answers, time)
+    if ran_out := is_out_of_time(access, sitting):
+        submission = replace(submission, problems=tuple(_left_unreadable(paper, answers)))
     attempt_id = record_upload(db, sitting.assignment, submission)
-    sittings.end_sitting(db, sitting.id, attempt_id, time)
+    sittings.end_sitting(db, sitting.id, attempt_id, time, ran_out)
     return attempt_id

@@ -13,13 +13,14 @@ from autograder.gradebook.grades import Grade, Term
 from autograder.gradebook.moves import waiting_moves
 from autograder.gradebook.regrade_requests import open_requests
 from autograder.gradebook.seen_totals import in_short
+from autograder.gradebook.sittings import accounts_in_mid_quiz
 from autograder.grading.fingerprint import fingerprint
 from autograder.words import count
 
 # What a student is listed under, and the advice that they share with the others there.
 Finding = tuple[str, str]
 # These are worth knowing, and no command makes them go away.
-NOTES = ("missing", "note")
+NOTES = ("missing", "taking it now", "note")
 
 
 @dataclass
@@ -50,11 +51,13 @@ def term_status(
             differences(db, course, term),
             open_requests(db),
         )
+        sitting = {id: accounts_in_mid_quiz(db, id) for id in term}
     for assignment in course.assignments(only):
-        if assignment.id in begun:
-            checks = fingerprint(course, assignment)
+        if assignment.id in begun or sitting[assignment.id]:
+            checks, now = fingerprint(course, assignment), sitting[assignment.id]
             for grade in term[assignment.id]:
-                for finding in _findings(grade, assignment, checks):
+                is_sitting = now and not now.isdisjoint(grade.record.accounts)
+                for finding in _findings(grade, assignment, checks, bool(is_sitting)):
                     found[assignment.id][finding].append(grade.student)
     held = [id for id, grades in term.items() if any(grade.waits for grade in grades)]
     for move in waiting_moves(book, course, held) if held else ():
@@ -87,7 +90,9 @@ def _summary(grades: list[Grade] | None, has_work: bool) -> str:
     return ", ".join(f"{number:,} {status}" for status, number in statuses.most_common()) + "."
 
 
-def _findings(grade: Grade, assignment: Assignment, checks: str) -> Iterator[Finding]:
+def _findings(
+    grade: Grade, assignment: Assignment, checks: str, is_sitting: bool
+) -> Iterator[Finding]:
     id, record = assignment.id, grade.record
     if grade.status == "excused":
         return
@@ -95,7 +100,9 @@ def _findings(grade: Grade, assignment: Assignment, checks: str) -> Iterator[Fin
     if grade.total_override is not None:
         return
     kept, regrade = record.kept, f"Run `autograder regrade {id}`."
-    if not kept:
+    if is_sitting:
+        yield "taking it now", ""
+    elif not kept:
         yield "missing", ""
     elif any(attempt.status in (None, "grader_error") for attempt in kept):
         yield "ungraded", regrade

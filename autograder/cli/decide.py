@@ -73,8 +73,10 @@ def extend(
         if withdraw or until is not None:
             decider.extend(None if until is None else _moment(until))
         if minutes is not None:
+            was = decider.grade.record.extra_minutes
             decider.give_extra_time(minutes or None)
-            say(f"{decider.grade.student} has {minutes:g} extra minutes.")
+            instead = f" in all, in place of {was:g}" if was else ""
+            say(f"{decider.grade.student} has {minutes:g} extra minutes{instead}.")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -187,18 +189,27 @@ def _decider(
     name: str, student: str, by: str, reason: str, out: Path, folder: Path | None, cause: str
 ) -> "Iterator[Decider]":
     from autograder.actions.decide import Decider, find_grade
+    from autograder.gradebook.sittings import accounts_in_mid_quiz
 
     with looked_at(out, folder) as (book, course, before):
         assignment = course.assignment(name)
         grade = find_grade(book, course, assignment, student, before)
         with reporting(book, course, before, by, cause) as after:
             yield Decider(book, course, assignment, grade, by, reason)
-        say("\n" + _summary(find_grade(book, course, assignment, student, after), assignment))
+        grade = find_grade(book, course, assignment, student, after)
+        with book.reading() as db:
+            is_sitting = not accounts_in_mid_quiz(db, assignment.id).isdisjoint(
+                grade.record.accounts
+            )
+        say("\n" + _summary(grade, assignment, is_sitting))
 
 
-def _summary(grade: "Grade", assignment: "Assignment") -> str:
+def _summary(grade: "Grade", assignment: "Assignment", is_sitting: bool = False) -> str:
     who = f"{grade.student} ({grade.name})" if grade.name else grade.student
-    total, parts = grade.total(), [grade.status.replace("_", " ")]
+    total, parts = (
+        grade.total(),
+        ["taking it now" if is_sitting else grade.status.replace("_", " ")],
+    )
     if grade.status == "graded":
         written = "not marked" if grade.written is None else f"{grade.written:g}"
         parts = [f"automatic {grade.automatic:g}", *[f"written {written}"] * bool(grade.by_hand)]

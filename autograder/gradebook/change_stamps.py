@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Select, func, select
 
 from autograder.gradebook.accounts import WEB
 from autograder.gradebook.moves import APPROVED
-from autograder.gradebook.schema import lms, record, server
+from autograder.gradebook.schema import lms, quiz, record, server
 
 attempt, result = record.attempts.c, record.results.c
 Stamp = tuple[object, ...]
@@ -100,6 +100,7 @@ def status_stamp(db: Connection) -> Stamp:
     return (
         *_one(db, select(func.count(), func.count(asked.reply))),
         *_one(db, select(func.max(sent.id), func.sum(func.length(sent.accepted)))),
+        *_one(db, select(func.max(quiz.sittings.c.id))),
         frozenset(db.scalars(select(server.releases.c.assignment))),
     )
 

@@ -13,7 +13,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.lateness import late_from
 from autograder.gradebook.openings import Opening, is_launched, launched_by, read_openings
 from autograder.gradebook.schema.record import aliases, decisions
-from autograder.gradebook.sittings import Sitting, is_anyone_sitting, sittings_of
+from autograder.gradebook.sittings import Sitting, is_anyone_sitting, last_start, sittings_of
 from autograder.gradebook.student_access import StudentAccess
 
 # For an answer that was typed in time, and is still on its way.
@@ -28,6 +28,8 @@ class QuizPhase:
     is_being_given: bool
     # Nobody is taking it, and nobody can start unless the staff change something.
     is_over: bool
+    # Somebody started after the last deadline, so that was moved back, perhaps by a typing slip.
+    doubts_deadline: bool = False
 
 
 def _last_deadline(db: Connection, course: Course, assignment: Assignment) -> datetime | None:
@@ -54,9 +56,12 @@ def read_phase(
     is_coming = opens and settings.local(opens) > now
     is_closed = opening.author and not (opening.is_open or is_coming)
     last = _last_deadline(db, course, assignment)
-    if is_closed or (last and now >= late_from(settings, last)):
+    has_passed = bool(last and now >= late_from(settings, last))
+    started = last_start(db, assignment.id) if has_passed else None
+    doubts = bool(last and started and started >= late_from(settings, last))
+    if is_closed or (has_passed and not doubts):
         return QuizPhase(False, True)
-    return QuizPhase(opening.admits(is_launched(db, assignment.id)), False)
+    return QuizPhase(opening.admits(is_launched(db, assignment.id)), False, doubts)
 
 
 def refuse_feedback_while_given(book: Gradebook, course: Course, assignment: Assignment) -> None:
@@ -74,23 +79,34 @@ def refuse_feedback_while_given(book: Gradebook, course: Course, assignment: Ass
 
 
 def deadline_for(access: StudentAccess, started_at: datetime) -> datetime | None:
-    """Whoever starts on time ends on time. None for one who starts late, where that is allowed."""
-    settings = access.course.settings
-    deadline = access.due and late_from(settings, access.due)
-    return None if deadline and deadline <= started_at and settings.late.charged_by else deadline
+    """Today's first late moment. None if there is none, or the quiz was started after it."""
+    deadline = access.due and late_from(access.course.settings, access.due)
+    return deadline if deadline and deadline > started_at else None
 
 
-def end_of(access: StudentAccess, started_at: datetime, minutes: float | None) -> datetime | None:
-    """By today's rules, but a time limit is never cut below the `minutes` that it began with."""
-    quiz = access.assignment.settings.quiz
-    ends = [deadline_for(access, started_at)]
-    if quiz and quiz.minutes and minutes:
-        ends.append(started_at + timedelta(minutes=max(quiz.minutes, minutes)))
+def next_sitting(access: StudentAccess, account: str = "") -> Sitting:
+    """The one that would start now."""
+    quiz, now = access.assignment.settings.quiz, access.now
+    limits = quiz.minutes if quiz else None, deadline_for(access, now)
+    return Sitting(0, access.assignment.id, account, now, *limits)
+
+
+def end_of(access: StudentAccess, sitting: Sitting) -> datetime | None:
+    """An edit to the rules may give a running quiz more time, and never takes any away."""
+    quiz, today = access.assignment.settings.quiz, deadline_for(access, sitting.started_at)
+    ends = (
+        [max(sitting.deadline, today or sitting.deadline)]
+        if sitting.deadline and access.due
+        else []
+    )
+    if quiz and quiz.minutes and sitting.minutes:
+        ends.append(sitting.started_at + timedelta(minutes=max(quiz.minutes, sitting.minutes)))
     elif not access.is_open:
-        # With no time limit, closing is what ends it.
+        # With no time limit, closing is what ends it, or a deadline that was set meanwhile.
         return access.now - GRACE
-    end = min(filter(None, ends), default=None)
-    return end and max(started_at, end + timedelta(minutes=access.grade.record.extra_minutes))
+    elif today and not ends:
+        ends.append(today)
+    return min(ends) + timedelta(minutes=access.grade.record.extra_minutes) if ends else None
 
 
 def own_sittings(db: Connection, access: StudentAccess) -> list[Sitting]:
@@ -132,10 +148,9 @@ def read_quiz_access(db: Connection, terms: Sequence[StudentAccess]) -> dict[str
         is_known = own.is_visible or assignment.settings.opens or reached & {*quiz.builds_on}
         is_wanted = bool(is_known) if quiz.practice is None else quiz.practice
         is_paused = bool(running) or (phase.is_being_given and not quiz.practice)
-        begun = (running.started_at, running.minutes) if running else (now, quiz.minutes)
         found[assignment.id] = QuizAccess(
             sittings,
-            end_of(own, *begun),
+            end_of(own, running or next_sitting(own)),
             shows_answers=own.shown and phase.is_over,
             offers_practice=is_wanted and not is_paused,
             is_practice_paused=is_wanted and is_paused,

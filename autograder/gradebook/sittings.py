@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from autograder.gradebook.schema.quiz import sitting_answers, sittings
+from autograder.gradebook.schema.quiz import answers_seen, sitting_answers, sittings
 
 column, answer = sittings.c, sitting_answers.c
 
@@ -16,10 +16,12 @@ class Sitting(NamedTuple):
     assignment: str
     student: str
     started_at: datetime
-    # The class's time limit when it was started.
+    # The class's time limit and the student's deadline when it was started.
     minutes: float | None
+    deadline: datetime | None
     # None until it is handed in.
-    attempt_id: int | None
+    attempt_id: int | None = None
+    ran_out: bool = False
 
 
 def _read(db: Connection, *conditions: ColumnElement[bool]) -> list[Sitting]:
@@ -35,6 +37,10 @@ def running_sittings(db: Connection, assignments: Collection[str]) -> list[Sitti
     return _read(db, column.assignment.in_(assignments), column.attempt_id.is_(None))
 
 
+def accounts_in_mid_quiz(db: Connection, assignment: str) -> set[str]:
+    return {each.student for each in running_sittings(db, [assignment])}
+
+
 def is_anyone_sitting(db: Connection, assignment: str) -> bool:
     running = column.assignment == assignment, column.attempt_id.is_(None)
     return db.scalar(select(column.id).where(*running).limit(1)) is not None
@@ -44,13 +50,17 @@ def read_sitting(db: Connection, sitting_id: int) -> Sitting:
     return _read(db, column.id == sitting_id)[0]
 
 
-def add_sitting(
-    db: Connection, assignment: str, student: str, paper: bytes, minutes: float | None
-) -> int:
-    """The new sitting's id."""
-    row = {"assignment": assignment, "student": student, "paper": paper, "minutes": minutes}
-    number = len(sittings_of(db, assignment, [student])) + 1
-    db.execute(sittings.insert(), row | {"number": number, "started_at": datetime.now(UTC)})
+def last_start(db: Connection, assignment: str) -> datetime | None:
+    query = select(func.max(column.started_at)).where(column.assignment == assignment)
+    last: datetime | None = db.scalar(query)
+    return last
+
+
+def add_sitting(db: Connection, new: Sitting, paper: bytes) -> int:
+    """The id that it is given."""
+    row = {name: value for name, value in new._asdict().items() if name != "id"}
+    number = len(sittings_of(db, new.assignment, [new.student])) + 1
+    db.execute(sittings.insert(), row | {"number": number, "paper": paper})
     newest: int = db.execute(select(func.max(column.id))).scalar_one()
     return newest
 
@@ -74,6 +84,19 @@ def store_answers(db: Connection, sitting_id: int, texts: Mapping[str, str]) -> 
         db.execute(sitting_answers.insert(), rows)
 
 
-def end_sitting(db: Connection, sitting_id: int, attempt_id: int, time: datetime) -> None:
+def end_sitting(
+    db: Connection, sitting_id: int, attempt_id: int, time: datetime, ran_out: bool
+) -> None:
     ended = sittings.update().where(column.id == sitting_id)
-    db.execute(ended.values(attempt_id=attempt_id, handed_in_at=time))
+    db.execute(ended.values(attempt_id=attempt_id, handed_in_at=time, ran_out=ran_out))
+
+
+def who_saw_answers(db: Connection, assignment: str) -> set[str]:
+    seen = answers_seen.c
+    return set(db.scalars(select(seen.student).where(seen.assignment == assignment)))
+
+
+def note_answers_seen(db: Connection, assignment: str, student: str) -> None:
+    row = {"assignment": assignment, "student": student}
+    db.execute(answers_seen.delete().filter_by(**row))
+    db.execute(answers_seen.insert(), row)

@@ -11,7 +11,7 @@ from autograder.course.quiz.templates import load_quiz
 from autograder.gradebook.lms_courses import read_columns, read_courses
 from autograder.gradebook.openings import read_openings, set_opening
 from autograder.gradebook.quiz_access import read_phase
-from autograder.gradebook.sittings import running_sittings
+from autograder.gradebook.sittings import accounts_in_mid_quiz, who_saw_answers
 from autograder.gradebook.student_access import released, set_released
 from autograder.reports.csv_tables import grades_table
 from autograder.web import class_table
@@ -40,9 +40,11 @@ def class_page(
         shown = assignment.id in released(db)
         opening = read_openings(db, site.course, datetime.now(UTC))[assignment.id]
         phase = quiz and read_phase(db, site.course, assignment, opening, datetime.now(UTC))
-        sitting = {each.student for each in running_sittings(db, [assignment.id])}
+        sitting = accounts_in_mid_quiz(db, assignment.id)
+        saw_answers = len(who_saw_answers(db, assignment.id))
         columns, courses = read_columns(db, assignment.id), read_courses(db)
     checks = site.versions.current.checks[assignment.id]
+    filters = class_table.filters(sitting)
     totals = [total for grade in grades if (total := grade.total()) is not None]
     return page(
         request,
@@ -52,18 +54,19 @@ def class_page(
         handed=sum(bool(grade.attempt) for grade in grades),
         totals=len(totals),
         median=statistics.median(totals or [0]),
-        counts=class_table.counts_of(found),
+        counts=class_table.counts_of(found, filters),
         show=show,
         sort=sort,
         opening=opening,
         phase=phase,
+        saw_answers=saw_answers,
         sitting=sitting,
         released=shown,
         older=sum(grade.has_other_checks(checks) and not grade.waits for grade in grades),
         waiting=sum(bool(grade.waits) for grade in grades),
         columns=columns,
         courses=courses,
-        **paged(class_table.arranged(found, show, sort), number),
+        **paged(class_table.arranged(found, filters.get(show), sort), number),
     )
 
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from autograder.gradebook.grades import Grade
 
-FILTERS: dict[str, Callable[[Grade], object]] = {
+Filter = Callable[[Grade], object]
+FILTERS: dict[str, Filter] = {
     "all": lambda grade: True,
     "handed in": lambda grade: grade.attempt,
     "missing": lambda grade: grade.status == "missing",
@@ -51,13 +52,27 @@ def searched(grades: list[Grade], search: str) -> list[Grade]:
     return [grade for grade in grades if fits(search, *texts(grade))] if search else grades
 
 
-def counts_of(grades: list[Grade]) -> dict[str, int]:
-    return {name: sum(map(bool, map(holds, grades))) for name, holds in FILTERS.items()}
+def filters(sitting: set[str]) -> dict[str, Filter]:
+    """`sitting` has the accounts of those in mid-quiz."""
+    if not sitting:
+        return FILTERS
+
+    def is_sitting(grade: Grade) -> bool:
+        return not sitting.isdisjoint(grade.record.accounts)
+
+    def is_missing(grade: Grade) -> bool:
+        return grade.status == "missing" and not is_sitting(grade)
+
+    return FILTERS | {"missing": is_missing, "taking it": is_sitting}
 
 
-def arranged(grades: list[Grade], show: str, sort: str) -> list[Grade]:
+def counts_of(grades: list[Grade], filters: dict[str, Filter]) -> dict[str, int]:
+    return {name: sum(map(bool, map(holds, grades))) for name, holds in filters.items()}
+
+
+def arranged(grades: list[Grade], show: Filter | None, sort: str) -> list[Grade]:
     """`-total` sorts downwards. Those with no such number come last either way."""
-    rows, is_down = [*filter(FILTERS.get(show, FILTERS["all"]), grades)], sort.startswith("-")
+    rows, is_down = [*filter(show or FILTERS["all"], grades)], sort.startswith("-")
     if not (number := NUMBERS.get(sort.removeprefix("-"))):
         return sorted(rows, key=lambda grade: plain(grade.name or grade.student), reverse=is_down)
     sign = -1 if is_down else 1

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autograder.authoring.verify_quiz import prove_quiz
 from autograder.course.layout import PARTS, SKIPPED, Course, load_course
 from autograder.errors import CourseError, UserError
 from autograder.gradebook.database import Gradebook
@@ -16,6 +17,7 @@ from autograder.gradebook.student_access import check_rules
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.pool import Pool
 from autograder.grading.pool_options import Workers
+from autograder.grading.proof_cache import is_proven, remember_proof
 from autograder.sandbox.host import secrets_of
 from autograder.web.classroom import Classroom
 
@@ -162,6 +164,11 @@ class CourseVersions:
             pool = self.workers.start(copy, private=[self._book.folder, *secrets_of(course)])
             checks = self._checks_of(copy)
             pool.warm(copy.settings.assignments)
+            for assignment in copy.assignments():
+                papers = f"{checks[assignment.id]}-papers"
+                if assignment.settings.quiz and not is_proven(papers):
+                    prove_quiz(copy, assignment)
+                    remember_proof(papers)
         except BaseException as error:
             if pool:
                 pool.close()

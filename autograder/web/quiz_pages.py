@@ -17,7 +17,7 @@ from autograder.course.quiz.paper import Paper
 from autograder.course.quiz.templates import load_quiz
 from autograder.course.quiz.typed import MAX_TYPED
 from autograder.gradebook import sittings, tokens
-from autograder.gradebook.quiz_access import end_of, own_sittings, still_running
+from autograder.gradebook.quiz_access import end_of, next_sitting, own_sittings, still_running
 from autograder.gradebook.sittings import Sitting
 from autograder.gradebook.student_access import StudentAccess
 from autograder.grading.quiz_suite import judge
@@ -51,7 +51,6 @@ Arrival = Annotated[datetime, Depends(_arrival)]
 def start(
     request: Request, site: ThisSite, visitor: Sender, quiz: ThisQuiz, form: Form
 ) -> Response:
-    assert quiz.settings.quiz
     paper = load_quiz(site.course, quiz).graded_paper().as_bytes()
     with site.book.writing() as db:
         [access] = site.classroom.access_of(db, visitor.account, [quiz])
@@ -62,8 +61,7 @@ def start(
             sitting_id = going_on.id
         else:
             refuse_start(access)
-            minutes = quiz.settings.quiz.minutes
-            sitting_id = sittings.add_sitting(db, quiz.id, visitor.account, paper, minutes)
+            sitting_id = sittings.add_sitting(db, next_sitting(access, visitor.account), paper)
             tokens.prolong(db, "session", session_of(request), SESSION_LIFE)
     return redirect(request, f"/assignments/{quiz.id}/sittings/{sitting_id}")
 
@@ -77,7 +75,7 @@ class OwnSitting(NamedTuple):
 
     @property
     def end(self) -> datetime | None:
-        return end_of(self.access, self.sitting.started_at, self.sitting.minutes)
+        return end_of(self.access, self.sitting)
 
     @property
     def seconds_left(self) -> float | None:

@@ -90,5 +90,5 @@ def sitting_now(room: Classroom, assignment: Assignment, grade: Grade) -> Sittin
         [access] = room.access_of(db, running.student, [assignment])
         paper = Paper.from_bytes(sittings.read_paper(db, running.id))
         answers = sittings.saved_answers(db, running.id)
-    end = end_of(access, running.started_at, running.minutes)
+    end = end_of(access, running)
     return SittingNow(running.started_at, end, keyed(room.course, assignment, paper, answers))

@@ -20,6 +20,7 @@ from autograder.errors import UserError
 from autograder.gradebook import regrade_requests
 from autograder.gradebook.lms_log import person_id_of
 from autograder.gradebook.quiz_access import QuizAccess, read_quiz_access
+from autograder.gradebook.sittings import note_answers_seen
 from autograder.gradebook.student_access import StudentAccess
 from autograder.reports.quiz_pages import practice_sheet
 from autograder.reports.shown_grade import shown_grade
@@ -203,18 +204,24 @@ async def _moment_for_grading(
     "/assignments/{assignment_id}/attempts/{attempt_id}",
     dependencies=[Depends(_moment_for_grading)],
 )
-def attempt_page(request: Request, site: ThisSite, own: Own, attempt_id: int) -> Response:
+def attempt_page(
+    request: Request, site: ThisSite, visitor: Student, own: Own, attempt_id: int
+) -> Response:
     assignment, grade, feedback = own.assignment, own.grade, None
     upload = attempt_views.find_upload(grade, attempt_id)
     quiz = _quiz_access(site, own)
     has_result = upload.attempt.score is not None and upload.why_not != "No answers"
     if has_result and _shows_feedback(own, quiz):
         _, feedback = attempt_views.feedback_on(site, assignment, grade, upload.attempt)
+    if quiz and feedback:
+        with site.book.writing() as db:
+            note_answers_seen(db, assignment.id, visitor.account)
     return page(
         request,
         "quiz_attempt.html" if quiz else "attempt.html",
         own=own,
         upload=upload,
+        ran_out=quiz and any(s.ran_out and s.attempt_id == attempt_id for s in quiz.sittings),
         outcome=shown_grade(grade) if own.shown else None,
         progress=feedback and attempt_views.progress_of(grade, upload),
         contents=attempt_views.receipt_of(site, assignment, upload.attempt),

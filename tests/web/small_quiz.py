@@ -146,4 +146,9 @@ def let_pass(server, minutes):
         for row in db.execute(tables.sittings.select()).all():
             earlier = row.started_at - timedelta(minutes=minutes)
             own = tables.sittings.update().where(tables.sittings.c.id == row.id)
-            db.execute(own.values(started_at=earlier))
+            db.execute(
+                own.values(
+                    started_at=earlier,
+                    deadline=row.deadline and row.deadline - timedelta(minutes=minutes),
+                )
+            )

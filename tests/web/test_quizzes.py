@@ -112,13 +112,15 @@ def test_time_that_runs_out_hands_in_what_was_saved(server):
     student = server.student()
     paper = start(student)
     let_pass(server, 19.9)
-    paper = send(student, paper, odds=keys(server)["odds"])
+    paper = send(student, paper, odds=keys(server)["odds"], step="1 m")
     assert not collected(server)
 
     let_pass(server, 0.3)
     receipt = student.finished(send(student, paper, "hand in", **keys(server)))
 
     assert "4 of 10" in words(receipt) and "ended before your last change" in words(receipt)
+    assert "Time was up" in words(receipt)
+    assert "an answer to step that cannot be read" in words(server.ta().get("/staff"))
 
 
 def test_a_restart_keeps_the_quiz_and_collects_one_that_ended_meanwhile(course, book):
@@ -153,7 +155,8 @@ def test_extra_time_holds_in_mid_quiz_for_that_student_alone(server):
 
     assert [attempt.student for attempt in collected(server)] == ["s2"]
     assert 280 < autosave(one, paper, "odds", "1", "")["secondsLeft"] <= 300
-    assert "taking it +10 min" in words(ta.get(STAFF_QUIZ))
+    assert "taking it +10 min" in (table := words(ta.get(STAFF_QUIZ))) and "Missing" not in table
+    assert "taking it now: 1" in words(ta.get("/staff"))
     ta.decide("s1", withdraw="yes", **extra)
     assert len(collected(server)) == 2
 
@@ -266,6 +269,7 @@ def test_no_key_reaches_a_browser_while_anyone_can_take_the_quiz(serve, course):
     until = hours_from_now(2).isoformat(timespec="minutes")
     ta.decide("s2", assignment="short", kind="extension", until=until).raise_for_status()
     send(two, running, "hand in anyway")
+    let_pass(server, 120)
     write_course(course, due(-1))
     assert is_hidden()
 
@@ -284,6 +288,31 @@ def test_closing_shows_the_answers_once_the_last_student_is_done(server):
     send(two, paper, "hand in anyway")
 
     assert "Solve for it" in one.get(receipt).text
+    reopened = server.staff().post(f"{STAFF_QUIZ}/opening", data={"open": "yes"})
+    assert "right answers have been read by 2 students" in words(reopened)
+
+
+def test_a_mistyped_deadline_ends_no_quiz_and_shows_no_key(server, course):
+    student = server.student()
+    paper = start(student)
+
+    write_course(course, due(-24))
+    server.follow()
+
+    assert not collected(server)
+    receipt = student.finished(send(student, paper, "hand in", **keys(server)))
+    assert "Solve for it" not in receipt.text and not student.get(PRACTICE).is_success
+    assert "Is it mistyped?" in words(server.ta().get(STAFF_QUIZ))
+    assert collected(server)[0].submitted_at > hours_from_now(-1)
+
+
+def test_an_edit_that_fails_a_quizs_proof_is_not_taken_up(server, course):
+    templates = course / "solutions/short/quiz.py"
+    templates.write_text(templates.read_text().replace("{2 * k}x$", "{3 * k}x$"))
+
+    server.follow()
+
+    assert re.search("not in use.*slope", words(server.ta().get("/staff")))
 
 
 def test_no_feedback_goes_to_an_lms_in_a_file_while_the_quiz_is_open(server):

@@ -1,6 +1,6 @@
 """The papers that students were given. An attempt holds a copy of its own."""
 
-from sqlalchemy import Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
 from autograder.gradebook.schema.base import Moment, metadata, required
 
@@ -32,9 +32,21 @@ sittings = Table(
     required("started_at", Moment),
     # The class's time limit when it was started.
     Column("minutes", Double),
+    # The first late moment, as it was then. Null if there was none, or it had passed.
+    Column("deadline", Moment),
     Column("handed_in_at", Moment),
+    # The server handed it in, since its time was up.
+    Column("ran_out", Boolean, nullable=False, default=False),
     Column("attempt_id", Integer),
     Index("ix_sittings_number", "assignment", "student", "number", unique=True),
+)
+
+# Who has opened a quiz's feedback on the server, and so knows its right answers.
+answers_seen = Table(
+    "answers_seen",
+    metadata,
+    Column("assignment", Text, primary_key=True),
+    Column("student", Text, primary_key=True),
 )
 
 sitting_answers = Table(

@@ -102,7 +102,7 @@ async function sync() {
   isBusy = false;
   isFailing = !news;
   if (isFailing) {
-    const why = reply?.status === 401 ? "You are signed out. Sign in again in another tab" : "No connection. Trying again";
+    const why = reply?.status === 401 ? "You are signed out. Sign in again in another tab, or tell the staff" : "No connection. Trying again";
     say(`${unsaved().length ? "Not saved. " : ""}${why}.`);
     return syncIn(RETRY_MS);
   }

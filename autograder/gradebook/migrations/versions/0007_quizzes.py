@@ -29,12 +29,20 @@ def upgrade() -> None:
         sa.Column("paper", sa.LargeBinary, nullable=False),
         sa.Column("started_at", sa.DateTime, nullable=False),
         sa.Column("minutes", sa.Double),
+        sa.Column("deadline", sa.DateTime),
         sa.Column("handed_in_at", sa.DateTime),
+        sa.Column("ran_out", sa.Boolean, nullable=False),
         sa.Column("attempt_id", sa.Integer),
         sa.PrimaryKeyConstraint("id", name="pk_sittings"),
     )
     op.create_index(
         "ix_sittings_number", "sittings", ["assignment", "student", "number"], unique=True
+    )
+    op.create_table(
+        "answers_seen",
+        sa.Column("assignment", sa.Text, nullable=False),
+        sa.Column("student", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("assignment", "student", name="pk_answers_seen"),
     )
     op.create_table(
         "sitting_answers",

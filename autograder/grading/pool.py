@@ -12,6 +12,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
+
 from autograder.course.layout import Course
 from autograder.errors import UserError
 from autograder.grading.result import Result, ungraded
@@ -21,6 +23,7 @@ from autograder.sandbox.launcher import Launcher, launcher_of_servers
 # Submissions held in memory for each worker, so that none waits for the next to be read.
 AHEAD = 3
 LULL_SECONDS = 0.1
+decode = msgspec.msgpack.Decoder(Result | None).decode
 
 
 def cores() -> int:
@@ -42,7 +45,7 @@ class Worker:
         self._connection.send((assignment, submission, self.core))
         if isinstance(reply := self._connection.recv(), UserError):
             raise reply
-        return reply
+        return decode(reply)
 
     def dismiss(self) -> None:
         self._lifeline.close()

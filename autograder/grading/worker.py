@@ -9,6 +9,8 @@ import sys
 import threading
 from multiprocessing.connection import Connection
 
+import msgspec
+
 from autograder.errors import UserError
 from autograder.grading.grader import Grader, suite_loader
 from autograder.grading.worker_limits import IN_A_WORKER
@@ -36,14 +38,19 @@ def serve(channel: socket.socket, lifeline: socket.socket, servers: socket.socke
     with contextlib.suppress(EOFError, ConnectionError):
         course, private, unconfined = pool.recv()
         sandbox = tidying.enter_context(Sandbox(course, private, unconfined, Launcher(servers)))
-        grader = Grader(sandbox)
+        grader, prepared = Grader(sandbox), set()
         tidying.callback(grader.close)
         while True:
             assignment, submission, sandbox.core = pool.recv()
             pin(sandbox.core)
             try:
-                grader.prepare(assignment)
-                pool.send(submission and grader.grade(assignment, submission))
+                if assignment not in prepared:
+                    grader.prepare(assignment)
+                    prepared.add(assignment)
+                    gc.freeze()
+                pool.send(
+                    msgspec.msgpack.encode(submission and grader.grade(assignment, submission))
+                )
             except UserError as error:
                 pool.send(error)
     end()

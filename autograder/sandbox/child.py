@@ -26,7 +26,8 @@ decode = msgspec.msgpack.Decoder(list[wire.Request] | Outcome).decode
 
 class Child:
     def __init__(self, descriptor: int) -> None:
-        self._descriptor, self._incoming = descriptor, io.BufferedReader(io.FileIO(descriptor))
+        self._descriptor = descriptor
+        self._incoming = io.BufferedReader(io.FileIO(descriptor, closefd=False))
         self._one_at_a_time = threading.RLock()
         begin, *self._first = self._receive()  # type: ignore[misc]
         assert isinstance(begin, wire.Begin)

@@ -21,6 +21,7 @@ from autograder.course.kit import use_kit
 from autograder.sandbox import child, child_environment
 from autograder.sandbox.launcher import fork_on_request, pin
 from autograder.sandbox.libraries import ALWAYS, load, postpone
+from autograder.sandbox.rehearsal import rehearse
 from autograder.sandbox.scratch import empty, link_files
 from autograder.sandbox.wire import HEADER, Files, Fork, Ready, Setup, encode
 
@@ -100,6 +101,7 @@ def serve(control: socket.socket, home: Home) -> None:
     child_environment.prepare(home.scratch)
     control.sendall(encode(Ready(str(home.scratch), method)))
     children: set[int] = set()
+    rehearsed_with = 0
     try:
         while received := _receive(control, Fork):
             request, (channel,) = received
@@ -113,6 +115,9 @@ def serve(control: socket.socket, home: Home) -> None:
                 link_files(home.scratch, home.copy_of(request.files))
             _, confine = home.confinement(request.files)
             load(request.modules)
+            if len(sys.modules) != rehearsed_with:
+                rehearse()
+                rehearsed_with = len(sys.modules)
             child_environment.seed_numpy()
             # A collection in the child would otherwise copy every page that it scans.
             gc.freeze()
@@ -146,4 +151,5 @@ def run(control: socket.socket) -> None:
 if __name__ == "__main__":
     load([*ALWAYS, "autograder.sandbox.jail"])
     postpone("numpy.f2py")
+    postpone("numpy.testing")
     fork_on_request(run)

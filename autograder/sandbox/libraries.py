@@ -37,15 +37,14 @@ def modules_named_in(code: str, trusted: Iterable[str]) -> list[str]:
 
 def load(modules: Iterable[str]) -> None:
     for module in modules:
-        if module in sys.modules:
-            continue
         # One that is missing or broken fails again for the student, who is told.
         with contextlib.suppress(Exception):
-            importlib.import_module(module)
+            # A look at its names loads one that was postponed.
+            vars(sys.modules.get(module) or importlib.import_module(module))
 
 
 def postpone(name: str) -> None:
-    """Load a module only when it is used. SciPy imports all of NumPy, its Fortran tool included."""
+    """Load a module only when it is used. SciPy imports all of NumPy, its tools included."""
     spec = importlib.util.find_spec(name)
     assert spec and spec.loader
     spec.loader = importlib.util.LazyLoader(spec.loader)

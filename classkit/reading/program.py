@@ -178,12 +178,11 @@ def _makers(statements: tuple[Statement, ...]) -> dict[str, list[Statement]]:
 def _closure(names: set[str], statements: list[Statement]) -> tuple[set[str], set[Statement]]:
     """The names, with all that their values depend on, and the statements that make them."""
     makers = _makers(tuple(statements))
-    needed, chosen, waiting = set(names), set(), list(names)
-    while waiting:
-        for statement in makers.get(waiting.pop(), ()):
-            chosen.add(statement)
-            waiting.extend(statement.uses - needed)
-            needed |= statement.uses
+    needed, chosen, new = set(names), set(), set(names)
+    while found := [each for name in new & makers.keys() for each in makers[name]]:
+        chosen.update(found)
+        new = set().union(*(each.uses for each in found)) - needed
+        needed |= new
     return needed, chosen
 
 

@@ -36,7 +36,10 @@ def refuse_start(access: StudentAccess) -> None:
 
 
 def unsaved(db: Connection, sitting: Sitting, edits: Mapping[str, TypedAnswer]) -> dict[str, str]:
-    saved = sittings.saved_answers(db, sitting.id)
+    return _differing(edits, sittings.saved_answers(db, sitting.id))
+
+
+def _differing(edits: Mapping[str, TypedAnswer], saved: Mapping[str, str]) -> dict[str, str]:
     return {id: edit.text for id, edit in edits.items() if edit.text != saved.get(id, "")}
 
 
@@ -47,7 +50,7 @@ def save_edits(
     saved = sittings.saved_answers(db, sitting.id)
     fitting = {id: edit.text for id, edit in edits.items() if saved.get(id, "") in edit.replaces}
     sittings.store_answers(db, sitting.id, fitting)
-    return unsaved(db, sitting, edits)
+    return _differing(edits, saved | fitting)
 
 
 def may_be_out_of_time(course: Course, sitting: Sitting, is_open: bool, now: datetime) -> bool:

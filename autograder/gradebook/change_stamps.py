@@ -81,6 +81,19 @@ def grades_stamp(
     )
 
 
+CLOCK_STAMP = select(
+    select(func.max(record.decisions.c.id)).scalar_subquery(),
+    select(func.max(record.roster_changes.c.id)).scalar_subquery(),
+    select(func.max(server.openings.c.made_at)).scalar_subquery(),
+    select(func.count()).select_from(server.openings).scalar_subquery(),
+)
+
+
+def clock_stamp(db: Connection) -> Stamp:
+    """Changes when the end of a running quiz may have, or whose it is."""
+    return _one(db, CLOCK_STAMP)
+
+
 def lms_stamp(db: Connection) -> Stamp:
     """Changes when a grade may have to go to another cell of the LMS."""
     user, course = server.lms_users.c, server.lms_courses.c

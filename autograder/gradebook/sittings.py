@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from autograder.gradebook.schema.quiz import answers_seen, sitting_answers, sittings
 
@@ -24,9 +24,16 @@ class Sitting(NamedTuple):
     ran_out: bool = False
 
 
+# Built once, since a class runs these many times a second.
+ALL = select(*(column[name] for name in Sitting._fields)).order_by(column.id)
+SITTING = ALL.where(column.id == bindparam("sitting"))
+OF_SITTING = answer.sitting_id == bindparam("sitting")
+ANSWERS = select(answer.question, answer.text).where(OF_SITTING)
+FORGET = sitting_answers.delete().where(OF_SITTING, answer.question == bindparam("id"))
+
+
 def _read(db: Connection, *conditions: ColumnElement[bool]) -> list[Sitting]:
-    query = select(*(column[name] for name in Sitting._fields)).where(*conditions)
-    return [Sitting(*row) for row in db.execute(query.order_by(column.id))]
+    return [Sitting(*row) for row in db.execute(ALL.where(*conditions))]
 
 
 def sittings_of(db: Connection, assignment: str, accounts: Collection[str]) -> list[Sitting]:
@@ -46,8 +53,9 @@ def is_anyone_sitting(db: Connection, assignment: str) -> bool:
     return db.scalar(select(column.id).where(*running).limit(1)) is not None
 
 
-def read_sitting(db: Connection, sitting_id: int) -> Sitting:
-    return _read(db, column.id == sitting_id)[0]
+def read_sitting(db: Connection, sitting_id: int) -> Sitting | None:
+    row = db.execute(SITTING, {"sitting": sitting_id}).first()
+    return Sitting(*row) if row else None
 
 
 def last_start(db: Connection, assignment: str) -> datetime | None:
@@ -71,14 +79,12 @@ def read_paper(db: Connection, sitting_id: int) -> bytes:
 
 
 def saved_answers(db: Connection, sitting_id: int) -> dict[str, str]:
-    query = select(answer.question, answer.text).where(answer.sitting_id == sitting_id)
-    return dict(db.execute(query).all())
+    return dict(db.execute(ANSWERS, {"sitting": sitting_id}).all())
 
 
 def store_answers(db: Connection, sitting_id: int, texts: Mapping[str, str]) -> None:
     if texts:
-        old = answer.sitting_id == sitting_id, answer.question.in_(texts)
-        db.execute(sitting_answers.delete().where(*old))
+        db.execute(FORGET, [{"sitting": sitting_id, "id": question} for question in texts])
         common = {"sitting_id": sitting_id, "saved_at": datetime.now(UTC)}
         rows = [common | {"question": question, "text": text} for question, text in texts.items()]
         db.execute(sitting_answers.insert(), rows)

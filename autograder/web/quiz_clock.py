@@ -34,7 +34,7 @@ def update_sitting(
     if not (edits or hands_in or is_over):
         return Saved(sitting, {})
     with book.writing() as db:
-        sitting = read_sitting(db, sitting.id)
+        sitting = read_sitting(db, sitting.id) or sitting
         if sitting.attempt_id:
             return Saved(sitting, sit_quiz.unsaved(db, sitting, edits))
         refused = (sit_quiz.unsaved if is_over else sit_quiz.save_edits)(db, sitting, edits)

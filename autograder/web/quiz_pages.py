@@ -1,7 +1,9 @@
 """A student takes a quiz for a grade, or practises. Each form also works without the script."""
 
+import functools
 import secrets
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from string import ascii_uppercase
 from typing import Annotated, NamedTuple
@@ -17,16 +19,18 @@ from autograder.course.quiz.paper import Paper
 from autograder.course.quiz.templates import load_quiz
 from autograder.course.quiz.typed import MAX_TYPED
 from autograder.gradebook import sittings, tokens
+from autograder.gradebook.change_stamps import Stamp, clock_stamp
 from autograder.gradebook.quiz_access import end_of, next_sitting, own_sittings, still_running
 from autograder.gradebook.sittings import Sitting
 from autograder.gradebook.student_access import StudentAccess
 from autograder.grading.quiz_suite import judge
 from autograder.reports.feedback import card
+from autograder.web.classroom import Classroom
 from autograder.web.quiz_clock import Saved, update_sitting
 from autograder.web.quiz_views import AskedQuestion, asked
 from autograder.web.rendering import page, redirect
 from autograder.web.sessions import SESSION_LIFE, Anyone, Student, session_of
-from autograder.web.site import Form, Site, ThisAssignment, ThisSite
+from autograder.web.site import Form, RowId, Site, ThisAssignment, ThisSite
 from autograder.web.student import Sender, refuse_practice
 
 routes = APIRouter(prefix="/assignments/{assignment_id}")
@@ -82,18 +86,28 @@ class OwnSitting(NamedTuple):
         return (end - datetime.now(UTC)).total_seconds() if (end := self.end) else None
 
 
+@functools.lru_cache(maxsize=2048)
+def _remembered(
+    room: Classroom, account: str, quiz_id: str, sitting_id: int, stamp: Stamp
+) -> tuple[StudentAccess, Paper]:
+    """Reading these afresh would be most of the work of saving an answer."""
+    with room.book.reading() as db:
+        [access] = room.access_of(db, account, [room.course.assignment(quiz_id)])
+        if sitting_id not in [each.id for each in own_sittings(db, access)]:
+            raise HTTPException(404)
+        return access, Paper.from_bytes(sittings.read_paper(db, sitting_id))
+
+
 def _own_sitting(
-    site: ThisSite, form: Form, now: Arrival, visitor: Student, quiz: ThisQuiz, sitting_id: int
+    site: ThisSite, form: Form, now: Arrival, visitor: Student, quiz: ThisQuiz, sitting_id: RowId
 ) -> OwnSitting:
     """The form is read before the time is, so that holding a connection open gains nothing."""
     with site.book.reading() as db:
-        [access] = site.classroom.access_of(db, visitor.account, [quiz], now)
-        for sitting in own_sittings(db, access):
-            if sitting.id == sitting_id:
-                return OwnSitting(
-                    access, sitting, Paper.from_bytes(sittings.read_paper(db, sitting_id))
-                )
-    raise HTTPException(404)
+        stamp, sitting = clock_stamp(db), sittings.read_sitting(db, sitting_id)
+    if not sitting:
+        raise HTTPException(404)
+    access, paper = _remembered(site.classroom, visitor.account, quiz.id, sitting_id, stamp)
+    return OwnSitting(replace(access, now=now), sitting, paper)
 
 
 ThisSitting = Annotated[OwnSitting, Depends(_own_sitting)]

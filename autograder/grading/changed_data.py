@@ -35,5 +35,6 @@ def data_changed_before(suite: Suite, program: Program, question: str) -> list[s
         for each in written
         if each.kind == "other"
     )
-    shares_draws = bool(RANDOM & used) and any(may_draw)
+    is_seeded = any("seed" in step.statement.uses for step in above)
+    shares_draws = is_seeded and bool(RANDOM & used) and any(may_draw)
     return sorted(filter(is_changed, given & used)) + [GLOBAL_GENERATORS] * shares_draws

@@ -89,6 +89,9 @@ def _tree(text: str) -> tuple[ast.Module, str]:
         # A script's block is parsed again and again until its brackets close.
         if len(text) > MAX_MAGIC_CHARACTERS and _is_unfinished(error):
             raise
+        # Code that is copied from a web page or an email brings these with it.
+        if "U+00A0" in error.msg:
+            return _tree(text.replace("\N{NO-BREAK SPACE}", " "))
     with contextlib.suppress(SyntaxError, ValueError):
         text = in_older_syntax(text)
         return ast.parse(text), text

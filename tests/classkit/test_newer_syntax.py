@@ -62,3 +62,8 @@ def test_any_text_is_parsed_or_refused_and_older_code_means_the_same(text):
     except SyntaxError:
         return
     assert ast.dump(ast.parse(in_older_syntax(text))) == before
+
+
+def test_code_that_was_pasted_with_no_break_spaces_is_read():
+    pasted = parse("import\u00a0math\ndef f(x):\n\u00a0\u00a0return x")
+    assert [each.text for each in pasted.statements] == ["import math", "def f(x):\n  return x"]

@@ -43,7 +43,7 @@ def test_from_handout_to_feedback(server):
 
     assert "logistic.ipynb" in handout.namelist()
     assert sha256(work).hexdigest() in words(first)
-    assert "Answers found: 10 of 11." in words(first) and "predict: not found" in words(first)
+    assert "Answers found: 11 of 12." in words(first) and "predict: not found" in words(first)
     assert f"{WRONG_SCORE:g} of 100, provisional" in words(first)
     assert "Auto-graded 90 of 90" in words(second)
     assert "Since attempt 1 Betterpredict: 0 → 8" in words(second)

@@ -30,6 +30,9 @@ from classkit.public import PublicChecks
 from classkit.report import Report
 from classkit.selfcheck import judge
 
+# The stubs' annotations need these, although no answer does.
+IMPORTS = "import matplotlib.pyplot as plt, pandas as pd"
+
 
 class Bench:
     def __init__(self, grader: Grader, assignment: str, listed: bool) -> None:
@@ -89,7 +92,7 @@ def course_answers(folder: Path, listed: bool, verbose: bool) -> None:
             for kind, name, slug, label, code in BLOCK.findall(path.read_text()):
                 graded = bench.count(name, code, counts[kind])
                 given = [s.statement.text for s in grader.suite(path.stem).reference.program.steps]
-                report, seconds = checked(bench.public, name, [*given, code])
+                report, seconds = checked(bench.public, name, [IMPORTS, *given, code])
                 times["check()"].append(seconds)
                 counts[kind]["get a line in check()"] += bool(report.listing)
                 if verbose and (kind == "wrong" or graded.repair):

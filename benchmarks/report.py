@@ -18,7 +18,7 @@ from autograder.gradebook.attempts import record
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.results import save_results
 from autograder.grading.pool import GraderPool
-from autograder.grading.result import Result
+from autograder.grading.result import HandAnswer, Result
 from autograder.intake.submission import File, Origin, Submission
 
 ASSIGNMENT = COURSE.assignment("logistic")
@@ -51,7 +51,8 @@ def fill(out: Path, size: int, graded: list[tuple[dict[str, str], Result]]) -> N
             author = number - size + COPIES if number >= size - COPIES else number
             work = submission(f"s{number}", answers, author)
             record(db, ASSIGNMENT.id, [(work, Origin())])
-            result = msgspec.structs.replace(result, written=essay(author))
+            written = {"written": HandAnswer(essay(author), str(author))}
+            result = msgspec.structs.replace(result, by_hand=written)
             save_results(db, "", [(number + 1, result)])
 
 

@@ -333,10 +333,12 @@ def test_classifier_posteriors(student, reference, rng):
 def test_classifier_predictions(student, reference, rng):
     """`predict` gives the most probable class, and no method changes its arguments"""
     X, y, new = labelled(rng, [0, 1, 2], d=3)
-    # Somewhere between two classes, it is the priors that decide.
-    between = np.linspace(X[y == 0].mean(axis=0), X[y == 1].mean(axis=0), 100)
-    new = np.vstack([new, between, np.linspace(X.min(axis=0), X.max(axis=0), 100)])
-    compare(fitted(student, X, y).predict, fitted(reference, X, y).predict, new)
+    right = fitted(reference, X, y)
+    # Among many points, find some at which it is the priors that decide.
+    many = X[rng.integers(len(X), size=1500)] + rng.normal(size=(1500, 3))
+    posteriors = right.predict_proba(many)
+    by_priors = many[posteriors.argmax(axis=1) != (posteriors / np.bincount(y)).argmax(axis=1)]
+    compare(fitted(student, X, y).predict, right.predict, np.vstack([new, by_priors[:20]]))
 
 
 @pytest.mark.question("GaussianClassifier", weight=2)

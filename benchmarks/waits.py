@@ -12,6 +12,7 @@ from common import AUTOGRADER, COURSE, time_grading, timed, write_class
 from jupyter_client.manager import start_new_kernel
 
 from autograder.demo.notebooks import Writer, as_bytes
+from classkit.public import read_public_checks
 
 SIZE = 300
 LOGISTIC = COURSE.assignment("logistic")
@@ -44,7 +45,7 @@ def commands(folder: Path) -> Iterator[tuple[str, float]]:
 
 
 def self_checks() -> Iterator[tuple[str, float]]:
-    """In a real kernel: every question's check, on a right answer and on an unknown wrong one."""
+    """In a real kernel, on a right and an unknown wrong answer to each function and formula."""
     manager, kernel = start_new_kernel(cwd=str(COURSE.kit.parent))
 
     def run(code: str) -> float:
@@ -58,7 +59,9 @@ def self_checks() -> Iterator[tuple[str, float]]:
     for assignment in COURSE.notebook_assignments():
         solutions = Writer(assignment).solutions
         run(f"import numpy as np\nfrom classkit import check\nASSIGNMENT = {assignment.id!r}")
-        for name, code in solutions.items():
+        run("import matplotlib.pyplot as plt, pandas as pd")
+        questions = read_public_checks(assignment.public_checks).questions
+        for name, code in ((n, c) for n, c in solutions.items() if questions[n].cases):
             wrong = f"def {name}(*args, right={name}): return np.ravel(right(*args)[0]) ** 3"
             for answer in (code, wrong if f"def {name}(" in code else f"{name} += '+ 1/7'", code):
                 run(answer)

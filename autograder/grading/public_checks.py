@@ -18,8 +18,8 @@ from autograder.course.layout import Assignment
 from autograder.course.samples import Sample, mistakes
 from autograder.course.solution import read_source
 from autograder.errors import CourseError
-from autograder.grading.collecting import Collected
 from autograder.grading.public_cases import fill_cases, outcomes_on_cases
+from autograder.grading.recording import Collected
 from autograder.grading.session import Session
 from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox, Terms

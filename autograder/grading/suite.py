@@ -10,8 +10,9 @@ from autograder.course.solution import Solution
 from autograder.course.working_folder import WorkingFolder
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.choosing import Expected, read_handout
-from autograder.grading.collecting import collect_checks, functions_among
+from autograder.grading.collecting import collect_checks
 from autograder.grading.public_checks import Builder
+from autograder.grading.recording import functions_among
 from autograder.grading.reference_stand_in import ReferenceStandIn
 from autograder.grading.session import FromTheStart, Session
 from autograder.sandbox import wire

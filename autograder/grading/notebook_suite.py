@@ -7,7 +7,7 @@ from autograder.grading.by_hand import answers_by_hand
 from autograder.grading.choosing import choose_work
 from autograder.grading.explaining import results_of
 from autograder.grading.holding import with_holds
-from autograder.grading.result import Basis, QuestionResult, Result, few_notes
+from autograder.grading.result import Basis, QuestionResult, Result, few_notes, graded
 from autograder.grading.reuse import Reuse, digests_of_checks
 from autograder.grading.scoring import Scorer
 from autograder.grading.solution_proof import prove
@@ -40,13 +40,10 @@ class NotebookSuite:
         is_blank = all(answer.key == "" for answer in by_hand.answers.values())
         if is_blank and all(question.status == "missing" for question in questions):
             attention.append(f"{work.file} holds no answers. Is it the blank handout?")
-        return Result(
-            student=submission.student,
-            assignment=assignment.id,
-            status="graded",
-            score=round(sum(question.score for question in questions), 6),
-            max_score=assignment.max_score,
-            questions=questions,
+        return graded(
+            assignment,
+            submission,
+            questions,
             file=work.file,
             notes=few_notes(work.program.notes + basis.notes) + by_hand.notes,
             attention=attention,

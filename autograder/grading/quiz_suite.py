@@ -12,7 +12,7 @@ from autograder.course.quiz.questions import Choice, Numeric, Question
 from autograder.course.quiz.templates import Quiz, load_quiz
 from autograder.course.quiz.typed import MAX_TYPED
 from autograder.errors import CourseError
-from autograder.grading.result import QuestionResult, Result, Shown, ungraded
+from autograder.grading.result import QuestionResult, Result, Shown, graded, ungraded
 from autograder.intake.cells import spoilt_by_spreadsheet
 from autograder.intake.submission import File, Submission
 from classkit.formula import FormulaError
@@ -89,13 +89,10 @@ class QuizSuite:
                 hold = NOT_ASKED.format(name) if points else ""
                 text = as_text(report)
                 results.append(QuestionResult(name, "held", 0, points, [], text, report, hold=hold))
-        return Result(
-            student=submission.student,
-            assignment=quiz.id,
-            status="graded",
-            score=round(sum(result.score for result in results), 6),
-            max_score=self.assignment.max_score,
-            questions=results,
+        return graded(
+            self.assignment,
+            submission,
+            results,
             attention=attention + [result.hold for result in results if result.hold],
         )
 

@@ -1,6 +1,6 @@
 """What grading one submission gives. Its JSON is a public format."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -114,6 +114,24 @@ class Result(Struct, frozen=True):
 def few_notes(notes: list[str]) -> list[str]:
     rest = len(notes) - MOST_NOTES
     return notes[:MOST_NOTES] + [f"{rest} more statements were skipped."] * (rest > 0)
+
+
+def graded(
+    assignment: Assignment,
+    submission: Submission,
+    questions: list[QuestionResult],
+    **details: Any,
+) -> Result:
+    """`details` are the other fields that this kind of assignment fills."""
+    return Result(
+        student=submission.student,
+        assignment=assignment.id,
+        status="graded",
+        score=round(sum(question.score for question in questions), 6),
+        max_score=assignment.max_score,
+        questions=questions,
+        **details,
+    )
 
 
 def ungraded(

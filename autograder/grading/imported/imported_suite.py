@@ -20,7 +20,14 @@ from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun, R
 from autograder.grading.imported.planning import plan
 from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, cells_of
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
-from autograder.grading.result import MOST_CODE_KEPT, HandAnswer, QuestionResult, Result, few_notes
+from autograder.grading.result import (
+    MOST_CODE_KEPT,
+    HandAnswer,
+    QuestionResult,
+    Result,
+    few_notes,
+    graded,
+)
 from autograder.intake.submission import Submission
 from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox, Terms
@@ -134,13 +141,10 @@ class ImportedSuite:
             by_hand[name] = HandAnswer(answer.text, key)
         if not work.scripts and not any(own.answers for own in work.sheets.values()):
             attention.append(f"{work.first.file} holds no answers. Is it the blank handout?")
-        return Result(
-            student=submission.student,
-            assignment=assignment.id,
-            status="graded",
-            score=round(sum(question.score for question in questions), 6),
-            max_score=assignment.max_score,
-            questions=questions,
+        return graded(
+            assignment,
+            submission,
+            questions,
             file=work.first.file,
             notes=few_notes(notes),
             attention=attention,

@@ -37,6 +37,8 @@ class Batch:
     waiting: "list[Move]" = field(default_factory=list)
     applied: bool = True
     grades: "list[Grade]" = field(default_factory=list)
+    # The accounts of those who are taking the quiz now.
+    sitting: set[str] = field(default_factory=set)
 
 
 def grade_batch(
@@ -83,6 +85,7 @@ def grade_batch(
         from autograder.gradebook.database import Gradebook
         from autograder.gradebook.location import remember_course
         from autograder.gradebook.results import failed_regrades
+        from autograder.gradebook.sittings import accounts_in_mid_quiz
         from autograder.grading.fingerprint import fingerprint
         from autograder.reports.views import refresh_views, views_meanwhile
 
@@ -100,6 +103,7 @@ def grade_batch(
             batch.notes.append(MISPLACED.format(assignment.id))
         with book.reading() as db:
             failed = failed_regrades(db, assignment.id, checks)
+            batch.sitting = accounts_in_mid_quiz(db, assignment.id)
         batch.notes += [f"{student}: {FAILED_REGRADE}" for student in failed]
         moves.propose(book, course, assignment, checks)
         term = moves.review(book, course, by=by, cause="grading").term

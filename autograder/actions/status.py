@@ -11,16 +11,17 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.differences import differences
 from autograder.gradebook.grades import Grade, Term
 from autograder.gradebook.moves import waiting_moves
+from autograder.gradebook.quiz_access import TAKING_IT, phase_now, state_of
 from autograder.gradebook.regrade_requests import open_requests
 from autograder.gradebook.seen_totals import in_short
-from autograder.gradebook.sittings import accounts_in_mid_quiz
+from autograder.gradebook.sittings import accounts_in_mid_quiz, was_started
 from autograder.grading.fingerprint import fingerprint
 from autograder.words import count
 
 # What a student is listed under, and the advice that they share with the others there.
 Finding = tuple[str, str]
 # These are worth knowing, and no command makes them go away.
-NOTES = ("missing", "taking it now", "note")
+NOTES = ("missing", TAKING_IT, "note")
 
 
 @dataclass
@@ -52,12 +53,18 @@ def term_status(
             open_requests(db),
         )
         sitting = {id: accounts_in_mid_quiz(db, id) for id in term}
+        online = (course.assignment(id) for id in term if was_started(db, id))
+        unshown = [each.id for each in online if phase_now(db, course, each).awaits_release]
+    for id in unshown:
+        advice = f"If nobody else is to take it, run `autograder lms release {id}`."
+        takers = [grade.student for grade in term[id] if grade.attempt]
+        found[id]["not shown the right answers", advice] = takers
     for assignment in course.assignments(only):
         if assignment.id in begun or sitting[assignment.id]:
-            checks, now = fingerprint(course, assignment), sitting[assignment.id]
+            checks = fingerprint(course, assignment)
             for grade in term[assignment.id]:
-                is_sitting = now and not now.isdisjoint(grade.record.accounts)
-                for finding in _findings(grade, assignment, checks, bool(is_sitting)):
+                is_sitting = state_of(grade, sitting[assignment.id]) == TAKING_IT
+                for finding in _findings(grade, assignment, checks, is_sitting):
                     found[assignment.id][finding].append(grade.student)
     held = [id for id, grades in term.items() if any(grade.waits for grade in grades)]
     for move in waiting_moves(book, course, held) if held else ():
@@ -77,16 +84,17 @@ def term_status(
     for id in only or dict.fromkeys([*term, *sorted(begun), *found]):
         items = [StatusItem(*finding, students) for finding, students in found[id].items()]
         items.sort(key=lambda item: (not item.needs_person, item.label))
-        sections.append(AssignmentStatus(id, _summary(term.get(id), id in begun), items))
+        summary = _summary(term.get(id), id in begun, sitting.get(id, set()))
+        sections.append(AssignmentStatus(id, summary, items))
     return sections
 
 
-def _summary(grades: list[Grade] | None, has_work: bool) -> str:
+def _summary(grades: list[Grade] | None, has_work: bool, sitting: set[str]) -> str:
     if grades is None:
         return "no longer in course.yml. Its work stays on record."
-    if not has_work:
+    if not (has_work or sitting):
         return "nothing handed in."
-    statuses = Counter(grade.status.replace("_", " ") for grade in grades)
+    statuses = Counter(state_of(grade, sitting) for grade in grades)
     return ", ".join(f"{number:,} {status}" for status, number in statuses.most_common()) + "."
 
 
@@ -101,7 +109,7 @@ def _findings(
         return
     kept, regrade = record.kept, f"Run `autograder regrade {id}`."
     if is_sitting:
-        yield "taking it now", ""
+        yield TAKING_IT, ""
     elif not kept:
         yield "missing", ""
     elif any(attempt.status in (None, "grader_error") for attempt in kept):

@@ -145,13 +145,15 @@ def _is_covered(move: "Move", waiting: "Move | None") -> bool:
 
 def summarise(batch: "Batch", assignment: "Assignment", out: Path) -> None:
     from autograder.gradebook.next_steps import lms_name
+    from autograder.gradebook.quiz_access import state_of
     from autograder.words import count
 
     for source, number in batch.found.items():
         kind = "" if source == "files" else f" from {lms_name(source)}"
         kind = " on paper" if source == PAPER else kind
         say(f"Read {count(number, 'submission')}{kind}.")
-    statuses = Counter(grade.status.replace("_", " ") for grade in batch.grades)
+    states = [state_of(grade, batch.sitting) for grade in batch.grades]
+    statuses = Counter(states)
     scores = [grade.automatic for grade in batch.grades if grade.automatic is not None]
     mean = f" Mean {sum(scores) / len(scores):.1f} of {assignment.max_score:g}." if scores else ""
     say(f"Graded {batch.graded:,} now." if batch.graded else "Nothing new to grade.")
@@ -163,7 +165,8 @@ def summarise(batch: "Batch", assignment: "Assignment", out: Path) -> None:
         for line in grade.holds + grade.attention
         if line != grade.waits
     ]
-    cases += [(g.student, "Nothing handed in.") for g in batch.grades if g.status == "missing"]
+    missing = (g for g, state in zip(batch.grades, states, strict=True) if state == "missing")
+    cases += [(grade.student, "Nothing handed in.") for grade in missing]
     say_cases("Needs your attention:", ((who, with_out(s, out)) for who, s in cases), MAX_NAMES)
     if batch.notes:
         say("\n" + "\n".join(batch.notes))

@@ -147,11 +147,12 @@ def release(
     out: OutOption = DEFAULT_OUT,
     course: CourseOption = None,
 ) -> None:
-    """Let students and the LMS have the results, under `show_results: after_release`."""
+    """Show the results under `show_results: after_release`, and a quiz's right answers."""
     from autograder.gradebook.student_access import set_released
 
     with opened(out, course) as (book, loaded):
-        if (rule := loaded.assignment(assignment).settings.show_results) != "after_release":
+        rules = loaded.assignment(assignment).settings
+        if (rule := rules.show_results) != "after_release" and not rules.quiz:
             raise UserError(
                 f"{assignment} has `show_results: {rule}`, so it waits for no release. "
                 "To change that, edit course.yml."
@@ -159,5 +160,6 @@ def release(
         with book.writing() as db:
             set_released(db, assignment, not withdraw)
         found = read_differences(book, loaded, [assignment])
-    say(f"The results of {assignment} are {'hidden' if withdraw else 'released'}.")
+    what = "results" if rule == "after_release" else "right answers"
+    say(f"The {what} of {assignment} are {'hidden' if withdraw else 'released'}.")
     say_differences(found, out, MAX_NAMES)

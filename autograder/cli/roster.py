@@ -142,11 +142,14 @@ def show(
     course: CourseOption = None,
 ) -> None:
     """List the roster, or who is missing or unmatched for an assignment."""
+    from autograder.gradebook.quiz_access import state_of
     from autograder.gradebook.roster import Roster
+    from autograder.gradebook.sittings import accounts_in_mid_quiz
 
     with looked_at(out, course) as (book, loaded, term), book.reading() as db:
         people = Roster(db, assignment or "").people.values()
         grades = term[loaded.assignment(assignment).id] if assignment else []
+        sitting = accounts_in_mid_quiz(db, assignment or "")
     if not people:
         say("The roster is empty. Fill it with `autograder roster add FILE`.")
     elif assignment is None:
@@ -155,7 +158,7 @@ def show(
             notes = person.group and f"group={person.group}", "dropped" * person.dropped
             say("  ".join(filter(None, [person.name, *ids, *notes])))
     else:
-        missing = [(g.student, g.name) for g in grades if g.status == "missing"]
+        missing = [(g.student, g.name) for g in grades if state_of(g, sitting) == "missing"]
         unmatched = [(g.student, g.name) for g in grades if g.attempt and not g.record.person]
         say(f"{len(missing)} missing, {len(unmatched)} unmatched.")
         for heading, cases in ("Nothing handed in:", missing), ("Not on the roster:", unmatched):

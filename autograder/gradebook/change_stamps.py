@@ -114,6 +114,7 @@ def status_stamp(db: Connection) -> Stamp:
         *_one(db, select(func.count(), func.count(asked.reply))),
         *_one(db, select(func.max(sent.id), func.sum(func.length(sent.accepted)))),
         *_one(db, select(func.max(quiz.sittings.c.id))),
+        *clock_stamp(db),
         frozenset(db.scalars(select(server.releases.c.assignment))),
     )
 

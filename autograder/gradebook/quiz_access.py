@@ -10,14 +10,22 @@ from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.accounts import WEB
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.grades import Grade
 from autograder.gradebook.lateness import late_from
 from autograder.gradebook.openings import Opening, is_launched, launched_by, read_openings
 from autograder.gradebook.schema.record import aliases, decisions
-from autograder.gradebook.sittings import Sitting, is_anyone_sitting, last_start, sittings_of
-from autograder.gradebook.student_access import StudentAccess
+from autograder.gradebook.sittings import (
+    Sitting,
+    is_anyone_sitting,
+    last_deadline_given,
+    sittings_of,
+    was_started,
+)
+from autograder.gradebook.student_access import StudentAccess, released
 
 # For an answer that was typed in time, and is still on its way.
 GRACE = timedelta(seconds=5)
+TAKING_IT = "taking it now"
 
 
 @dataclass(frozen=True)
@@ -26,25 +34,30 @@ class QuizPhase:
 
     # Somebody may be taking it now.
     is_being_given: bool
-    # Nobody is taking it, and nobody can start unless the staff change something.
+    # Students may see the right answers. A leak cannot be undone, so a mere pause is not enough.
     is_over: bool
-    # Somebody started after the last deadline, so that was moved back, perhaps by a typing slip.
-    doubts_deadline: bool = False
+    # Nobody can take it, but the right answers wait for an instructor's word.
+    awaits_release: bool = False
 
 
-def _last_deadline(db: Connection, course: Course, assignment: Assignment) -> datetime | None:
-    """Anybody's. None if it never stops being taken."""
-    if not assignment.settings.due or course.settings.late.charged_by:
-        return None
+def _deadlines(db: Connection, course: Course, assignment: Assignment) -> dict[datetime, bool]:
+    """Each first late moment in force, and whether it was still to come when it was given.
+
+    Empty if the quiz never stops being taken.
+    """
+    settings = course.settings
+    if not assignment.settings.due or settings.late.charged_by:
+        return {}
     made, alias = decisions.c, aliases.c
     query = (
-        select(made.person_id, alias.person_id.label("owner"), made.student, made.moment)
+        select(decisions, alias.person_id.label("owner"))
         .outerjoin(aliases, (alias.kind == WEB) & (alias.value == made.student))
         .where(made.assignment == assignment.id, made.kind == "extension")
     )
     rows = db.execute(query.order_by(made.id))
-    newest = {row.person_id or row.owner or row.student: row.moment for row in rows}
-    return max([course.settings.local(assignment.settings.due), *filter(None, newest.values())])
+    newest = {row.person_id or row.owner or row.student: row for row in rows}.values()
+    extensions = {late_from(settings, r.moment): r.made_at < r.moment for r in newest if r.moment}
+    return extensions | {late_from(settings, assignment.settings.due): True}
 
 
 def read_phase(
@@ -52,16 +65,23 @@ def read_phase(
 ) -> QuizPhase:
     if is_anyone_sitting(db, assignment.id):
         return QuizPhase(True, False)
-    settings, opens = course.settings, assignment.settings.opens
-    is_coming = opens and settings.local(opens) > now
-    is_closed = opening.author and not (opening.is_open or is_coming)
-    last = _last_deadline(db, course, assignment)
-    has_passed = bool(last and now >= late_from(settings, last))
-    started = last_start(db, assignment.id) if has_passed else None
-    doubts = bool(last and started and started >= late_from(settings, last))
-    if is_closed or (has_passed and not doubts):
-        return QuizPhase(False, True)
-    return QuizPhase(opening.admits(is_launched(db, assignment.id)), False, doubts)
+    deadlines = _deadlines(db, course, assignment)
+    has_passed = bool(deadlines) and now >= max(deadlines)
+    if not has_passed and opening.admits(is_launched(db, assignment.id)):
+        return QuizPhase(True, False)
+    # A deadline that students started under is no typing slip. One set since then may be.
+    is_sure = (
+        has_passed
+        and all(deadlines.values())
+        and last_deadline_given(db, assignment.id) in deadlines
+    )
+    is_over = is_sure or assignment.id in released(db)
+    return QuizPhase(False, is_over, awaits_release=not is_over)
+
+
+def phase_now(db: Connection, course: Course, assignment: Assignment) -> QuizPhase:
+    opening = read_openings(db, course, now := datetime.now(UTC))[assignment.id]
+    return read_phase(db, course, assignment, opening, now)
 
 
 def refuse_feedback_while_given(book: Gradebook, course: Course, assignment: Assignment) -> None:
@@ -69,13 +89,23 @@ def refuse_feedback_while_given(book: Gradebook, course: Course, assignment: Ass
     if not assignment.settings.quiz:
         return
     with book.reading() as db:
-        opening = read_openings(db, course, now := datetime.now(UTC))[assignment.id]
-        phase = read_phase(db, course, assignment, opening, now)
+        phase, is_online = phase_now(db, course, assignment), was_started(db, assignment.id)
     if phase.is_being_given:
         raise UserError(
             f"Students can still take {assignment.id} on the site, and its feedback holds the "
             "right answers, so nothing was sent. Wait until it is over, or close it on its page."
         )
+    if is_online and phase.awaits_release:
+        raise UserError(
+            f"The feedback on {assignment.id} holds the right answers, so nothing was sent. "
+            f"If nobody else is to take it, run `autograder lms release {assignment.id}`."
+        )
+
+
+def state_of(grade: Grade, sitting: set[str]) -> str:
+    """A grade's status in words. `sitting` holds the accounts of those who are in mid-quiz."""
+    is_sitting = sitting and not sitting.isdisjoint(grade.record.accounts)
+    return TAKING_IT if is_sitting else grade.status.replace("_", " ")
 
 
 def deadline_for(access: StudentAccess, started_at: datetime) -> datetime | None:

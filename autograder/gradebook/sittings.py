@@ -1,7 +1,7 @@
 """A sitting is one student's go at a quiz on the server: their paper, and their answers so far."""
 
 from collections.abc import Collection, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
@@ -16,7 +16,7 @@ class Sitting(NamedTuple):
     assignment: str
     student: str
     started_at: datetime
-    # The class's time limit and the student's deadline when it was started.
+    # The class's time limit and the student's deadline when it was started, plus any outage since.
     minutes: float | None
     deadline: datetime | None
     # None until it is handed in.
@@ -58,10 +58,21 @@ def read_sitting(db: Connection, sitting_id: int) -> Sitting | None:
     return Sitting(*row) if row else None
 
 
-def last_start(db: Connection, assignment: str) -> datetime | None:
-    query = select(func.max(column.started_at)).where(column.assignment == assignment)
-    last: datetime | None = db.scalar(query)
+def was_started(db: Connection, assignment: str) -> bool:
+    return db.scalar(select(column.id).where(column.assignment == assignment).limit(1)) is not None
+
+
+def last_deadline_given(db: Connection, assignment: str) -> datetime | None:
+    """The one under which the last student started."""
+    query = select(column.deadline).where(column.assignment == assignment)
+    last: datetime | None = db.scalar(query.order_by(column.id.desc()).limit(1))
     return last
+
+
+def lengthen(db: Connection, sitting: Sitting, span: timedelta) -> None:
+    minutes = sitting.minutes and sitting.minutes + span / timedelta(minutes=1)
+    own = sittings.update().where(column.id == sitting.id)
+    db.execute(own.values(minutes=minutes, deadline=sitting.deadline and sitting.deadline + span))
 
 
 def add_sitting(db: Connection, new: Sitting, paper: bytes) -> int:

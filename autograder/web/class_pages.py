@@ -10,7 +10,7 @@ from markupsafe import Markup
 from autograder.course.quiz.templates import load_quiz
 from autograder.gradebook.lms_courses import read_columns, read_courses
 from autograder.gradebook.openings import read_openings, set_opening
-from autograder.gradebook.quiz_access import read_phase
+from autograder.gradebook.quiz_access import phase_now
 from autograder.gradebook.sittings import accounts_in_mid_quiz, who_saw_answers
 from autograder.gradebook.student_access import released, set_released
 from autograder.reports.csv_tables import grades_table
@@ -39,7 +39,7 @@ def class_page(
     with site.book.reading() as db:
         shown = assignment.id in released(db)
         opening = read_openings(db, site.course, datetime.now(UTC))[assignment.id]
-        phase = quiz and read_phase(db, site.course, assignment, opening, datetime.now(UTC))
+        phase = quiz and phase_now(db, site.course, assignment)
         sitting = accounts_in_mid_quiz(db, assignment.id)
         saw_answers = len(who_saw_answers(db, assignment.id))
         columns, courses = read_columns(db, assignment.id), read_courses(db)
@@ -98,6 +98,13 @@ def open_or_close(
     is_open = {"yes": True, "no": False}.get(form.get("open", ""))
     with site.book.writing() as db:
         set_opening(db, assignment.id, is_open, visitor.name)
+        # Whoever takes it now must not find its answers shown by the next Close.
+        if (
+            is_open
+            and assignment.settings.quiz
+            and assignment.settings.show_results != "after_release"
+        ):
+            set_released(db, assignment.id, False)
     return redirect(request, f"/staff/assignments/{assignment.id}")
 
 

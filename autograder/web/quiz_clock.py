@@ -8,10 +8,14 @@ from autograder.actions import sit_quiz
 from autograder.actions.sit_quiz import TypedAnswer
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.openings import read_openings
-from autograder.gradebook.sittings import Sitting, read_sitting, running_sittings
+from autograder.gradebook.quiz_access import GRACE
+from autograder.gradebook.sittings import Sitting, lengthen, read_sitting, running_sittings
 from autograder.gradebook.student_access import StudentAccess
 from autograder.web.classroom import Classroom
 from autograder.web.grading_queue import GradingQueue, Job
+
+# In the gradebook's folder. Its date is when the server last ran with a quiz under way.
+LAST_TICK = ".quiz-clock"
 
 
 class Saved(NamedTuple):
@@ -45,6 +49,18 @@ def update_sitting(
     return Saved(sitting._replace(attempt_id=attempt_id), refused)
 
 
+def give_back_outage(room: Classroom) -> None:
+    """At the server's start. Nobody could save an answer while it was down."""
+    if not (tick := room.book.folder / LAST_TICK).exists():
+        return
+    stopped, now = datetime.fromtimestamp(tick.stat().st_mtime, UTC), datetime.now(UTC)
+    with room.book.writing() as db:
+        for sitting in running_sittings(db, room.course.settings.assignments):
+            if (lost := now - max(stopped, sitting.started_at)) > GRACE:
+                lengthen(db, sitting, lost)
+    tick.touch()
+
+
 def collect_overdue(room: Classroom, queue: GradingQueue) -> None:
     course, now = room.course, datetime.now(UTC)
     quizzes = [each.id for each in course.assignments() if each.settings.quiz]
@@ -52,6 +68,8 @@ def collect_overdue(room: Classroom, queue: GradingQueue) -> None:
         return
     with room.book.reading() as db:
         running, openings = running_sittings(db, quizzes), read_openings(db, course, now)
+    if running:
+        (room.book.folder / LAST_TICK).touch()
     for sitting in running:
         is_open = openings[sitting.assignment].admits(has_launched=True)
         if sit_quiz.may_be_out_of_time(course, sitting, is_open, now):

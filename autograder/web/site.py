@@ -25,7 +25,7 @@ from autograder.web.classroom import Classroom
 from autograder.web.course_versions import CourseVersions
 from autograder.web.grading_queue import GradingQueue
 from autograder.web.grading_runs import GradingRuns
-from autograder.web.quiz_clock import collect_overdue
+from autograder.web.quiz_clock import collect_overdue, give_back_outage
 
 POLL_SECONDS = 1
 # Publishing reads the whole class. It rests ten times as long as it ran, to leave room for pages.
@@ -60,6 +60,7 @@ class Site:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Grade, follow the course, publish and deliver meanwhile. The workers end afterwards."""
+        give_back_outage(self.classroom)
         # Two for each worker, so that it has work while a result is being saved.
         tasks: list[Callable[[], None]] = [self.queue.work] * (2 * self.versions.current.pool.jobs)
         steps = self._follow, self._end_quizzes, self._publish, self._deliver

@@ -1,7 +1,9 @@
 """A quiz on the site: its clock, its saved answers, and what it keeps from the browser."""
 
 import json
+import os
 import re
+import time
 from contextlib import ExitStack
 from datetime import timedelta
 from io import BytesIO
@@ -9,12 +11,13 @@ from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
+from typer.testing import CliRunner
 
+from autograder.cli import app
 from autograder.gradebook.attempts import read_attempts
 from autograder.gradebook.schema.server import tokens
-from autograder.gradebook.sittings import read_sitting
 from autograder.web import quiz_pages, sessions
-from autograder.web.quiz_clock import collect_overdue
+from autograder.web.quiz_clock import LAST_TICK, collect_overdue
 from tests.web.harness import due, eventually, hours_from_now, on_both_databases, words
 from tests.web.small_quiz import (
     QUIZ,
@@ -54,6 +57,11 @@ def collected(server):
 
 def close(server):
     server.staff().post(f"{STAFF_QUIZ}/opening", data={"open": "no"})
+
+
+def show_answers(server):
+    staff = server.staff()
+    staff.press(staff.get(STAFF_QUIZ), "Show the answers")
 
 
 def start_again(student):
@@ -123,25 +131,25 @@ def test_time_that_runs_out_hands_in_what_was_saved(server):
     assert "an answer to step that cannot be read" in words(server.ta().get("/staff"))
 
 
-def test_a_restart_keeps_the_quiz_and_collects_one_that_ended_meanwhile(course, book):
-    with quiz_server(course, book) as server:
-        gone, staying = server.student("s1"), server.student("s2")
-        send(gone, start(gone), odds=keys(server)["odds"])
-        let_pass(server, 15)
-        paper = send(staying, start(staying), step="1, 2")
-    let_pass(server, 15)
+def test_a_restart_keeps_the_quiz_and_gives_back_the_time_that_it_was_down(course, book):
+    with quiz_server(course, book, due(1)) as server:
+        student = server.student()
+        paper = send(student, start(student), step="1, 2")
+        collected(server)
+    let_pass(server, 15 + 90)
+    os.utime(book.folder / LAST_TICK, (time.time() - 90 * 60,) * 2)
 
-    with quiz_server(course, book) as server:
-        again = server.client()
-        again.cookies = staying.cookies
-        assert "Read as (1, 2)" in words(again.get(paper.url.path))
-        assert 280 < autosave(again, paper, "odds", "1", "")["secondsLeft"] <= 300
-        ta = server.ta()
-        eventually(lambda: "<b>4</b></td>" in ta.get(STAFF_QUIZ).text)
+    for _ in "12":
+        with quiz_server(course, book, due(-0.75)) as server:
+            again = server.client()
+            again.cookies = student.cookies
+            assert "Read as (1, 2)" in words(again.get(paper.url.path))
+            assert 240 < autosave(again, paper, "odds", "", "")["secondsLeft"] <= 301
 
-    with book.reading() as db:
-        [attempt], sitting = read_attempts(db, "short"), read_sitting(db, 1)
-    assert attempt.submitted_at == sitting.started_at + timedelta(minutes=20)
+    with quiz_server(course, book, due(-0.75)) as server:
+        let_pass(server, 6)
+        [attempt] = collected(server)
+    assert attempt.submitted_at < hours_from_now(-0.7)
 
 
 def test_extra_time_holds_in_mid_quiz_for_that_student_alone(server):
@@ -159,6 +167,15 @@ def test_extra_time_holds_in_mid_quiz_for_that_student_alone(server):
     assert "taking it now: 1" in words(ta.get("/staff"))
     ta.decide("s1", withdraw="yes", **extra)
     assert len(collected(server)) == 2
+
+
+def test_no_command_calls_a_student_in_mid_quiz_missing(server, course):
+    start(server.student("s1")), server.student("s2")
+
+    for command in ("regrade", "short"), ("roster", "show", "short"), ("status",):
+        where = "--course", str(course), "--out", str(server.book.folder)
+        said = CliRunner().invoke(app, [*command, *where], catch_exceptions=False).output
+        assert "1 missing" in said and ("s1" in said) == (command == ("status",))
 
 
 def test_an_edit_can_lengthen_a_running_quiz_and_cannot_shorten_it(server, course):
@@ -252,7 +269,7 @@ def test_a_lost_reply_is_no_clash_and_a_delayed_save_undoes_nothing(server):
 
 
 def test_no_key_reaches_a_browser_while_anyone_can_take_the_quiz(serve, course):
-    server = serve(due(1))
+    server = serve(f"due: {(deadline := hours_from_now(1)).isoformat()}")
     one, two, ta = server.student("s1"), server.student("s2"), server.ta()
     paper, running = start(one), start(two)
     key, news = keys(server)["odds"], one.post(f"{paper.url.path}/answers")
@@ -270,7 +287,7 @@ def test_no_key_reaches_a_browser_while_anyone_can_take_the_quiz(serve, course):
     ta.decide("s2", assignment="short", kind="extension", until=until).raise_for_status()
     send(two, running, "hand in anyway")
     let_pass(server, 120)
-    write_course(course, due(-1))
+    write_course(course, f"due: {(deadline - timedelta(hours=2)).isoformat()}")
     assert is_hidden()
 
     ta.decide("s2", assignment="short", kind="extension", withdraw="yes")
@@ -279,31 +296,52 @@ def test_no_key_reaches_a_browser_while_anyone_can_take_the_quiz(serve, course):
     assert one.get(f"{receipt.url}/0").status_code == 404
 
 
-def test_closing_shows_the_answers_once_the_last_student_is_done(server):
-    one, two = server.student("s1"), server.student("s2")
-    receipt, paper = take(server, one).url, start(two)
+def test_closing_between_two_sections_shows_no_answers(server):
+    one, two, staff = server.student("s1"), server.student("s2"), server.staff()
+    receipt = take(server, one).url
 
     close(server)
     assert "Solve for it" not in one.get(receipt).text
-    send(two, paper, "hand in anyway")
-
+    assert "not shown the right answers: 1" in words(staff.get("/staff"))
+    show_answers(server)
     assert "Solve for it" in one.get(receipt).text
-    reopened = server.staff().post(f"{STAFF_QUIZ}/opening", data={"open": "yes"})
-    assert "right answers have been read by 2 students" in words(reopened)
+
+    reopened = staff.post(f"{STAFF_QUIZ}/opening", data={"open": "yes"})
+    assert "right answers have been read by 1 student" in words(reopened)
+    take(server, two, 2)
+    close(server)
+    assert "Solve for it" not in one.get(receipt).text
 
 
-def test_a_mistyped_deadline_ends_no_quiz_and_shows_no_key(server, course):
+@pytest.mark.parametrize("rules", [(), (due(48),)], ids=["no deadline", "a deadline"])
+@pytest.mark.parametrize("hours", [-24, -1], ids=["before their start", "after it"])
+def test_a_mistyped_deadline_ends_no_quiz_and_shows_no_key(serve, course, rules, hours):
+    server = serve(*rules, quiz="minutes: 200")
     student = server.student()
     paper = start(student)
+    let_pass(server, 120)
 
-    write_course(course, due(-24))
+    write_course(course, due(hours), quiz="minutes: 200")
     server.follow()
 
     assert not collected(server)
     receipt = student.finished(send(student, paper, "hand in", **keys(server)))
-    assert "Solve for it" not in receipt.text and not student.get(PRACTICE).is_success
-    assert "Is it mistyped?" in words(server.ta().get(STAFF_QUIZ))
-    assert collected(server)[0].submitted_at > hours_from_now(-1)
+    assert "Solve for it" not in receipt.text
+    assert "stay hidden until an instructor" in words(server.ta().get(STAFF_QUIZ))
+
+
+def test_a_mistyped_extension_shows_no_key(serve, course):
+    server = serve(f"due: {(deadline := hours_from_now(1)).isoformat()}")
+    student, ta = server.student("s1"), server.ta()
+    server.student("s2")
+    receipt = take(server, student).url
+    let_pass(server, 180)
+    write_course(course, f"due: {(deadline - timedelta(hours=3)).isoformat()}")
+
+    until = hours_from_now(-1).isoformat(timespec="minutes")
+    ta.decide("s2", assignment="short", kind="extension", until=until).raise_for_status()
+
+    assert "Solve for it" not in student.get(receipt).text
 
 
 def test_an_edit_that_fails_a_quizs_proof_is_not_taken_up(server, course):
@@ -325,6 +363,8 @@ def test_no_feedback_goes_to_an_lms_in_a_file_while_the_quiz_is_open(server):
 
     assert "can still take short" in export()
     close(server)
+    assert "nothing was sent" in export()
+    show_answers(server)
     assert "Filled in 1 grade" in export()
 
 

@@ -32,8 +32,8 @@ NO_NAMES = "No feedback is sent: it goes back under the names in the LMS's downl
 DRAFT = "Moodle lists it as a draft that was not submitted. To send it anyway, add --drafts."
 TWO_FEEDBACKS = "Their comment keeps our earlier feedback too, since someone may have added to it."
 ONE_GRADE = (
-    "Their group's grades are not all ready and equal. If it is a group assignment in Canvas, "
-    "set it to grade each student individually, or one member's grade goes to all."
+    "Their group's grades are not all ready and equal, and in a group assignment Canvas gives one "
+    "member's to all. Once Canvas grades each student individually, add --individually."
 )
 
 
@@ -47,6 +47,7 @@ class Choices:
     replace: bool = False
     clear: bool = False
     drafts: bool = False
+    individually: bool = False
 
 
 @dataclass
@@ -113,8 +114,13 @@ def export_grades(
 def _choose_cells(export: Export, choices: Choices) -> dict[int, LmsCell]:
     """What goes in each row that goes back. Everyone else is listed."""
     download, cells = export.download, {}
+    wanted = {row.grade.record: _cell_or_reason(download, row, choices) for row in download.rows}
+    may_spread = download.sheet.lms == "canvas" and not choices.individually
     for row in download.rows:
-        cell = _cell_or_reason(download, row, choices)
+        cell = wanted[row.grade.record]
+        team = {wanted[each] for each in row.grade.record.team if each in wanted} - {EXCUSED}
+        if may_spread and len(team) > 1 and isinstance(cell, LmsCell) and cell != EXCUSED:
+            cell = ONE_GRADE
         if isinstance(cell, str):
             export.left_out.append((row.grade.student, cell))
             continue
@@ -160,13 +166,9 @@ def _is_on_record(row: Row, cell: LmsCell, choices: Choices) -> bool:
 
 
 def _look_twice(download: Download, cells: dict[int, LmsCell]) -> Iterator[tuple[str, str]]:
-    by_record = {row.grade.record: cells.get(row.number) for row in download.rows}
     for row in download.rows:
         if row.number not in cells:
             continue
-        team = {by_record[each] for each in row.grade.record.team if each in by_record} - {EXCUSED}
-        if download.sheet.lms == "canvas" and len(team) > 1:
-            yield row.grade.student, ONE_GRADE
         if [told.how for told in row.history[-2:]] == ["written", "seen"] and not (
             row.history[-2].cell.matches(row.history[-1].cell)
         ):

@@ -40,6 +40,9 @@ def fill(
     drafts: Annotated[
         bool, typer.Option("--drafts", help="Also send the grades of Moodle's unsubmitted drafts.")
     ] = False,
+    individually: Annotated[
+        bool, typer.Option("--individually", help="Canvas grades a group's members individually.")
+    ] = False,
     out: OutOption = DEFAULT_OUT,
     course: CourseOption = None,
 ) -> None:
@@ -52,7 +55,13 @@ def fill(
             f"then run `autograder lms accept {assignment} STUDENT`."
         )
     choices = Choices(
-        column, out_of, "automatic" if automatic_only else "all", replace, clear, drafts
+        column,
+        out_of,
+        "automatic" if automatic_only else "all",
+        replace,
+        clear,
+        drafts,
+        individually,
     )
     with opened(out, course) as (book, loaded):
         export = export_grades(book, loaded, loaded.assignment(assignment), name, file, choices)

@@ -41,7 +41,7 @@ def _choices(form: dict[str, str], lms: str) -> Choices:
     if "clear" in form and lms != "canvas":
         raise UserError(f"{lms.title()}'s file cannot take a grade back. Remove it there.")
     column = form.get("column", "").strip() or None
-    ticked = (name in form for name in ("replace", "clear", "drafts"))
+    ticked = (name in form for name in ("replace", "clear", "drafts", "individually"))
     return Choices(column, out_of, "automatic" if "automatic" in form else "all", *ticked)
 
 

@@ -343,7 +343,9 @@ class Ta:
         is_new = not column.downloads or rng.random() < 0.7
         file = column.download() if is_new else rng.choice(column.downloads)
         options = [option for option in ("--clear", "--replace") if rng.random() < 0.4]
-        self.run("export", "canvas", id, file, *options, may_refuse="No grade is ready")
+        self.run(
+            "export", "canvas", id, file, "--individually", *options, may_refuse="No grade is ready"
+        )
         rows, before = column.exported(id), column.cells()
         numbers = {
             p: text if text == "EX" else float(text) if text else None for p, text in rows.items()

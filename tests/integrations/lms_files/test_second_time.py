@@ -209,6 +209,18 @@ def test_a_missing_maximum_is_named_and_can_be_given(desk):
     assert [row[-1] for row in uploaded(desk, "canvas")[1:]] == ["45", "35"]
 
 
+def test_one_members_grade_never_overwrites_the_groups_in_canvas(desk):
+    desk.set_course(hw="groups: true")
+    desk.roster("name,canvas_user_id,group_name\nAnn A,1,Blue\nBo B,2,Blue\nCy C,3,Red\n")
+    desk.grade({"blue_1_909_hw.ipynb": work(), "red_3_910_hw.ipynb": work(first=20)})
+    override(desk, 2, 50)
+
+    assert "1, 2: Their group's grades" in again(desk, canvas())
+    assert sent(desk) == {"3": "70"}
+    again(desk, canvas(), "--individually")
+    assert sent(desk) == {"1": "90", "2": "50", "3": "70"}
+
+
 @pytest.mark.parametrize("student", [1, 2], ids=["the uploader", "a teammate"])
 def test_a_groups_feedback_holds_no_members_own_grade(desk, student):
     desk.set_course(hw="groups: true")
@@ -217,7 +229,7 @@ def test_a_groups_feedback_holds_no_members_own_grade(desk, student):
         "grade", "hw", write_zip(desk.folder / "d.zip", {"blue_1_909_hw.ipynb": work(first=33)})
     )
     override(desk, student, 21.75)
-    assert "grade each student individually" in again(desk, canvas())
+    again(desk, canvas(), "--individually")
     (text,) = feedback(desk, "canvas").values()
     assert "A hint for 33" in text and "21.75" not in text and "staff set" not in text
 

@@ -58,17 +58,24 @@ def take_extensions(
 def _listed(
     course: Course, assignment: Assignment, sheet: LmsSheet, people: dict[int, int]
 ) -> dict[int, datetime | None]:
-    """By person: the end of their extension, or None if their status shows that they have none."""
+    """By person: the end of their extension, or None if their row shows that they have none.
+
+    Where a user or a group has an override, each row has a due date. A later one is an extension.
+    """
     is_at_stake = course.settings.late.charges or assignment.settings.show_results != "immediately"
+    due = assignment.settings.due and course.settings.local(assignment.settings.due)
     listed = {}
     for number, person in people.items():
-        status = sheet.cell(sheet.table.rows[number], "status")
-        until = read_time(text := extension_in(status), course.settings.zone)
-        if until or (status and not text):
-            listed[person] = until
+        status, own_due = (sheet.cell(sheet.table.rows[number], role) for role in ("status", "due"))
+        extension = extension_in(status)
+        until = read_time(text := extension or own_due, course.settings.zone)
+        if until:
+            listed[person] = until if extension or (due and until > due) else None
+        elif status and not text:
+            listed[person] = None
         elif text and is_at_stake:
             raise UserError(
-                f"{sheet.path}, row {number}: the extension until {text!r} cannot be read with "
-                "certainty. Download the worksheet with Moodle set to English."
+                f"{sheet.path}, row {number}: the extension or due date {text!r} cannot be read "
+                "with certainty. Download the worksheet with Moodle set to English."
             )
     return listed

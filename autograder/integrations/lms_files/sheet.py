@@ -33,6 +33,7 @@ HEADINGS = {
     "maximum": "Maximum grade|Bestwertung|Note maximale|Calificación máxima",
     "submitted": "Last modified (submission)|Zuletzt geändert (Abgabe)"
     "|Dernière modification (travail remis)|Última modificación (entrega)",
+    "due": "Due date|Fälligkeitsdatum|Date de remise|Fecha de entrega",
     "graded": "Last modified (grade)|Zuletzt geändert (Bewertung)",
     "comment": "Feedback comments|Feedback als Kommentar|Feedback par commentaires"
     "|Comentarios de retroalimentación",

@@ -270,6 +270,18 @@ def test_an_extension_that_moodle_removes_ends_once_that_is_approved(desk):
     assert total_after(extended, age=0) == ("61", False)
 
 
+def test_a_moodle_override_of_the_due_date_is_an_extension(desk):
+    desk.set_course(LATE, "due: 2026-03-02")
+    sheet = (
+        "Identifier,Status,Due date,Grade,Maximum grade,Last modified (submission)\n"
+        'Participant 31,Submitted,"Wednesday, 4 March 2026, 11:59 PM",,100,{late}\n'
+        'Participant 32,Submitted,"Monday, 2 March 2026, 11:59 PM",,100,{late}\n'
+    )
+    export(desk, "moodle", MOODLE_WORK, sheet.format(late='"Wednesday, 4 March 2026, 9:15 PM"'))
+    assert [row[3] for row in uploaded(desk, "moodle")[1:]] == ["61", "50"]
+    assert "extension" not in desk.run("history", "hw", 32)
+
+
 def test_an_extension_that_cannot_be_read_is_never_passed_over(desk):
     desk.set_course(LATE, "due: 2026-03-02")
     desk.grade(MOODLE_WORK)

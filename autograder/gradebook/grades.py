@@ -277,7 +277,7 @@ def _hold_unasked(
         if not rows and (migrated := seen.get(f"id:{grade.student}")) and not migrated.rules:
             rows = [migrated]
         grade.seen = row = max(rows, key=lambda row: row.total.points is not None, default=None)
-        if row and (row.waits_for or row.rules != rules):
+        if row and row.rules != rules:
             total = grade.as_total()
             if cause := row.why_held(total, rules):
                 grade.waits = (

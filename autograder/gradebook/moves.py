@@ -1,6 +1,6 @@
 """No total moves unseen: compare each with the one last seen, and hold what nobody asked for."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from autograder.gradebook.grade_inputs import OneStudent
 from autograder.gradebook.grades import Term, read_term
 from autograder.gradebook.schema.record import moves as move_log
 from autograder.gradebook.seen_totals import (
+    NO_RULES,
     SeenTotal,
     Total,
     describe,
@@ -110,9 +111,10 @@ def watching(
 @contextmanager
 def holding_moves(db: Connection, course: Course, what: str) -> Iterator[None]:
     """In a writing transaction: hold each total that moves inside this block for approval."""
-    _review(db, course)
+    term = _review(db, course).term
+    held = {(id, g.record.owners[0]): g.as_total() for id in term for g in term[id] if g.waits}
     yield
-    _review(db, course, waits_for=f"{what} changed")
+    _review(db, course, waits_for=f"{what} changed", held_before=held)
 
 
 def moves_between(before: Term, after: Term) -> list[Move]:
@@ -148,8 +150,10 @@ def _review(
     cause: str = "",
     *,
     waits_for: str = "",
+    held_before: Mapping[tuple[str, str], Total] = {},
     approved: bool = False,
 ) -> Review:
+    """`waits_for` names a change that nobody asked for, and `held_before` the totals before it."""
     term, rules = _with_teammates(db, course, ids, only), rules_of(course.settings)
     moves, undone, log, is_news = [], [], [], False
     for id, grades in term.items():
@@ -157,9 +161,12 @@ def _review(
         for grade in grades:
             old, total = grade.seen or NEVER_SEEN, grade.as_total()
             why = "" if approved else _why_it_waits(old, total, rules, waits_for)
-            row = SeenTotal(
-                grade.record.owners[0], grade.student, old.total if why else total, rules, why
-            )
+            row = SeenTotal(grade.record.owners[0], grade.student, total, rules, why)
+            if why:
+                is_unasked = waits_for and held_before.get((id, old.owner), old.total).differs(
+                    total
+                )
+                row = row._replace(total=old.total, rules=NO_RULES if is_unasked else old.rules)
             if row == old:
                 continue
             changed.append(row)

@@ -20,6 +20,8 @@ AUTOMATIC, PENALTY, SLIP_DAYS = "automatic points", "late penalty", "slip days"
 OVERRIDE = "total override"
 # Ends the rules of a course in which notebooks give points too.
 IMPORTS = "+imports"
+# In the place of the rules, where undoing an edit to them must not lift the hold.
+NO_RULES = "none"
 
 
 class Total(msgspec.Struct, frozen=True):
@@ -58,11 +60,9 @@ class SeenTotal(NamedTuple):
     def why_held(self, total: Total, rules: str) -> str:
         """What moved it to `total`, if that needs approval.
 
-        While the rules stay the same, only a change to the record can move a total.
+        Under the rules that it was approved by, only a change to the record can move a total.
         """
-        if not (
-            self.owner and (self.waits_for or rules != self.rules) and self.total.differs(total)
-        ):
+        if not (self.owner and rules != self.rules and self.total.differs(total)):
             return ""
         is_upgrade = not self.rules.startswith(_code_digest())
         edited = "an imported notebook or course.yml" if rules.endswith(IMPORTS) else "course.yml"
@@ -110,7 +110,7 @@ def _code_digest() -> str:
 def rules_of(settings: Settings) -> str:
     """A digest of all, besides the record, that a total depends on."""
     each = [
-        (name, own.questions, own.by_hand, own.due, own.groups)
+        (name, own.questions, own.by_hand, own.due, own.groups, own.show_results)
         for name, own in settings.assignments.items()
     ]
     policy = settings.time_zone, settings.late, settings.attempt_that_counts

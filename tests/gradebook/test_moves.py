@@ -62,6 +62,25 @@ def test_undoing_the_edit_lifts_the_hold(late):
     assert (held(late), late.column("attention")["bob"]) == (set(), "")
 
 
+def test_undoing_the_edit_lifts_the_hold_although_new_work_came_in(late):
+    late.set_course(LATE, "due: 2026-03-20 23:59")
+    late.grade(at("bob", "03-04-10-00", first=35))
+    late.set_course(LATE, DUE)
+    assert not held(late)
+    assert "bob: 70 -> 65" in late.run("roster", "show")
+    assert "No move waits" in late.run("approve")
+
+
+def test_undoing_the_edit_does_not_approve_what_a_roster_moved_meanwhile(desk):
+    desk.set_course(LATE, f"{DUE}\n    groups: true")
+    desk.roster("id,group\nann,A\nbob,B\n")
+    desk.grade(at("bob", "03-04-09-00") | at("ann", "03-04-10-00", first=10))
+    desk.edit_course("03-02", "03-20")
+    desk.roster("id,group\nann,A\nbob,A\n", "--assignment", "hw")
+    desk.edit_course("03-20", "03-02")
+    assert held(desk) == {"bob"}
+
+
 def test_a_second_edit_is_measured_from_the_approved_total(late):
     for due, total in ("03", 80), ("04", 90):
         late.set_course(LATE, f"due: 2026-03-{due} 23:59")

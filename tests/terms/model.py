@@ -100,6 +100,8 @@ class Model:
         self.decisions, self.marks = [], {}
         # The grade last approved, for each (person, assignment) that an edit or a roster moved.
         self.approved = {}
+        # The rules to which course.yml may return, to lift each of those holds.
+        self.approved_under = {}
 
     @property
     def people(self):
@@ -256,7 +258,14 @@ class Model:
             self.approved.clear()
             self.apply(work for works in self.works.values() for work in works)
 
-    def settle(self, before, unasked=""):
+    def policy(self):
+        each = [
+            (r.due, dict(r.questions), r.written, r.groups, r.after_release)
+            for r in self.rules.values()
+        ]
+        return self.percent, self.most_percent, self.grace, self.slip_days, self.best, each
+
+    def settle(self, before, policy_before, unasked=""):
         """Hold what an edit or a roster moved, and lift the holds whose cause is gone."""
         for id, works in self.works.items():
             for work in works:
@@ -265,11 +274,15 @@ class Model:
         now = self.grades()
         for key, old in before.items():
             if unasked == "edit" or (unasked == "roster" and old.total.points is not None):
-                self.approved.setdefault(key, old)
+                if key not in self.approved:
+                    self.approved[key], self.approved_under[key] = old, policy_before
+            if unasked == "roster" and key in now and now[key].total != old.total:
+                self.approved_under[key] = None
         for key, old in list(self.approved.items()):
             new = now.get(key)
             is_overridden = new and new.override not in (None, old.override)
-            if not new or new.total == old.total or new.excused or is_overridden:
+            is_undone = self.approved_under[key] == self.policy()
+            if not new or new.total == old.total or new.excused or is_overridden or is_undone:
                 del self.approved[key]
 
     def for_lms(self, person, id, out_of, waits_for_marks=True):

@@ -71,7 +71,7 @@ class Term(RuleBasedStateMachine):
     def play(self, action):
         ta, model = self.ta, self.ta.model
         before, ta.said = model.grades(), ""
-        model.settle(before, unasked=action())
+        model.settle(before, model.policy(), unasked=action())
         counts["steps"] += 1
         after = model.grades()
         self.check_moves(before, after, ta.said)

@@ -67,6 +67,8 @@ class Kind:
     advised = (0, 0)
     # Whether a small change to the solution should cost points.
     is_exact = True
+    # Whether a few tries, each with its verdict, are sure to find the answer.
+    has_options = False
 
     def not_an_answer(self, name: str, value: Any) -> str:
         """Why the name's value is no answer of this kind. Empty if it is one."""
@@ -168,6 +170,8 @@ class Value(Kind):
 
 class ChoiceKind(Value):
     """One lettered option or several."""
+
+    has_options = True
 
     def review(self, question: Question, probe: Probe) -> Report:
         value = unpack(probe.value().value)

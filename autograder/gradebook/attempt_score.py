@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.course.layout import Assignment
+from autograder.gradebook.accounts import WEB
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import TOTAL, Decision, Mark, mark_for
 from autograder.gradebook.grade_inputs import GradeInputs
@@ -85,6 +86,23 @@ def is_for(override: Decision, attempt: Attempt | None, record: StudentRecord) -
     return attempt is record.attempts[-1] and attempt.received_at < override.made_at
 
 
+def first_choices(
+    attempt: Attempt, record: StudentRecord, assignment: Assignment
+) -> dict[str, float]:
+    """The scores that stand in the place of this attempt's, for choices that were answered before.
+
+    The site gave its verdict on those answers, so a second one would be a guess.
+    """
+    if assignment.settings.show_results != "immediately" or len(record.attempts) == 1:
+        return {}
+    first: dict[str, float] = {}
+    for each in record.kept:
+        if each.choices and each.scores and each.source == WEB and each.id < attempt.id:
+            first = {question: each.scores[question] for question in each.choices} | first
+    own = attempt.scores or {}
+    return {q: score for q, score in first.items() if own.get(q, score) != score}
+
+
 def score_of(
     attempt: Attempt,
     record: StudentRecord,
@@ -93,7 +111,7 @@ def score_of(
     overrides: dict[str, float],
     slip_days: int,
 ) -> AttemptScore:
-    graded = attempt.scores or {}
+    graded = (attempt.scores or {}) | first_choices(attempt, record, assignment)
     scores = {q: overrides.get(q, graded.get(q, 0)) for q in assignment.points if q in graded}
     by_hand = {
         question: _hand_score(attempt, record, question, out_of, inputs, overrides.get(question))

@@ -45,6 +45,7 @@ class Attempt(msgspec.Struct, frozen=True, array_like=True):
     codes: dict[str, str] | None
     attention: list[str] | None
     holds: dict[str, str] | None
+    choices: list[str] | None
 
     @property
     def attachment(self) -> int | None:

@@ -78,6 +78,14 @@ class Grade:
         return round(sum(points), 6) if is_known else None
 
     @property
+    def first_choices(self) -> list[str]:
+        """The choice questions in which an earlier answer counts, and earns other points."""
+        own = (self.attempt and self.attempt.scores) or {}
+        return [
+            q for q, score in self.scores.items() if q not in self.overrides and score != own[q]
+        ]
+
+    @property
     def total_override(self) -> float | None:
         return self.overrides.get(TOTAL)
 

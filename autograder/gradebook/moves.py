@@ -166,7 +166,8 @@ def _review(
                 is_unasked = waits_for and held_before.get((id, old.owner), old.total).differs(
                     total
                 )
-                row = row._replace(total=old.total, rules=NO_RULES if is_unasked else old.rules)
+                lifted_by = NO_RULES if is_unasked else old.approved_rules
+                row = row._replace(total=old.total, rules=f"{lifted_by} {rules}")
             if row == old:
                 continue
             changed.append(row)

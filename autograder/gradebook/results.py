@@ -55,6 +55,7 @@ def save_results(db: Connection, fingerprint: str, graded: Sequence[tuple[int, R
             "codes": {question.id: digest(question.code)[:12] for question in result.questions},
             "attention": result.attention or (result.notes if result.score is None else []),
             "holds": {each.id: each.hold for each in result.questions if each.hold},
+            "choices": [each.id for each in result.questions if each.names_an_option],
             "body": msgspec.json.encode(result),
         }
         for attempt_id, result in graded

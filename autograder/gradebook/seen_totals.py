@@ -54,15 +54,20 @@ class SeenTotal(NamedTuple):
     owner: str
     student: str
     total: Total
+    # While it waits: those under which `total` was approved, a space, and those last seen.
     rules: str
     waits_for: str
+
+    @property
+    def approved_rules(self) -> str:
+        return self.rules.partition(" ")[0]
 
     def why_held(self, total: Total, rules: str) -> str:
         """What moved it to `total`, if that needs approval.
 
         Under the rules that it was approved by, only a change to the record can move a total.
         """
-        if not (self.owner and rules != self.rules and self.total.differs(total)):
+        if not (self.owner and rules != self.approved_rules and self.total.differs(total)):
             return ""
         is_upgrade = not self.rules.startswith(_code_digest())
         edited = "an imported notebook or course.yml" if rules.endswith(IMPORTS) else "course.yml"

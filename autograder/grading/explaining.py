@@ -178,12 +178,13 @@ def _result(
 ) -> QuestionResult:
     check_run = scorer.check_runs[name]
     points, passed_in_public = suite.assignment.points[name], bool(report.checks)
+    kind = KINDS[suite.public.questions[name].kind]
+    is_in_form = {line.outcome for line in report.checks} == {"passed"}
     if check_run and check_run.share == 1:
         report = Report(name, formula=report.formula)
     report.checks = _check_lines(suite.checks[name], check_run)
     if check_run:
-        is_judged = KINDS[suite.public.questions[name].kind].judges_in_public
-        _add_hidden_facts(report, check_run, passed_in_public and is_judged)
+        _add_hidden_facts(report, check_run, passed_in_public and kind.judges_in_public)
         report.notes += _notes_on_others(suite, program, name, check_run)
     share = check_run.share if check_run else 0.0
     if share < 1 and (blank := scorer.not_stood_in.get(name)):
@@ -204,6 +205,7 @@ def _result(
         code=program.source_of(name)[:MOST_CODE_KEPT],
         behaviour=behaviour if share < 1 else "",
         calls=[each for each in suite.assignment.points if each in reach],
+        names_an_option=kind.has_options and (share == 1 or is_in_form),
     )
 
 

@@ -53,6 +53,8 @@ class QuestionResult(Struct, frozen=True):
     # For the TA, if it is held: what the grader lacked, and what to do.
     hold: str = ""
     shown: Shown | None = None
+    # A notebook's choice that was answered, so that its score tells whether that option is right.
+    names_an_option: bool = False
 
 
 class HandAnswer(Struct, frozen=True):

@@ -18,6 +18,7 @@ def remarks(course: Course, assignment: Assignment, grade: Grade) -> list[str]:
     for question, points in overrides.items():
         if question in assignment.points:
             lines.append(f"The teaching staff set {question} to {points:g} points.")
+    lines += (f"Your first answer to {question} counts." for question in grade.first_choices)
     choice = grade.record.choice
     if choice and grade.attempt and choice.attempt_id == grade.attempt.id:
         lines.append("The teaching staff chose this attempt as the one that counts.")

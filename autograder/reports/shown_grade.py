@@ -10,6 +10,7 @@ from autograder.gradebook.grades import Grade
 from autograder.grading.result import QuestionResult, Result
 
 SET_BY_STAFF = "The teaching staff set these points. The checks gave {:g}."
+FIRST_CHOICE = "Your first answer counts, since you were told its result. This one would earn {:g}."
 
 
 class ShownGrade(NamedTuple):
@@ -46,17 +47,21 @@ def shown_grade(grade: Grade) -> ShownGrade | None:
 
 
 def as_counted(result: Result, grade: Grade) -> Result:
-    """The result of the attempt that counts, with the points that staff set in place of its own."""
-    if result.score is None or not grade.overrides:
+    """The result of the attempt that counts, with the points that count in place of its own."""
+    notes = dict.fromkeys(grade.first_choices, FIRST_CHOICE) | dict.fromkeys(
+        grade.overrides, SET_BY_STAFF
+    )
+    if result.score is None or not notes:
         return result
-    questions = [_overridden(each, grade.overrides.get(each.id)) for each in result.questions]
+    questions = [
+        _with_points(each, grade.scores[each.id], notes[each.id]) if each.id in notes else each
+        for each in result.questions
+    ]
     return replace(result, questions=questions, score=grade.automatic)
 
 
-def _overridden(question: QuestionResult, points: float | None) -> QuestionResult:
-    if points is None:
-        return question
-    notes = [*question.report.notes, SET_BY_STAFF.format(question.score)]
+def _with_points(question: QuestionResult, points: float, note: str) -> QuestionResult:
+    notes = [*question.report.notes, note.format(question.score)]
     report = dataclasses.replace(question.report, notes=notes)
     if points >= question.max_score:
         return replace(question, score=points, status="correct", report=report)

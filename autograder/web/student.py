@@ -22,6 +22,7 @@ from autograder.gradebook.lms_log import person_id_of
 from autograder.gradebook.quiz_access import QuizAccess, read_quiz_access
 from autograder.gradebook.sittings import note_answers_seen
 from autograder.gradebook.student_access import StudentAccess
+from autograder.grading.public_checks import stored_public_checks
 from autograder.reports.quiz_pages import practice_sheet
 from autograder.reports.shown_grade import shown_grade
 from autograder.web import attempt_views, quiz_views
@@ -31,6 +32,7 @@ from autograder.web.grading_queue import Job
 from autograder.web.rendering import download, on_error, page, redirect
 from autograder.web.sessions import Anyone, Student
 from autograder.web.site import Form, Site, ThisAssignment, ThisSite
+from classkit.kinds import KINDS
 
 # How long a receipt waits for its feedback before it is shown without.
 PATIENCE_SECONDS = 2
@@ -81,6 +83,14 @@ def _questions(own: StudentAccess) -> list[str]:
     return [*own.assignment.points, *own.assignment.settings.by_hand]
 
 
+@functools.lru_cache(maxsize=32)
+def _choice_questions(classroom: Classroom, name: str) -> list[str]:
+    assignment = classroom.course.assignment(name)
+    public = stored_public_checks(assignment)
+    questions = public.questions.values() if public else ()
+    return [q.id for q in questions if q.id in assignment.points and KINDS[q.kind].has_options]
+
+
 def _slip_days_left(site: Site, term: list[StudentAccess]) -> int:
     return site.course.settings.late.slip_days - sum(each.grade.slip_days for each in term)
 
@@ -126,6 +136,7 @@ def assignment_page(request: Request, site: ThisSite, visitor: Student, own: Own
         slip_days=_slip_days_left(site, term),
         asked=asked,
         questions=_questions(own),
+        choices=_choice_questions(site.classroom, own.assignment.id),
         max_mb=MAX_UPLOAD_MB,
     )
 

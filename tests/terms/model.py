@@ -273,9 +273,9 @@ class Model:
                     work.regraded = None
         now = self.grades()
         for key, old in before.items():
-            if unasked == "edit" or (unasked == "roster" and old.total.points is not None):
-                if key not in self.approved:
-                    self.approved[key], self.approved_under[key] = old, policy_before
+            is_held = unasked == "edit" or (unasked == "roster" and old.total.points is not None)
+            if is_held and key not in self.approved:
+                self.approved[key], self.approved_under[key] = old, policy_before
             if unasked == "roster" and key in now and now[key].total != old.total:
                 self.approved_under[key] = None
         for key, old in list(self.approved.items()):

@@ -75,6 +75,8 @@ results = Table(
     required("attention", JSON),
     # {question: the line for the TA}, where the grader lacked something that the answer needs.
     Column("holds", JSON),
+    # The choice questions in which it names an option.
+    Column("choices", JSON),
     # The whole Result, in its public JSON format.
     required("body", LargeBinary),
     Index("ix_results_attempt", "attempt_id", "fingerprint"),
@@ -179,7 +181,7 @@ seen = Table(
     required("student", Text),
     # A Total, as JSON.
     required("total", LargeBinary),
-    # A digest of the settings and the arithmetic under which it was last compared.
+    # A digest of the settings and the arithmetic: see `SeenTotal.rules`.
     required("rules", Text),
     # What moved the total since, if nobody asked for that.
     required("waits_for", Text),

@@ -40,6 +40,8 @@ class ScoreSoFar(NamedTuple):
     attempts: int = 0
     score: float = 0
     tests: tuple[Json, ...] = ()
+    # The choice questions whose result has been shown, so that a second answer would be a guess.
+    choices: tuple[str, ...] = ()
 
 
 def score_before(metadata: Json) -> ScoreSoFar:
@@ -52,10 +54,12 @@ def score_before(metadata: Json) -> ScoreSoFar:
     # Gradescope gives the results of the latest submission alone.
     results = earlier[-1].get("results") or {}
     finished = [each for each in earlier if not each.get("autograder_error")]
+    extra = results.get("extra_data") or {}
     return ScoreSoFar(
-        (results.get("extra_data") or {}).get("attempts", len(finished)),
+        extra.get("attempts", len(finished)),
         float(finished[-1].get("score") or 0) if finished else 0,
         tuple(test for test in results.get("tests") or () if test.get("max_score")),
+        tuple(extra.get("choices", ())),
     )
 
 
@@ -91,7 +95,7 @@ def _results(
         "visibility": VISIBILITY[settings.show_results],
         "test_output_format": "html",
         "tests": [about, *so_far.tests],
-        "extra_data": {"attempts": so_far.attempts},
+        "extra_data": {"attempts": so_far.attempts, "choices": so_far.choices},
     }
 
 
@@ -105,9 +109,17 @@ def not_graded(settings: AssignmentSettings, before: ScoreSoFar, why: list[str])
 def graded(settings: AssignmentSettings, before: ScoreSoFar, result: Result) -> Json:
     if result.score is None:
         return not_graded(settings, before, result.notes)
-    now = ScoreSoFar(before.attempts + 1, result.score, tuple(map(_test, result.questions)))
+    first = {test["name"]: test for test in before.tests if test["name"] in before.choices}
+    tests = tuple(first.get(question.id) or _test(question) for question in result.questions)
+    is_shown = settings.show_results == "immediately"
+    choices = tuple(
+        q.id for q in result.questions if is_shown and (q.names_an_option or q.id in first)
+    )
+    score = round(sum(test["score"] for test in tests), 6)
+    now = ScoreSoFar(before.attempts + 1, score, tests, choices)
     written = f"A TA marks the written question, for up to {settings.written:g} more points."
     notes = result.notes + [written] * bool(settings.written)
+    notes += (f"Your first answer to `{name}` counts, and no later one." for name in choices)
     results = _results(settings, now, notes, graded=True)
     if held := [f"`{question.id}`" for question in result.questions if question.hold]:
         note = (

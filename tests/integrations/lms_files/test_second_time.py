@@ -278,7 +278,7 @@ def test_a_moodle_override_of_the_due_date_is_an_extension(desk):
         'Participant 32,Submitted,"Monday, 2 March 2026, 11:59 PM",,100,{late}\n'
     )
     export(desk, "moodle", MOODLE_WORK, sheet.format(late='"Wednesday, 4 March 2026, 9:15 PM"'))
-    assert [row[3] for row in uploaded(desk, "moodle")[1:]] == ["61", "50"]
+    assert [row[3] for row in uploaded(desk, "moodle")[1:]] == ["61", "52"]
     assert "extension" not in desk.run("history", "hw", 32)
 
 

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 RTOL, ATOL = 1e-5, 1e-8
 MOST_ITEMS_OF_AN_ITERATOR = 100_000
+# Larger arrays are compared in parts, which saves memory and ends at the first part that differs.
+MOST_AT_ONCE = 100_000
 # NumPy makes arrays with more, but cannot work on them.
 MOST_DIMENSIONS = 32
 # Two of one of these types match if they are equal, which is quick to see.
@@ -84,7 +86,7 @@ def _inexact(array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype.kind in "biuf":
         return array.astype(float, copy=False)
     if array.dtype.kind == "O":
-        array = np.array([_rounded(item) for item in array.flat], complex).reshape(array.shape)
+        array = np.fromiter(map(_rounded, array.flat), complex, array.size).reshape(array.shape)
     return array if array.imag.any() else array.real.astype(float)
 
 
@@ -97,6 +99,10 @@ def _rounded(number: Any) -> complex:
 
 def numbers(value: Any) -> Floats | None:
     """The value as a float array, or None if it is not a regular block of real numbers."""
+    if is_a(value, "pandas", "DataFrame") and value.size:
+        # One by one, since a column of objects would make objects of all the others' entries.
+        columns = [array for _, each in value.items() if (array := numbers(each)) is not None]
+        return np.column_stack(columns) if len(columns) == value.shape[1] else None
     if (block := _block(value)) is None:
         return None
     array = _inexact(block)
@@ -140,6 +146,9 @@ def close(got: Floats, expected: Floats, rtol: float = RTOL, atol: float = ATOL)
         first = _excess(got.item(0), expected.item(0), rtol)
         if first > atol or (first <= atol and got.size == 1):
             return bool(first <= atol)
+    if got.size > MOST_AT_ONCE and got.shape == expected.shape:
+        halves = (np.array_split(each, 2, np.argmax(got.shape)) for each in (got, expected))
+        return all(close(a, b, rtol, atol) for a, b in zip(*halves, strict=True))
     with np.errstate(all="ignore"):
         near = _excess(got, expected, rtol) <= atol
         return bool(

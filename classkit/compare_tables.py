@@ -41,13 +41,14 @@ def _assert_labels(got: Any, expected: Any, what: str) -> None:
 
 
 def _assert_entries(got: Any, expected: Any, rtol: float, atol: float) -> None:
-    got, expected = (each.reset_index(drop=True) for each in (got, expected))
+    got, expected = (pd.Series(s.array, dtype=s.dtype, copy=False) for s in (got, expected))
     if got.equals(expected):
         return
     missing = expected.isna().to_numpy()
     if (got.isna().to_numpy() != missing).any():
         raise Mismatch("Other entries are missing than expected.")
-    got, expected = got[~missing], expected[~missing]
+    if missing.any():
+        got, expected = got[~missing], expected[~missing]
     if got.dtype.kind == expected.dtype.kind in "Mm":
         # Whatever their units and zones.
         if (got != expected).any():

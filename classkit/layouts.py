@@ -79,6 +79,10 @@ LAYOUTS: list[tuple[str, str, bool, Callable[[Floats, Floats], bool]]] = [
 ]
 
 
+def can_be_rearranged(expected: Any) -> bool:
+    return type(expected) is tuple or _as_array(expected) is not None
+
+
 def other_layout(results: list[Compared], parts: Sequence[str] = ()) -> Cause | None:
     """One rearrangement that turns every result into the right one."""
     lengths = {len(each.expected) if type(each.expected) is tuple else 0 for each in results}

@@ -156,6 +156,7 @@ class HiddenCheck:
                 within_time(seconds, lambda: self.function(sides))
             finally:
                 self.tidy_up()
+                changes.forget()
 
 
 def _is_about_a_file(error: BaseException) -> bool:
@@ -191,5 +192,9 @@ def through_pytest(item: Any) -> tuple[Callable[[StudentAndReference], None], Ca
         item.session._setupstate.setup(item)
         item.runtest()
 
-    # Fixtures of every scope end, so that nothing of one student's reaches the next.
-    return run, lambda: item.session._setupstate.teardown_exact(None)
+    def tidy_up() -> None:
+        # Fixtures of every scope end, so that nothing of one student's reaches the next.
+        item.session._setupstate.teardown_exact(None)
+        del item.config.stash[SIDES]
+
+    return run, tidy_up

@@ -10,6 +10,7 @@ from autograder.errors import UserError
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.proof_cache import is_proven, remember_proof
 from autograder.grading.result import Result, ungraded
+from autograder.grading.worker_limits import free_large_values
 from autograder.intake.submission import Submission
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.probe import prove_confinement
@@ -67,8 +68,10 @@ class Grader:
                 prove_confinement(self.sandbox)
                 self._probed = True
             known = fingerprint(self.course, assignment, not self.sandbox.confined)
+            free_large_values()
             if not is_proven(known):
                 suite.prove()
+                free_large_values()
                 remember_proof(known)
             self._suites[name] = suite
         return self._suites[name]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from autograder.sandbox import wire
 from classkit.calling import Outcome
 from classkit.compare import matches
-from classkit.layouts import Compared, other_layout
+from classkit.layouts import Compared, can_be_rearranged, other_layout
 from classkit.plain import Packed, pack, unpack
 
 SHARE_KEPT = 0.5
@@ -23,11 +23,16 @@ Ask = Callable[[Sequence[wire.Call]], list[Outcome]]
 def slip_in(made: list[Made], ask: Ask) -> Slip:
     if not made or any(outcome.limit for _, outcome, _ in made):
         return ""
+    expected = [unpack(right) for _, _, right in made]
+    all_returned = all(outcome.returned for _, outcome, _ in made)
+    # Asked first, since a table of texts takes much memory to unpack.
+    if all_returned and not all(map(can_be_rearranged, expected)):
+        return ""
     results = [
-        Compared(unpack(outcome.value), unpack(right), [*map(unpack, call.arguments)])
-        for call, outcome, right in made
+        Compared(unpack(outcome.value), right, [*map(unpack, call.arguments)])
+        for (call, outcome, _), right in zip(made, expected, strict=True)
     ]
-    if all(outcome.returned for _, outcome, _ in made):
+    if all_returned:
         return "layout" if other_layout(results) else ""
     wrong = [
         (call, each)

@@ -21,6 +21,8 @@ from autograder.intake.submission import Submission
 from autograder.sandbox.launcher import Launcher, launcher_of_servers
 
 # Submissions held in memory for each worker, so that none waits for the next to be read.
+# Otherwise glibc keeps freed blocks of up to 32 MB, which is the size of a large table's columns.
+FRUGAL = {"MALLOC_MMAP_THRESHOLD_": str(2**22), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
 AHEAD = 3
 LULL_SECONDS = 0.1
 decode = msgspec.msgpack.Decoder(Result | None).decode
@@ -129,7 +131,7 @@ class GraderPool(Pool):
                 for launcher in self._launchers:
                     launcher.control.close()
                 kinds = {each.kind for each in self._course.settings.assignments.values()}
-                of_workers = Launcher.of("autograder.grading.worker", dict(os.environ), *kinds)
+                of_workers = Launcher.of("autograder.grading.worker", os.environ | FRUGAL, *kinds)
                 self._launchers += of_workers, launcher_of_servers()
             self._workers.append(Worker(self._launchers[-2], self._launchers[-1], self._arguments))
             if len(self._workers) == self.jobs == cores() and hasattr(os, "sched_getaffinity"):

@@ -13,7 +13,7 @@ import msgspec
 
 from autograder.errors import UserError
 from autograder.grading.grader import Grader, suite_loader
-from autograder.grading.worker_limits import IN_A_WORKER
+from autograder.grading.worker_limits import IN_A_WORKER, free_large_values
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.launcher import Launcher, fork_on_request, pin
 
@@ -53,6 +53,7 @@ def serve(channel: socket.socket, lifeline: socket.socket, servers: socket.socke
                 )
             except UserError as error:
                 pool.send(error)
+            free_large_values()
     end()
 
 

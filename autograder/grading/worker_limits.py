@@ -5,6 +5,7 @@ A check is trusted, but may loop up to a number that an answer returned, or rais
 
 import contextlib
 import functools
+import gc
 import resource
 import signal
 import threading
@@ -27,6 +28,11 @@ T = TypeVar("T")
 
 class WorkerTimeout(BaseException):
     pass
+
+
+def free_large_values() -> None:
+    """Python sweeps after a count of new objects, though a few may hold a million rows."""
+    gc.collect(1)
 
 
 def _interrupt(*_: object) -> None:

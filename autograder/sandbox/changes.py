@@ -4,13 +4,27 @@ The check's own code sees each change, as in ordinary Python. The other side doe
 `assert_matches(student.f(X), reference.f(X))`, both get X as the check made it.
 """
 
+import datetime
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from autograder.sandbox.link import overwrite
 from classkit.plain import Packed, Packer, Unpacker
 
 ANY_SIZE = 2**40
+IMMUTABLE = {str, int, float, bool, type(None), datetime.date}
+
+
+class _SharingPacker(Packer):
+    """A snapshot stays in this process, so it can share a column's texts with the original."""
+
+    def pack(self, value: Any, depth: int) -> Packed:
+        has_objects = type(value) is np.ndarray and value.dtype == object
+        if has_objects and set(map(type, entries := value.ravel().tolist())) <= IMMUTABLE:
+            return ["shared", value.shape, entries]
+        return super().pack(value, depth)
 
 
 class Change(NamedTuple):
@@ -33,11 +47,22 @@ class Changes:
         # Holding an object keeps its id its own.
         self._kept: dict[int, Any] = {}
 
+    def forget(self) -> None:
+        """Let go of the check's values, which may be large."""
+        for held in (self._made, self._seen_by_student, self._kept):
+            held.clear()
+
     def snapshot(self, value: Any) -> Packed:
-        return Packer(ANY_SIZE, self._keep).whole(value)
+        return _SharingPacker(ANY_SIZE, self._keep).whole(value)
 
     def restored(self, snapshot: Packed) -> Any:
-        return Unpacker(lambda _, parts: self._kept[parts[0]]).unpack(snapshot)
+        return Unpacker(self._restored_part).unpack(snapshot)
+
+    def _restored_part(self, tag: str, parts: list[Any]) -> Any:
+        if tag == "kept":
+            return self._kept[parts[0]]
+        shape, entries = parts
+        return np.fromiter(entries, object, len(entries)).reshape(shape)
 
     def _keep(self, value: Any) -> Packed:
         self._kept[id(value)] = value

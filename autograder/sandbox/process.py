@@ -144,7 +144,7 @@ class Process:
             except OSError:
                 raise Stopped("crash") from None
 
-    def _receive(self) -> bytes:
+    def _receive(self) -> bytearray:
         received, header = self._received, wire.HEADER.size
         while True:
             if len(received) >= header:
@@ -152,7 +152,7 @@ class Process:
                 if end > header + self._max_bytes:
                     raise Stopped("memory")
                 if len(received) >= end:
-                    body = bytes(received[header:end])
+                    body = received[header:end]
                     del received[:end]
                     return body
             started = time.monotonic()

@@ -13,12 +13,13 @@ from classkit.codecs.standard import TYPES
 
 DTYPE = re.compile(r"[<>|](O|[biufcSUMm]\d{0,7}(\[\w{1,8}\])?)")
 BIT_GENERATORS = ("PCG64", "PCG64DXSM", "SFC64")
-FEW = 64
+FEW, SAMPLE = 64, 10_000
+SEPARATOR = "\x1f"
 
 
 def _joined(texts: list[str]) -> str | None:
-    whole = "\0".join(texts)
-    return whole if whole.count("\0") < len(texts) else None
+    whole = SEPARATOR.join(texts)
+    return whole if whole.count(SEPARATOR) < len(texts) else None
 
 
 def _ordinals(days: list[dt.date]) -> Any:
@@ -31,7 +32,7 @@ def _days(ordinals: Any) -> list[dt.date]:
 
 # What a table's long columns of objects mostly hold: the type, how to join them, how to part them.
 IN_ONE_BLOCK: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], list[Any]]]] = {
-    "texts": (str, _joined, lambda whole: checked(whole, str).split("\0")),
+    "texts": (str, _joined, lambda whole: checked(whole, str).split(SEPARATOR)),
     "days": (dt.date, _ordinals, _days),
 }
 
@@ -63,13 +64,22 @@ def _objects_of(form: str, layout: tuple[Any, ...], *parts: Any) -> Any:
         _refuse_addresses([part for part in parts if type(part) is str])
         return np.fromiter(parts, object, len(parts)).reshape(layout)
     chosen, block, *others = parts
-    _refuse_addresses(items := IN_ONE_BLOCK[form][2](block))
+    _refuse_addresses(items := _sharing_repeats(IN_ONE_BLOCK[form][2](block)))
     if checked(chosen, np.ndarray).dtype != bool or not 0 < len(items) == chosen.sum():
         raise ValueError
     flat = np.empty(len(items) + len(others), object)
-    flat[chosen] = np.fromiter(items, object, len(items))
+    flat[chosen] = items
     flat[~chosen] = _objects_of("items", (len(others),), *others)
     return flat.reshape(layout)
+
+
+def _sharing_repeats(items: list[Any]) -> list[Any]:
+    """A column of a few words would take eight times the memory if each entry were its own."""
+    sample = items[:: len(items) // SAMPLE + 1]
+    if len(set(sample)) > 0.9 * len(sample):
+        return items
+    first: dict[Any, Any] = {}
+    return list(map(first.setdefault, items, items))
 
 
 def _refuse_addresses(labels: list[Any]) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from autograder.sandbox.changes import Changes
 from classkit.compare import Mismatch, assert_matches, matches
 from classkit.layouts import Compared, other_layout
 from classkit.plain import Opaque, pack, unpack
@@ -31,6 +32,7 @@ def test_text_is_as_right_as_the_solutions_small_categories(small):
     [
         ["a", "", None, "\udc80é", 2**70, 1.5],
         ["a\0b", "c"],
+        ["a\x1fb", "c"],
         [dt.date(2024, 2, 29), None, dt.datetime(2024, 1, 1, 5)],
         [dt.date.min, "a", [1]],
     ],
@@ -46,6 +48,30 @@ def test_a_long_column_is_held_to_the_same_rules():
     assert isinstance(unpack(pack(np.array(["__array_interface__"] * 99, object))), Opaque)
     tree = pack(np.array(["a"] * 99, object))
     assert isinstance(unpack([*tree[:-1], "a"]), Opaque)
+
+
+def test_a_columns_repeated_words_arrive_as_one_object_each():
+    column = np.array([f"word {number % 3}" for number in range(999)], object)
+    assert len(set(map(id, unpack(pack(column))))) == 3
+
+
+def test_a_snapshot_shares_texts_and_copies_what_can_change():
+    table, changes = pd.DataFrame({"a": ["one", "two"], "b": [[1], [2]]}), Changes(visible=True)
+    copy = changes.restored(before := changes.snapshot(table))
+    assert copy.a[0] is table.a[0]
+    copy.loc[0, "a"] = "new"
+    copy.b[1].append(3)
+    assert changes.snapshot(table) == before != changes.snapshot(copy)
+
+
+@pytest.mark.parametrize("shape", [(300_001,), (3, 100_001), (100_001, 3)])
+def test_every_part_of_a_large_array_is_compared(shape):
+    right = np.random.default_rng(0).normal(size=shape)
+    assert matches(right * (1 + 1e-9), right)
+    for at in (1, right.size // 2, -1):
+        wrong = right.copy()
+        wrong.flat[at] += 1
+        assert not matches(wrong, right)
 
 
 def test_times_match_whatever_their_unit_and_zone():

@@ -978,6 +978,17 @@ def mirrored(ax, X, y, w, b, names):
 
 
 @mistake("plot_boundary")
+def classes_look_alike(ax, X, y, w, b, names):
+    """Both classes are drawn in the same way. How would a reader tell which point is which?"""
+    for label in (-1, 1):
+        ax.scatter(*X[y == label].T, color="blue", label=f"class {label:+}")
+    ends = np.array([X[:, 0].min(), X[:, 0].max()])
+    ax.plot(ends, boundary(w, b)(ends))
+    ax.set(xlabel=names[0], ylabel=names[1])
+    ax.legend()
+
+
+@mistake("plot_boundary")
 def weights_swapped(ax, X, y, w, b, names):
     """The two weights have changed places in your line. Which of them multiplies the feature that
     runs up?

@@ -175,7 +175,7 @@ figures.mistakes(train_perceptron)
 # reads these four things from it. Colours, markers and a title are yours to choose.
 #
 # 1. **The examples**, as points, with $x_1$ across and $x_2$ up. Use `ax.scatter` once for each
-#    class.
+#    class, and let the two differ in colour or marker.
 # 2. **The boundary**, drawn with `ax.plot`, from the smallest $x_1$ in `X` to the largest, or
 #    further. Draw no other line.
 # 3. **The axes' labels**, from `names`: see `ax.set_xlabel`.

@@ -193,7 +193,7 @@ def test_descent_updates(student, reference, rng):
 @question("gradient_descent", weight=3)
 def test_descent_history(student, reference, rng):
     """The history lists the loss after each update"""
-    arguments = (*problem(rng, 3, 3, reach=2), rng.uniform(0.1, 0.2), 11)
+    arguments = (*problem(rng, 3, 3, reach=2), rng.uniform(0.01, 0.02), 101)
     compare_part("gradient_descent", slice(2, 3), 3, student, reference, arguments)
 
 
@@ -298,7 +298,7 @@ def test_monomials_are_all_there(student, reference, rng):
 @question("polynomial_features", weight=3)
 def test_monomials_in_order(student, reference, rng):
     """Lists the columns in the stated order, at degrees 1 and 2"""
-    compare("polynomial_features", student, reference, (points(rng, 3), 1), (points(rng, 2), 2))
+    compare("polynomial_features", student, reference, (points(rng, 103), 1), (points(rng, 2), 2))
 
 
 @question("polynomial_features", weight=2)

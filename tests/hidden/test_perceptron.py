@@ -282,5 +282,5 @@ def test_plot_shows_the_boundary(student, rng):
 
 @pytest.mark.question("plot_boundary", weight=1)
 def test_plot_is_labelled(student, rng):
-    """Labels both axes, and gives each class its own entry in a legend"""
+    """Labels both axes, and gives each class its own look and its own entry in a legend"""
     assert not faults(student, rng).labels

@@ -121,6 +121,22 @@ def _of_labels(ax: Any, plot: Drawn, X: Floats, y: Any, names: list[str]) -> Ite
             points = set().union(*named, *alike)
             if (named and not points <= own) or (alike and not own <= points):
                 yield f"In the legend, {name} stands for the points {_listed(points)}."
+        first, second = (_look(keys[entries.index(_plain(name))]) for name in CLASSES)
+        if first == second:
+            yield "The two classes have the same colour and marker, so they cannot be told apart."
+
+
+def _look(key: Any) -> str:
+    """Of an entry in the legend."""
+    if hasattr(key, "get_marker"):
+        fill, edge = key.get_markerfacecolor(), key.get_markeredgecolor()
+        return str([fill, edge, key.get_marker(), key.get_markersize(), key.get_fillstyle()])
+    if not hasattr(key, "get_sizes"):
+        return str([key.get_facecolor(), key.get_edgecolor(), key.get_hatch()])
+    # Colours from a colour map are otherwise worked out only when the figure is drawn.
+    key.update_scalarmappable()
+    fill, edge = key.get_facecolor()[:1], key.get_edgecolor()[:1]
+    return str([fill, edge, key.get_sizes(), key.get_paths()[0].vertices])
 
 
 def _series(ax: Any) -> Iterator[Series]:

@@ -3,7 +3,6 @@
 import contextlib
 import linecache
 import sys
-import time
 import traceback
 import types
 from collections.abc import Callable, Iterator, Sequence
@@ -33,7 +32,7 @@ class Outcome:
     changed: list[int] = field(default_factory=list)
     # The banned library that it called.
     banned: str = ""
-    # CPU time. It counts only when it is the reference's, standing in.
+    # CPU time, where it was asked for.
     seconds: float = 0.0
     # What a check needs in order to see the call as if it had made it itself. See `Effects`.
     effects: "Effects | None" = None
@@ -145,7 +144,6 @@ def call(
     loaded = [name for name in banned if name in sys.modules]
     seen: set[str] = set()
     same = raised = None
-    started = time.thread_time()
     try:
         with _watching(loaded, seen) if loaded else contextlib.nullcontext():
             result = answer(*copies)
@@ -156,7 +154,6 @@ def call(
         outcome, raised = failure(error, scope), crossing.raised(error)
         if isinstance(error, ModuleNotFoundError):
             seen.add(library_of(error.name, banned))
-    outcome.seconds = time.thread_time() - started
     outcome.banned = max(seen, default="")
     after = {
         at: now

@@ -12,7 +12,7 @@ from classkit.diagnosis.known import LEAST_EVIDENCE
 from classkit.report import Cause
 
 MOST_PARTS, MOST_IN_ANY_ORDER = 4, 200
-MOST_LEADING_ENTRIES = 4
+MOST_LEADING_ENTRIES, FEW_ROWS = 4, 50
 
 
 class Compared(NamedTuple):
@@ -37,7 +37,8 @@ def _same_rows(got: Floats, expected: Floats) -> bool:
 
 def _has_row(table: Floats, wanted: Floats) -> bool:
     """Only the rows that begin alike are compared whole, since there may be a million."""
-    for at in itertools.islice(np.ndindex(wanted.shape), MOST_LEADING_ENTRIES):
+    leading = itertools.islice(np.ndindex(wanted.shape), MOST_LEADING_ENTRIES)
+    for at in leading if len(table) > FEW_ROWS else ():
         table = table[np.isclose(table[(slice(None), *at)], wanted[at], equal_nan=True)]
     return any(close(row, wanted) for row in table)
 

@@ -3,6 +3,7 @@
 A list in the tree is a tag, then the parts from which that tag's codec builds the value again.
 """
 
+import functools
 import itertools
 import numbers
 import re
@@ -22,6 +23,7 @@ MOST_IMPLIED = 20_000_000
 # Shorter lists are not worth a look at all their types at once.
 LONG = 64
 SIMPLE = {float, bool, type(None)}
+LEAVES = {*SIMPLE, int, str, bytes}
 BUFFER_TYPE = re.compile(r"[<>|](b1|[iufc]\d+|[SU][1-9]\d{0,6}|[Mm]8(\[\w{1,8}\])?)")
 
 
@@ -54,6 +56,19 @@ def _only(kind: type, items: list[Any], kinds: set[type]) -> list[Any]:
     return items if len(kinds) == 1 else [item for item in items if type(item) is kind]
 
 
+@functools.lru_cache(maxsize=256)
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """Empty for a dtype whose entries are not plain bytes."""
+    return dtype.str if dtype.kind in "biufcSUMm" and dtype.itemsize else ""
+
+
+@functools.lru_cache(maxsize=256)
+def _dtype_named(name: str) -> np.dtype[Any]:
+    if not BUFFER_TYPE.fullmatch(name):
+        raise ValueError
+    return np.dtype(name)
+
+
 class Packer:
     """`lend` gives the tree for a value with no codec. Without it, the nearest data is copied."""
 
@@ -75,12 +90,10 @@ class Packer:
         kind = type(value)
         if kind in SIMPLE:
             return value
-        if kind is np.ndarray or issubclass(kind, np.generic):
-            dtype = value.dtype
-            if dtype.kind in "biufcSUMm" and dtype.itemsize:
-                self._spend(value.nbytes)
-                tag = "array" if kind is np.ndarray else "scalar"
-                return [tag, dtype.str, list(value.shape), value.tobytes()]
+        if (kind is np.ndarray or issubclass(kind, np.generic)) and (name := _name_of(value.dtype)):
+            self._spend(value.nbytes)
+            tag = "array" if kind is np.ndarray else "scalar"
+            return [tag, name, list(value.shape), value.tobytes()]
         if kind is int:
             if abs(value) < 2**63:
                 return value
@@ -135,8 +148,8 @@ def too_large(what: str) -> Packed:
     return ["opaque", f"{what} that is far too large"]
 
 
-def pack(value: Any) -> Packed:
-    return Packer().whole(value)
+def pack(value: Any, room: int = MAX_BYTES, lend: Callable[[Any], Packed] | None = None) -> Packed:
+    return value if type(value) in SIMPLE else Packer(room, lend).whole(value)
 
 
 class Unpacker:
@@ -147,7 +160,7 @@ class Unpacker:
 
     def unpack(self, tree: Packed, depth: int = MAX_DEPTH) -> Any:
         """A fresh value. A tree that no Packer made gives an Opaque."""
-        if tree is None or type(tree) in (float, int, str, bool, bytes):
+        if type(tree) in LEAVES:
             return tree
         try:
             tag, *items = tree
@@ -175,9 +188,7 @@ class Unpacker:
             raise TooLarge
 
     def _array(self, dtype: str, shape: list[int], data: bytes) -> Any:
-        if not BUFFER_TYPE.fullmatch(dtype):
-            raise ValueError
-        array = np.frombuffer(data, dtype).reshape(shape).copy()
+        array = np.frombuffer(data, _dtype_named(dtype)).reshape(shape).copy()
         if not data:
             # An empty array may still claim a shape that would take for ever to print.
             self._imply(int(np.prod([max(size, 1) for size in shape], dtype=float)))
@@ -186,8 +197,8 @@ class Unpacker:
         return array
 
 
-def unpack(tree: Packed) -> Any:
-    return Unpacker().unpack(tree)
+def unpack(tree: Packed, borrow: Callable[[str, list[Any]], Any] | None = None) -> Any:
+    return tree if type(tree) in LEAVES else Unpacker(borrow).unpack(tree)
 
 
 def holds_tag(tree: Packed, tags: tuple[str, ...]) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from classkit.examples import run_examples
-from classkit.plain import Packed, Packer, unpack
+from classkit.plain import Packed, pack, unpack
 from classkit.reading.statements import parse
 
 
@@ -32,7 +32,7 @@ def calls_in(text: str, name: str, scope: dict[str, Any]) -> list[tuple[Any, ...
         return []
 
     def packed(value: Any) -> Packed:
-        return Packer(lend=objects.append).whole(value)
+        return pack(value, lend=objects.append)
 
     def watched(*args: Any, **kwargs: Any) -> Any:
         bound = inspect.signature(answer).bind(*args, **kwargs)

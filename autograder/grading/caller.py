@@ -64,10 +64,7 @@ class Caller:
     def _help(self, request: wire.Call, seconds: float) -> Outcome:
         if isinstance(request.target, str):
             return self._suite.stand_in.answer(self._arities, request, seconds)
-        outcome = self.link.perform(request)
-        # The check's own work is not charged to the answer.
-        outcome.seconds = 0
-        return outcome
+        return self.link.perform(request)
 
     def _one(self, call: wire.Call) -> Outcome:
         outcome = next(self.session.calls([call], self.allowance, self._stand_in, self._help))

@@ -25,7 +25,7 @@ from autograder.sandbox.link import LINK_TAGS
 from autograder.sandbox.room import Room
 from classkit import formula
 from classkit.calling import Outcome
-from classkit.plain import Packed, Packer, holds_tag
+from classkit.plain import Packed, holds_tag, pack
 
 OPTIONS = {"weight", "stable", "unchanged"}
 
@@ -230,7 +230,7 @@ def _random_state() -> object:
 
 def _is_data(value: Any) -> bool:
     objects: list[Any] = []
-    Packer(ANY_SIZE, objects.append).whole(value)
+    pack(value, ANY_SIZE, objects.append)
     return not objects
 
 

@@ -32,7 +32,7 @@ class ReferenceStandIn:
         key = wire.encode(request)
         if key in self._remembered:
             return self._remembered[key]
-        call = wire.Call(request.target, self._positional(request))
+        call = wire.Call(request.target, self._positional(request), timed=True)
         limits = msgspec.structs.replace(self._limits, cpu_seconds=seconds)
         (outcome,) = self._session.calls([call], Allowance(limits))
         if not outcome.limit and len(key) + len(wire.encode(outcome)) < MAX_REMEMBERED_BYTES:

@@ -18,6 +18,7 @@ from autograder.grading.student_and_reference import StudentAndReference
 from autograder.grading.suite import Suite
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
+from classkit.kinds import KINDS
 from classkit.plain import Packed
 from classkit.reading.program import Program
 
@@ -165,8 +166,7 @@ def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned:
         # In the file's order, since a live check may change what the next one reads.
         for _, alike in itertools.groupby(checks, key=lambda check: check.is_live):
             run = list(alike)
-            groups = caller.in_groups([check.calls for check in run])
-            for check, outcomes in zip(run, groups, strict=True):
+            for check, outcomes in zip(run, _outcomes_for(suite, run, caller), strict=True):
                 passed.append(check.passes(sides, outcomes, suite.terms.limits))
                 results += (outcome.value for outcome in outcomes)
                 if not (check.stable or check.guide.raised):
@@ -198,6 +198,14 @@ def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned:
         made=ordinary,
         slip=slip,
     )
+
+
+def _outcomes_for(suite: Suite, checks: list[HiddenCheck], caller: Caller) -> list[list[Outcome]]:
+    """The steps of an open-ended task judge one measurement. Elsewhere a repeat may be the test."""
+    groups, question = [check.calls for check in checks], suite.public.questions[checks[0].question]
+    if not KINDS[question.kind].is_exact and groups.count(groups[0]) == len(groups):
+        return caller.in_groups(groups[:1]) * len(groups)
+    return caller.in_groups(groups)
 
 
 def _limit_in(outcomes: list[Outcome]) -> str:

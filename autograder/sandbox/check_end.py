@@ -14,7 +14,7 @@ from autograder.sandbox.link import Link, Send, error_in
 from autograder.sandbox.passed_objects import by_name, refuse_unless_allowed, refuse_unless_lendable
 from classkit.calling import Effects, Outcome
 from classkit.compare import as_data
-from classkit.plain import Packed, Packer, unpack
+from classkit.plain import Packed, pack, unpack
 
 MOST_POSITIONS = 9
 
@@ -149,10 +149,10 @@ class CheckEnd(Link):
         """Label each handle in the value, and copy those parts that the solution gave as data."""
         allowed = self.guide.allows(label)
         if allowed == "data":
-            return unpack(Packer(self.max_bytes).whole(as_data(value)))
+            return unpack(pack(as_data(value), self.max_bytes))
         if self.guide.learning and value is not None:
             objects: list[Any] = []
-            Packer(self.max_bytes, objects.append).whole(value)
+            pack(value, self.max_bytes, objects.append)
             self.guide.learn(
                 label, "object" if is_handle(value) else "container" if objects else "data"
             )

@@ -7,6 +7,7 @@ import os
 import random
 import sys
 import threading
+import time
 
 import msgspec
 
@@ -81,6 +82,10 @@ class Child:
     def _reply(self, request: wire.Request) -> wire.Reply:
         workspace = self._workspace
         match request:
+            case wire.Call(timed=True):
+                started, outcome = time.thread_time(), self._call(request)
+                outcome.seconds = time.thread_time() - started
+                return wire.Reply(outcome)
             case wire.Call():
                 return wire.Reply(self._call(request))
             case wire.Run(line):

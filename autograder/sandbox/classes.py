@@ -6,7 +6,7 @@ import sys
 import types
 from typing import Any
 
-from classkit.plain import Packed, Packer, unpack
+from classkit.plain import Packed, pack, unpack
 
 # The module and the name of a class, then of each of its bases.
 Lineage = tuple[tuple[str, str], ...]
@@ -64,10 +64,13 @@ def pack_error(error: BaseException) -> Packed:
     public = {name: value for name, value in vars(error).items() if not name.startswith("_")}
     lineage = getattr(type(error), "_lineage", None) or lineage_of(type(error))
     text = str(error)[: MAX_ERROR_BYTES // 10]
-    return [
-        "tuple",
-        *(Packer(MAX_ERROR_BYTES).whole(p) for p in (lineage, text, error.args, public)),
-    ]
+    details = (pack(part, MAX_ERROR_BYTES) for part in (text, error.args, public))
+    return ["tuple", _packed(lineage), *details]
+
+
+@functools.lru_cache(maxsize=256)
+def _packed(lineage: Lineage) -> Packed:
+    return pack(lineage, MAX_ERROR_BYTES)
 
 
 def unpack_error(tree: Packed, message: str) -> BaseException:

@@ -20,6 +20,7 @@ SECCOMP_MODE_FILTER = 2
 CAPABILITY_VERSION_3 = 0x20080522
 CAP_DAC_READ_SEARCH = 1 << 2
 MAX_OPEN_FILES = 32
+LANDLOCK_RESTRICT_SELF = 446
 
 READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 WRITE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
@@ -28,8 +29,11 @@ SCRATCH = READ | WRITE | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE
 
 ALL_RULES: list[landlockpy.Ruleset] = []
 
+# A child copies each page that it touches, so it calls these bare, and they are looked up now.
 libc = ctypes.CDLL(None, use_errno=True)
 libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+libc.syscall.argtypes = [ctypes.c_ulong] * 3
+libc.capset.argtypes = [ctypes.c_ulong] * 2
 
 
 def _checked(result: int) -> None:
@@ -43,8 +47,9 @@ def _prctl(option: int, first: int, second: int = 0) -> None:
 
 def limit(request: Fork) -> None:
     """Bound a child, confined or not, and tie its life to the fork server's."""
-    with open("/proc/self/statm", "rb", buffering=0) as statm:
-        in_use = int(statm.read(32).split()[0]) * resource.getpagesize()
+    statm = os.open(b"/proc/self/statm", os.O_RDONLY)
+    in_use = int(os.read(statm, 32).split()[0]) * resource.getpagesize()
+    os.close(statm)
     for kind, most in (
         (resource.RLIMIT_AS, in_use + request.memory_mb * 2**20),
         (resource.RLIMIT_FSIZE, request.scratch_mb * 2**20),
@@ -84,11 +89,11 @@ class Jail:
         limit(request)
         _prctl(PR_SET_NO_NEW_PRIVS, 1)
         if self._rules:
-            self._rules.restrict()
+            _checked(libc.syscall(LANDLOCK_RESTRICT_SELF, self._rules.fileno(), 0))
             # The rules for other assignments' files are open here too.
             for rules in ALL_RULES:
                 rules.close()
-            _checked(libc.capset(self._header, self._kept))
+            _checked(libc.capset(ctypes.addressof(self._header), ctypes.addressof(self._kept)))
         else:
             os.setgroups([])
             os.setresgid(NOBODY, NOBODY, NOBODY)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 # Everything that is loaded makes each fork slower, so the heavy ones wait until they are named.
 ALWAYS = (
-    *("numpy.random", "numpy.linalg", "numpy.polynomial"),
+    *("numpy.random", "numpy.linalg", "numpy.polynomial", "numpy.ma"),
     *("copy", "decimal", "fractions", "itertools", "math", "random", "statistics"),
 )
 # The list is fixed, because these are imported before confinement: a student must not choose.

@@ -23,7 +23,7 @@ from autograder.sandbox.handles import (
 )
 from classkit.calling import Copying, Outcome, call
 from classkit.compare import is_a
-from classkit.plain import Packed, Packer, Unpacker, unpack
+from classkit.plain import Packed, pack, unpack
 
 Send = Callable[[wire.Call], Outcome]
 # No two links in a process use one number, so that a stale one cannot mean another object.
@@ -40,10 +40,10 @@ class Link(Copying):
         self._held: dict[int, Handle] = {}
 
     def pack(self, value: Any) -> Packed:
-        return Packer(self.max_bytes, self.lend).whole(value)
+        return pack(value, self.max_bytes, self.lend)
 
     def unpack(self, tree: Packed) -> Any:
-        return Unpacker(self.borrow).unpack(tree)
+        return unpack(tree, self.borrow)
 
     def raised(self, error: BaseException) -> Packed:
         return classes.pack_error(error)
@@ -140,7 +140,7 @@ class _Copied(Copying):
         self.pack, self.unpack, self.raised = link.pack, link.unpack, link.raised  # type: ignore[method-assign]
 
     def result(self, value: Any) -> Packed:
-        return Packer(self._link.max_bytes).whole(value)
+        return pack(value, self._link.max_bytes)
 
 
 def error_in(outcome: Outcome) -> BaseException:

@@ -92,6 +92,8 @@ class Call(Message, frozen=True):
     listen: bool = False
     # What is to serve as `input`.
     keyboard: Any = None
+    # Give the CPU time that it took.
+    timed: bool = False
 
 
 class Describe(Message, frozen=True):

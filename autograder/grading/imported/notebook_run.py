@@ -2,7 +2,6 @@
 
 import builtins
 import contextlib
-import dataclasses
 import io
 import os
 import sys
@@ -168,7 +167,7 @@ class NotebookRun:
         if isinstance(request.target, str):
             return Outcome(limit="crash")
         # The test's own work is not charged to the answer.
-        return dataclasses.replace(self._link.perform(request), seconds=0)
+        return self._link.perform(request)
 
     def _before_hidden(self) -> None:
         self._seen_hidden = True

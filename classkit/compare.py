@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 RTOL, ATOL = 1e-5, 1e-8
 MOST_ITEMS_OF_AN_ITERATOR = 100_000
 # Larger arrays are compared in parts, which saves memory and ends at the first part that differs.
-MOST_AT_ONCE = 100_000
+FEW, MOST_AT_ONCE = 24, 100_000
 # NumPy makes arrays with more, but cannot work on them.
 MOST_DIMENSIONS = 32
 # Two of one of these types match if they are equal, which is quick to see.
@@ -141,23 +141,21 @@ def _has_rows(value: Any) -> bool:
 
 def close(got: Floats, expected: Floats, rtol: float = RTOL, atol: float = ATOL) -> bool:
     """Whether two arrays of one shape agree. Infinities and NaNs must stand in the same places."""
-    # The first entries mostly settle it, and NumPy is slow to start.
-    if got.size and got.dtype.kind == expected.dtype.kind == "f":
-        first = _excess(got.item(0), expected.item(0), rtol)
-        if first > atol or (first <= atol and got.size == 1):
-            return bool(first <= atol)
+    # NumPy is slow to start.
+    if got.size <= FEW and got.shape == expected.shape and got.dtype == expected.dtype == float:
+        pairs = zip(got.ravel().tolist(), expected.ravel().tolist(), strict=True)
+        return all(_agree(a, b, rtol, atol) for a, b in pairs)
     if got.size > MOST_AT_ONCE and got.shape == expected.shape:
         halves = (np.array_split(each, 2, np.argmax(got.shape)) for each in (got, expected))
         return all(close(a, b, rtol, atol) for a, b in zip(*halves, strict=True))
     with np.errstate(all="ignore"):
-        near = _excess(got, expected, rtol) <= atol
-        return bool(
-            near.all() or (near | (got == expected) | np.isnan(got) & np.isnan(expected)).all()
-        )
+        return bool(_agree(got, expected, rtol, atol).all())
 
 
-def _excess(got: Any, expected: Any, rtol: float) -> Any:
-    return abs(got - expected) - rtol * abs(expected)
+def _agree(got: Any, expected: Any, rtol: float, atol: float) -> Any:
+    """For two numbers, or two arrays. Only NaN differs from itself."""
+    near = abs(got - expected) - rtol * abs(expected) <= atol
+    return near | (got == expected) | (got != got) & (expected != expected)
 
 
 def _is_whole(array: NDArray[Any]) -> bool:

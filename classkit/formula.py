@@ -65,10 +65,13 @@ def _parse(text: str, symbols: tuple[str, ...]) -> ast.expr:
     raise too_deep
 
 
+_written_out = functools.lru_cache(maxsize=512)(ast.unparse)
+
+
 def as_read(text: str, symbols: Collection[str]) -> str:
     """The formula with every product and bracket written out. As typed, if it cannot be read."""
     try:
-        return ast.unparse(parse(text, symbols))
+        return _written_out(parse(text, symbols))
     except FormulaError:
         return with_backslashes(text, symbols)
 

@@ -1,6 +1,7 @@
 """Typeset a derivation as it was understood. MathML needs no script, and can be spoken."""
 
 import ast
+import functools
 import html
 import re
 
@@ -10,6 +11,7 @@ from classkit.notation import GREEK
 SUM, PRODUCT, POWER, ATOM = range(4)
 
 
+@functools.lru_cache(maxsize=512)
 def typeset(formula: str) -> str | None:
     """A <math> element, or None if the formula cannot be read."""
     try:

@@ -24,6 +24,7 @@ from classkit.versions import DROPPED, INSTALLABLE, LIBRARIES, NEWER, T_STRING
 IMPORT = re.compile(r"\bfrom +(\w+)[\w.]* +import\b|\bimport +(\w+)")
 TAKEN = re.compile(r"\bfrom +[\w.]+ +import *(\([^)]*|.*)")
 SUSPECT = {T_STRING_CALL, *(name.rpartition(".")[2] for name in [*DROPPED, *NEWER])}
+_found: set[str] = set()
 
 
 class MissingFeature(NamedTuple):
@@ -35,7 +36,10 @@ class MissingFeature(NamedTuple):
 
 
 def _is_installed(library: str) -> bool:
-    return library in sys.modules or find_spec(library) is not None
+    """A library that is absent is looked for again, since a server may see it installed."""
+    if library not in _found and (library in sys.modules or find_spec(library)):
+        _found.add(library)
+    return library in _found
 
 
 def may_miss_something(program: Program) -> bool:

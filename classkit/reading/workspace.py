@@ -8,8 +8,7 @@ import sys
 import types
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +20,7 @@ from classkit.reading.program import Names, Step
 MAX_TEXT = 2000
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """What it takes to run one top-level statement."""
 
     code: bytes

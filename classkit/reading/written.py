@@ -115,8 +115,9 @@ def _has_placeholder(cell: Cell) -> bool:
     return PLACEHOLDER in cell.text or CODE_PLACEHOLDER in cell.text
 
 
-def lines_of(cells: list[Cell]) -> set[str]:
-    return {line.strip() for cell in cells for line in cell.text.split("\n")} - {""}
+@functools.lru_cache(maxsize=64)
+def lines_of(*cells: Cell) -> frozenset[str]:
+    return frozenset(line.strip() for cell in cells for line in cell.text.split("\n")) - {""}
 
 
 class _Question:
@@ -126,7 +127,7 @@ class _Question:
         start, end = (places[0], places[-1] + 1) if places else (len(handout), len(handout))
         self.given = {cell.text.strip() for cell in handout[start:end]}
         text = [cell for cell in handout[start:end] if not cell.is_code]
-        self.prompts = lines_of(text)
+        self.prompts = lines_of(*text)
         # Between several places to write, the prompts say which part is which.
         has_parts = sum(cell.text.count(PLACEHOLDER) for cell in text) > 1
         self.left_out = {line for line in self.prompts if re.search(r"\w", line) and not has_parts}
@@ -159,12 +160,12 @@ class _Question:
 @functools.lru_cache(maxsize=16)
 def _given(
     cells: tuple[Cell, ...], names: tuple[str, ...]
-) -> tuple[dict[str, _Question], set[str], set[str]]:
+) -> tuple[dict[str, _Question], set[str], frozenset[str]]:
     """A handout's questions, cells and lines, which are the same for a whole class."""
     handout = list(cells)
     places = places_to_answer(handout, names, _has_placeholder)
     questions = {name: _Question(handout, places.get(name, [])) for name in names}
-    return questions, {cell.text.strip() for cell in handout}, lines_of(handout)
+    return questions, {cell.text.strip() for cell in handout}, lines_of(*handout)
 
 
 class _Sorter:

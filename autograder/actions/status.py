@@ -14,7 +14,7 @@ from autograder.gradebook.moves import waiting_moves
 from autograder.gradebook.quiz_access import TAKING_IT, phase_now, state_of
 from autograder.gradebook.regrade_requests import open_requests
 from autograder.gradebook.seen_totals import in_short
-from autograder.gradebook.sittings import accounts_in_mid_quiz, was_started
+from autograder.gradebook.sittings import accounts_in_mid_quiz
 from autograder.grading.fingerprint import fingerprint
 from autograder.words import count
 
@@ -53,8 +53,8 @@ def term_status(
             open_requests(db),
         )
         sitting = {id: accounts_in_mid_quiz(db, id) for id in term}
-        online = (course.assignment(id) for id in term if was_started(db, id))
-        unshown = [each.id for each in online if phase_now(db, course, each).awaits_release]
+        quizzes = (each for each in map(course.assignment, term) if each.settings.quiz)
+        unshown = [each.id for each in quizzes if phase_now(db, course, each).awaits_release]
     for id in unshown:
         advice = f"If nobody else is to take it, run `autograder lms release {id}`."
         takers = [grade.student for grade in term[id] if grade.attempt]

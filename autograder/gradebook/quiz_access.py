@@ -36,7 +36,7 @@ class QuizPhase:
     is_being_given: bool
     # Students may see the right answers. A leak cannot be undone, so a mere pause is not enough.
     is_over: bool
-    # Nobody can take it, but the right answers wait for an instructor's word.
+    # It was given on the site, and nobody can take it now. The right answers wait for an instructor.
     awaits_release: bool = False
 
 
@@ -76,7 +76,7 @@ def read_phase(
         and last_deadline_given(db, assignment.id) in deadlines
     )
     is_over = is_sure or assignment.id in released(db)
-    return QuizPhase(False, is_over, awaits_release=not is_over)
+    return QuizPhase(False, is_over, not is_over and was_started(db, assignment.id))
 
 
 def phase_now(db: Connection, course: Course, assignment: Assignment) -> QuizPhase:
@@ -89,13 +89,13 @@ def refuse_feedback_while_given(book: Gradebook, course: Course, assignment: Ass
     if not assignment.settings.quiz:
         return
     with book.reading() as db:
-        phase, is_online = phase_now(db, course, assignment), was_started(db, assignment.id)
+        phase = phase_now(db, course, assignment)
     if phase.is_being_given:
         raise UserError(
             f"Students can still take {assignment.id} on the site, and its feedback holds the "
             "right answers, so nothing was sent. Wait until it is over, or close it on its page."
         )
-    if is_online and phase.awaits_release:
+    if phase.awaits_release:
         raise UserError(
             f"The feedback on {assignment.id} holds the right answers, so nothing was sent. "
             f"If nobody else is to take it, run `autograder lms release {assignment.id}`."
@@ -177,7 +177,8 @@ def read_quiz_access(db: Connection, terms: Sequence[StudentAccess]) -> dict[str
         running = still_running(sittings)
         is_known = own.is_visible or assignment.settings.opens or reached & {*quiz.builds_on}
         is_wanted = bool(is_known) if quiz.practice is None else quiz.practice
-        is_paused = bool(running) or (phase.is_being_given and not quiz.practice)
+        may_be_taken = phase.is_being_given or phase.awaits_release
+        is_paused = bool(running) or (may_be_taken and not quiz.practice)
         found[assignment.id] = QuizAccess(
             sittings,
             end_of(own, running or next_sitting(own)),

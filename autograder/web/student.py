@@ -68,7 +68,7 @@ def refuse_practice(site: Site, visitor: Visitor, assignment: Assignment) -> Non
         return
     quiz = _quiz_access(site, _access(site, visitor, assignment))
     if quiz and not quiz.offers_practice:
-        paused = "Practice is paused while the quiz is being taken."
+        paused = "Practice is paused until the quiz is over."
         raise HTTPException(403, paused if quiz.is_practice_paused else "This has no practice.")
 
 

@@ -401,6 +401,8 @@ def test_practice_is_paused_while_the_quiz_is_given(serve, practice, offered):
     found.append(is_offered())
     send(student, paper, "hand in anyway")
     close(server)
+    assert is_offered() == (practice == "true")
+    show_answers(server)
 
     assert [*found, is_offered()] == offered
 

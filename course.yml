@@ -1,6 +1,6 @@
 title: Probabilistic classifiers
 seed: 731942608  # Chooses the hidden inputs. Keep it from students.
-time_zone: UTC
+time_zone: UTC  # Of every deadline. Use a name such as Europe/Berlin.
 
 limits:
   cpu_seconds: 2    # for one call of an answer, or one top-level statement
@@ -11,7 +11,7 @@ limits:
 # An answer that calls one of these scores 0.
 banned: [scipy.stats, sklearn]
 
-# There are no deadlines and no penalty until you set them. See docs/grading.md.
+# There are no deadlines and no penalty until you set them. See docs/policy.md.
 # Give an assignment `due: 2027-03-02 23:59`, and for a penalty:
 # late: {percent_per_day: 10, max_percent: 50, grace_minutes: 15, charged_by: autograder}
 

@@ -1,12 +1,14 @@
 """Start a course, or an assignment in one."""
 
 import keyword
+import os
 import re
 import secrets
 import shutil
 from importlib import resources
 from pathlib import Path
 from typing import Any
+from zoneinfo import available_timezones
 
 import yaml
 
@@ -27,6 +29,13 @@ COMMON = ("assignments/README.md", "tests/hidden/conftest.py")
 ENTRY = ["title: Scaling features", "questions: {z_score: 5, standardize: 13}", "written: 2"]
 
 
+def local_zone() -> str:
+    """Deadlines are typed in the instructor's own time. Read as UTC, they would be hours out."""
+    name = os.environ.get("TZ") or str(Path("/etc/localtime").resolve())
+    name = name.rpartition("zoneinfo/")[2].lstrip(":")
+    return name if name in available_timezones() else "UTC"
+
+
 def start_course(folder: Path, blank: bool = False) -> None:
     """A copy of the packaged course, or one with no assignment. Either has a fresh seed."""
     source = packaged_course()
@@ -40,6 +49,7 @@ def start_course(folder: Path, blank: bool = False) -> None:
     settings = ((TEMPLATES if blank else source) / "course.yml").read_text("utf-8")
     seed = 10**8 + secrets.randbelow(9 * 10**8)
     settings = re.sub(r"(?m)^seed: \d+", f"seed: {seed}", settings)
+    settings = settings.replace("time_zone: UTC", f"time_zone: {local_zone()}")
     (folder / "course.yml").write_text(settings, "utf-8")
     with (folder / ".gitignore").open("a", encoding="utf-8") as ignored:
         ignored.write("\n/gradebook/\n/release/\n__pycache__/\n.ipynb_checkpoints/\n")

@@ -71,10 +71,11 @@ def init(
     blank: Annotated[bool, typer.Option("--blank", help="Start with no assignment.")] = False,
 ) -> None:
     """Start a course, as a copy of the packaged one or blank, with a fresh seed."""
-    from autograder.authoring.scaffold import start_course
+    from autograder.authoring.scaffold import local_zone, start_course
 
     start_course(folder, blank)
     print(f"The course is in {folder}. Keep it private: students get only `autograder release ID`.")
+    print(f"Its deadlines are in {local_zone()}. If yours are not, edit `time_zone` in course.yml.")
     if blank:
         print("To see an assignment's files, run this in it: autograder new ID")
         print("To bring in what you have for nbgrader or otter: autograder import SOURCE")

@@ -1,6 +1,6 @@
 title: My course
 seed: 0  # Chooses the hidden inputs. Keep it from students.
-time_zone: UTC
+time_zone: UTC  # Of every deadline. Use a name such as Europe/Berlin.
 
 # An assignment may have its own `limits`, and its own `banned`.
 limits:
@@ -9,7 +9,7 @@ limits:
   memory_mb: 400
   scratch_mb: 16
 
-# There are no deadlines and no penalty until you set them. See docs/grading.md.
+# There are no deadlines and no penalty until you set them. See docs/policy.md.
 
 # One line for each, such as:
 #   week_1: {title: Lists, questions: {total: 4, largest: 6}}

@@ -21,7 +21,7 @@ from autograder.gradebook.results import load_for_grading, load_result, save_res
 from autograder.gradebook.roster import all_ids, canvas_ids
 from autograder.grading.result import Result
 from autograder.intake.collect import collect
-from autograder.intake.download_formats import Context
+from autograder.intake.download_formats import ClassContext
 from autograder.intake.submission import Origin, Submission
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def _hand_ins(
         known = canvas_ids(db), all_ids(db), first_places(db, assignment.id)
     imported = assignment.sources.glob("*.*") if assignment.settings.imported else ()
     given = {path.name for path in (*assignment.files, *imported)} - {assignment.handout.name}
-    context = Context(assignment.id, course.settings.zone, *known, given)
+    context = ClassContext(assignment.id, course.settings.zone, *known, given)
     return collect(paths, context, skip=book.folder, note=note)
 
 

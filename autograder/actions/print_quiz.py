@@ -21,7 +21,7 @@ PAPERS, KEY, ANSWERS = "papers.html", "key.csv", "answers.csv"
 
 
 @dataclass
-class Printing:
+class PrintedQuiz:
     folder: Path
     students: list[str]
     # Whose paper was drawn just now.
@@ -36,7 +36,7 @@ class Printing:
 
 def print_quiz(
     book: Gradebook, course: Course, assignment: Assignment, redraw: bool = False
-) -> Printing:
+) -> PrintedQuiz:
     """A paper that was printed once stays as it is, unless `redraw` asks for today's questions."""
     quiz = load_quiz(course, assignment)
     prove_quiz(course, assignment)
@@ -52,7 +52,7 @@ def print_quiz(
                 "Add the class with `autograder roster add FILE`."
             )
         sat = {r.person.id for r in records if r.person and any(a.source == PAPER for a in r.kept)}
-        done, new, papers = Printing(folder, [], []), [], []
+        done, new, papers = PrintedQuiz(folder, [], []), [], []
         for person in people:
             printed = stored.get(person.id)
             if printed and redraw and person.id in sat:

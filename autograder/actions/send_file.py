@@ -38,7 +38,7 @@ ONE_GRADE = (
 
 
 @dataclass(frozen=True)
-class Choices:
+class ExportOptions:
     """The options of `export`."""
 
     column: str | None = None
@@ -66,24 +66,29 @@ class Export:
 
 
 def export_grades(
-    book: Gradebook, course: Course, assignment: Assignment, lms: str, path: Path, choices: Choices
+    book: Gradebook,
+    course: Course,
+    assignment: Assignment,
+    lms: str,
+    path: Path,
+    options: ExportOptions,
 ) -> Export:
     started, sheet = datetime.now(UTC), lms_sheet(path, lms)
     refuse_own_export(book, assignment, path)
     refuse_feedback_while_given(book, course, assignment)
     download = Download(
         *(book, course, assignment, sheet),
-        column=choices.column,
-        parts=choices.parts,
-        out_of=choices.out_of,
+        column=options.column,
+        parts=options.parts,
+        out_of=options.out_of,
     )
-    export = Export(download, scale_to(download.out_of, assignment, choices.parts))
-    cells = _choose_cells(export, choices)
+    export = Export(download, scale_to(download.out_of, assignment, options.parts))
+    cells = _choose_cells(export, options)
     sent = [row for row in download.rows if row.number in cells]
     ready = {row.number: row.grade for row in sent if row.verdict.state == "ready"}
     checks = fingerprint(course, assignment)
     export.notes += (note for grade in ready.values() for note in notes_on(grade, checks))
-    export.notes += _look_twice(download, cells)
+    export.notes += _notes_before_upload(download, cells)
 
     with locked(book.folder / assignment.id):
         upload = upload_folder(book, assignment)
@@ -98,7 +103,7 @@ def export_grades(
         entries = {n: ColumnEntry(cell, comments.get(n, "")) for n, cell in cells.items()}
         write_file(grades, download.column.fill(entries))
         with book.writing() as db:
-            news = [row for row in sent if not _is_on_record(row, cells[row.number], choices)]
+            news = [row for row in sent if not _is_on_record(row, cells[row.number], options)]
             save_lms_entries(
                 db, [download.written(row, cells[row.number], started) for row in news]
             )
@@ -111,11 +116,11 @@ def export_grades(
     return export
 
 
-def _choose_cells(export: Export, choices: Choices) -> dict[int, LmsCell]:
+def _choose_cells(export: Export, options: ExportOptions) -> dict[int, LmsCell]:
     """What goes in each row that goes back. Everyone else is listed."""
     download, cells = export.download, {}
-    wanted = {row.grade.record: _cell_or_reason(download, row, choices) for row in download.rows}
-    may_spread = download.sheet.lms == "canvas" and not choices.individually
+    wanted = {row.grade.record: _cell_or_reason(download, row, options) for row in download.rows}
+    may_spread = download.sheet.lms == "canvas" and not options.individually
     for row in download.rows:
         cell = wanted[row.grade.record]
         team = {wanted[each] for each in row.grade.record.team if each in wanted} - {EXCUSED}
@@ -137,20 +142,20 @@ def _choose_cells(export: Export, choices: Choices) -> dict[int, LmsCell]:
     return cells
 
 
-def _cell_or_reason(download: Download, row: Row, choices: Choices) -> LmsCell | str:
+def _cell_or_reason(download: Download, row: Row, options: ExportOptions) -> LmsCell | str:
     sheet, shown, cell = download.sheet, row.held, cell_for(row.verdict)
     is_canvas = sheet.lms == "canvas"
     if shown == EXCUSED != cell and not is_ours(shown, row.history):
         return f"Excused in {sheet.path.name}. To send a grade, clear the EX there."
     by_hand = not shown.matches(cell) and is_changed_by_hand(shown, row.history)
     if cell == NOTHING or (cell == EXCUSED and not is_canvas):
-        clears = choices.clear and is_canvas and not by_hand and is_clearable(row.history)
+        clears = options.clear and is_canvas and not by_hand and is_clearable(row.history)
         return NOTHING if clears else row.verdict.why
     if closed := download.column.why_closed(row.number):
         return closed
-    if is_draft(sheet.cell(sheet.table.rows[row.number], "status")) and not choices.drafts:
+    if is_draft(sheet.cell(sheet.table.rows[row.number], "status")) and not options.drafts:
         return DRAFT if row.grade.total_override is None else cell
-    if by_hand and not choices.replace:
+    if by_hand and not options.replace:
         return (
             f"Someone changed it to {shown} in the LMS. "
             f"Record that with `autograder override`, or add --replace to send {cell}."
@@ -158,14 +163,16 @@ def _cell_or_reason(download: Download, row: Row, choices: Choices) -> LmsCell |
     return cell
 
 
-def _is_on_record(row: Row, cell: LmsCell, choices: Choices) -> bool:
+def _is_on_record(row: Row, cell: LmsCell, options: ExportOptions) -> bool:
     last = row.history[-1] if row.history else None
-    if not last or last.accepted or (last.parts, last.out_of) != (choices.parts, row.seen.out_of):
+    if not last or last.accepted or (last.parts, last.out_of) != (options.parts, row.seen.out_of):
         return False
     return last.cell.matches(cell) and is_ours(cell, row.history)
 
 
-def _look_twice(download: Download, cells: dict[int, LmsCell]) -> Iterator[tuple[str, str]]:
+def _notes_before_upload(
+    download: Download, cells: dict[int, LmsCell]
+) -> Iterator[tuple[str, str]]:
     for row in download.rows:
         if row.number not in cells:
             continue

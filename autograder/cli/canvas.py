@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from autograder.cli import lms
-from autograder.cli.context import opened
+from autograder.cli.context import open_to_change
 from autograder.cli.grade import regrade
 from autograder.cli.options import (
     DEFAULT_OUT,
@@ -48,7 +48,7 @@ def pull(
 
     with (
         CanvasAssignment(address) as canvas,
-        opened(out, course, create=True) as (book, loaded),
+        open_to_change(out, course, create=True) as (book, loaded),
     ):
         done = canvas_pull.pull(book, loaded, loaded.assignment(assignment), canvas, _track)
     new = count(done.new_attempts, "new attempt")
@@ -76,7 +76,7 @@ def push(
     from autograder.integrations.canvas.push import Push
     from autograder.words import count
 
-    with CanvasAssignment(address) as canvas, opened(out, course) as (book, loaded):
+    with CanvasAssignment(address) as canvas, open_to_change(out, course) as (book, loaded):
         chosen = loaded.assignment(assignment)
         plan = Push(
             book,

@@ -30,7 +30,7 @@ def course_for(out: Path, folder: Path | None) -> "Course":
 
 
 @contextmanager
-def looked_at(
+def open_to_read(
     out: Path, folder: Path | None, *, create: bool = False, lists_waiting: bool = False
 ) -> "Iterator[tuple[Gradebook, Course, Term]]":
     """For a command that changes nothing. It still reports what changed since the last one."""
@@ -53,12 +53,12 @@ def looked_at(
 
 
 @contextmanager
-def opened(
+def open_to_change(
     out: Path, folder: Path | None, *, create: bool = False, by: str = "", cause: str = ""
 ) -> "Iterator[tuple[Gradebook, Course]]":
     """Afterwards the moves are printed and the views brought up to date, whatever changed."""
     with (
-        looked_at(out, folder, create=create) as (book, course, before),
+        open_to_read(out, folder, create=create) as (book, course, before),
         reporting(book, course, before, by, cause),
     ):
         yield book, course

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.context import looked_at, opened, reporting
+from autograder.cli.context import open_to_change, open_to_read, reporting
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, ByOption, CourseOption, OutOption
 from autograder.cli.printing import MAX_NAMES, say, say_cases
 from autograder.errors import UserError
@@ -116,7 +116,7 @@ def submitted(
         raise UserError("Give either a student and a time, or --from FILE.")
     from autograder.actions.late_times import give_times
 
-    with opened(out, course, by=by, cause="a hand-in time") as (book, loaded):
+    with open_to_change(out, course, by=by, cause="a hand-in time") as (book, loaded):
         given, passed_over = give_times(book, loaded, loaded.assignment(assignment), sheet, by)
         say(f"Gave {count(given, 'time')}.")
         say_cases("Passed over:", passed_over, MAX_NAMES)
@@ -167,7 +167,7 @@ def history(
     from autograder.actions.decide import find_grade
     from autograder.actions.history import history_of
 
-    with looked_at(out, course) as (book, loaded, term):
+    with open_to_read(out, course) as (book, loaded, term):
         chosen = loaded.assignment(assignment)
         grade = find_grade(book, loaded, chosen, student, term)
         for moment, what in history_of(book, loaded, chosen, grade):
@@ -191,7 +191,7 @@ def _decider(
     from autograder.actions.decide import Decider, find_grade
     from autograder.gradebook.sittings import accounts_in_mid_quiz
 
-    with looked_at(out, folder) as (book, course, before):
+    with open_to_read(out, folder) as (book, course, before):
         assignment = course.assignment(name)
         grade = find_grade(book, course, assignment, student, before)
         with reporting(book, course, before, by, cause) as after:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli import lms, platforms
-from autograder.cli.context import opened
+from autograder.cli.context import open_to_change
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, CourseOption, OutOption
 from autograder.cli.printing import MAX_NAMES, say, say_cases
 from autograder.errors import UserError
@@ -46,7 +46,7 @@ def fill(
     out: OutOption = DEFAULT_OUT,
     course: CourseOption = None,
 ) -> None:
-    from autograder.actions.send_file import Choices, export_grades
+    from autograder.actions.send_file import ExportOptions, export_grades
 
     name = str(context.info_name)
     if clear and name != "canvas":
@@ -54,7 +54,7 @@ def fill(
             f"{name.title()}'s file cannot take a grade back. Remove it in {name.title()}, "
             f"then run `autograder lms accept {assignment} STUDENT`."
         )
-    choices = Choices(
+    options = ExportOptions(
         column,
         out_of,
         "automatic" if automatic_only else "all",
@@ -63,8 +63,8 @@ def fill(
         drafts,
         individually,
     )
-    with opened(out, course) as (book, loaded):
-        export = export_grades(book, loaded, loaded.assignment(assignment), name, file, choices)
+    with open_to_change(out, course) as (book, loaded):
+        export = export_grades(book, loaded, loaded.assignment(assignment), name, file, options)
         _report(export)
         lms.say_left_behind(book, loaded, assignment, name)
     if not export.files:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.context import opened
+from autograder.cli.context import open_to_change
 from autograder.cli.options import (
     DEFAULT_OUT,
     AssignmentId,
@@ -89,7 +89,7 @@ def differences(
     ids: AssignmentIds = None, out: OutOption = DEFAULT_OUT, course: CourseOption = None
 ) -> None:
     """List where the LMS differs from today's grades, and what to do."""
-    with opened(out, course) as (book, loaded):
+    with open_to_change(out, course) as (book, loaded):
         found = read_differences(book, loaded, ids)
     _finish(found, out)
 
@@ -106,7 +106,7 @@ def check(
     """Learn what the LMS really holds from a new download of its gradebook file."""
     from autograder.actions.download import check_download
 
-    with opened(out, course) as (book, loaded):
+    with open_to_change(out, course) as (book, loaded):
         chosen = loaded.assignment(assignment)
         download = check_download(
             book, loaded, chosen, file, column, "automatic" if automatic_only else "all"
@@ -131,7 +131,7 @@ def accept(
 
     if bool(students) == everyone:
         raise UserError("Name the students, or add --all. `autograder lms differences` lists them.")
-    with opened(out, course) as (book, loaded), book.writing() as db:
+    with open_to_change(out, course) as (book, loaded), book.writing() as db:
         found = lms.differences(db, loaded, only=[assignment])
         if students:
             found = lms.of_students(db, found, assignment, students)
@@ -150,7 +150,7 @@ def release(
     """Show the results under `show_results: after_release`, and a quiz's right answers."""
     from autograder.gradebook.student_access import set_released
 
-    with opened(out, course) as (book, loaded):
+    with open_to_change(out, course) as (book, loaded):
         rules = loaded.assignment(assignment).settings
         if (rule := rules.show_results) != "after_release" and not rules.quiz:
             raise UserError(

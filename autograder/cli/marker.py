@@ -203,9 +203,9 @@ def _has_browser() -> bool:
 
 
 def _say_title(question: WrittenQuestion) -> None:
-    say(f"\n=== {question.title} ({question.points:g} points)")
+    say(f"\n=== {question.title} (out of {question.points:g})")
 
 
 def _say_rubric(question: WrittenQuestion) -> None:
     for number, item in enumerate(question.rubric, 1):
-        say(f"  {number}. ({item.points:g} points) {item.text}")
+        say(f"  {number}. ({item.points:g}) {item.text}")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.context import opened
+from autograder.cli.context import open_to_change
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, ByOption, CourseOption, OutOption
 from autograder.cli.printing import say
 from autograder.errors import UserError
@@ -26,7 +26,7 @@ def start(
     """Go through the unmarked answers. Each mark is saved at once, so stop when you like."""
     from autograder.cli.marker import Marker
 
-    with opened(out, course, by=by, cause="marking") as (book, loaded):
+    with open_to_change(out, course, by=by, cause="marking") as (book, loaded):
         marker = Marker(book, loaded, loaded.assignment(assignment), question)
         marker.go_through(by)
         left = len(marker.waiting())
@@ -43,7 +43,7 @@ def list_answers(
     """Print each question's rubric, and each distinct answer with its key and its mark."""
     from autograder.cli.marker import Marker
 
-    with opened(out, course) as (book, loaded):
+    with open_to_change(out, course) as (book, loaded):
         Marker(book, loaded, loaded.assignment(assignment), question).list_all()
 
 
@@ -68,7 +68,7 @@ def set_mark(
     from autograder.cli.marker import Marker, read_reply
     from autograder.words import count
 
-    with opened(out, course, by=by, cause="marking") as (book, loaded):
+    with open_to_change(out, course, by=by, cause="marking") as (book, loaded):
         chosen = loaded.assignment(assignment)
         marker = Marker(book, loaded, chosen, question)
         answer, alone = marker.find(key), ""

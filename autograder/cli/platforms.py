@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli import lms
-from autograder.cli.context import opened
+from autograder.cli.context import open_to_change
 from autograder.cli.options import (
     DEFAULT_OUT,
     AssignmentId,
@@ -57,7 +57,7 @@ def nbgrader_grades(
     from autograder.integrations.nbgrader.copy_grades import copy_grades
     from autograder.words import count
 
-    with opened(out, folder) as (book, course):
+    with open_to_change(out, folder) as (book, course):
         copied = copy_grades(book, course, course.notebook_assignments([name])[0], to)
         say(f"Copied {count(copied.count, 'grade')} into nbgrader's gradebook.")
         say_cases("Not copied:", copied.left_out, MAX_NAMES)

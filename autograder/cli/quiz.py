@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.context import looked_at
+from autograder.cli.context import open_to_read
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, CourseOption, OutOption
 from autograder.cli.printing import MAX_NAMES, name_list, say, with_out
 from autograder.words import count
@@ -21,7 +21,7 @@ def quiz(
     """Write a quiz's paper for each student on the roster, and the key."""
     from autograder.actions.print_quiz import ANSWERS, KEY, PAPERS, print_quiz
 
-    with looked_at(out, course, create=True) as (book, loaded, _):
+    with open_to_read(out, course, create=True) as (book, loaded, _):
         done = print_quiz(book, loaded, loaded.assignment(assignment), redraw)
     kept = len(done.students) - len(done.drawn)
     drawn = f" Drawn now: {name_list(done.drawn, MAX_NAMES)}." if kept and done.drawn else ""

@@ -1,6 +1,6 @@
 """`report`."""
 
-from autograder.cli.context import looked_at
+from autograder.cli.context import open_to_read
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, CourseOption, OutOption
 from autograder.cli.printing import say
 
@@ -11,5 +11,5 @@ def report(
     """Write one page on the class: scores, common mistakes and unusually similar pairs."""
     from autograder.actions.class_report import write_class_report
 
-    with looked_at(out, course) as (book, loaded, _):
+    with open_to_read(out, course) as (book, loaded, _):
         say(f"Report: {write_class_report(book, loaded, loaded.assignment(assignment))}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.context import looked_at, opened
+from autograder.cli.context import open_to_change, open_to_read
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, ByOption, CourseOption, OutOption
 from autograder.cli.printing import say, say_cases
 from autograder.cli.roster_preview import named, roster_command, say_preview
@@ -43,7 +43,7 @@ def add(
     from autograder.integrations.lms_files.sheet import LmsSheet
 
     sheet = LmsSheet(file)
-    with opened(out, course, create=True, by=by, cause="the roster") as (book, loaded):
+    with open_to_change(out, course, create=True, by=by, cause="the roster") as (book, loaded):
         scope = assignment and loaded.assignment(assignment).id
         rows = list(sheet.students(scope).values())
         with book.reading() as db:
@@ -75,7 +75,7 @@ def drop(
     from autograder.actions.roster import find_person
     from autograder.gradebook import people
 
-    with opened(out, course, by=by, cause="the roster") as (book, _):
+    with open_to_change(out, course, by=by, cause="the roster") as (book, _):
         with book.writing() as db:
             found = [find_person(db, student) for student in students]
             for person in found:
@@ -95,7 +95,7 @@ def merge(
     from autograder.actions.roster import find_person
     from autograder.gradebook import people
 
-    with opened(out, course, by=by, cause="a merge") as (book, _):
+    with open_to_change(out, course, by=by, cause="a merge") as (book, _):
         with book.reading() as db:
             gone, kept = find_person(db, duplicate), find_person(db, student)
         question = (
@@ -128,7 +128,7 @@ def rename(
     name, id = name.strip(), id.strip()
     if not (name or id):
         raise UserError("Give the new --name, the new --id, or both.")
-    with opened(out, course, by=by, cause="the roster") as (book, _):
+    with open_to_change(out, course, by=by, cause="the roster") as (book, _):
         with book.writing() as db:
             person = find_person(db, student)
             people.rename(db, person.id, by, name=name, id=id)
@@ -146,7 +146,7 @@ def show(
     from autograder.gradebook.roster import Roster
     from autograder.gradebook.sittings import accounts_in_mid_quiz
 
-    with looked_at(out, course) as (book, loaded, term), book.reading() as db:
+    with open_to_read(out, course) as (book, loaded, term), book.reading() as db:
         people = Roster(db, assignment or "").people.values()
         grades = term[loaded.assignment(assignment).id] if assignment else []
         sitting = accounts_in_mid_quiz(db, assignment or "")
@@ -178,6 +178,6 @@ def link(
     """Confirm whose an unmatched hand-in is."""
     from autograder.actions.roster import confirm_link
 
-    with opened(out, course, cause="a link") as (book, loaded):
+    with open_to_change(out, course, cause="a link") as (book, loaded):
         person = confirm_link(book, loaded.assignment(assignment), hand_in, student)
         say(f"{hand_in} is {person.name or 'now'} ({person.label}).")

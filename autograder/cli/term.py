@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.context import looked_at
+from autograder.cli.context import open_to_read
 from autograder.cli.move_messages import say_moved, say_waiting
 from autograder.cli.options import (
     DEFAULT_OUT,
@@ -31,7 +31,7 @@ def status(
     """Show what is left to do, and the next command for each. Exits with 1 if there is any."""
     from autograder.actions.status import term_status
 
-    with looked_at(out, course, lists_waiting=True) as (book, loaded, term):
+    with open_to_read(out, course, lists_waiting=True) as (book, loaded, term):
         named = [each.id for each in loaded.assignments(assignments)] if assignments else None
         found = term_status(book, loaded, term, named)
     for section in found:
@@ -53,7 +53,7 @@ def totals(out: OutOption = DEFAULT_OUT, course: CourseOption = None) -> None:
     from autograder.reports.csv_tables import totals_table, why_not_final
     from autograder.reports.files import locked, write_file
 
-    with looked_at(out, course) as (book, loaded, term), locked(book.folder) as folder:
+    with open_to_read(out, course) as (book, loaded, term), locked(book.folder) as folder:
         write_file(folder / "totals.csv", totals_table(loaded, term))
     say(f"Totals: {out / 'totals.csv'}")
     if doubts := sum(bool(why_not_final(grade)) for grades in term.values() for grade in grades):
@@ -73,7 +73,7 @@ def approve(
     from autograder.gradebook.attempts import digest
     from autograder.reports.views import refresh_views
 
-    with looked_at(out, course, lists_waiting=True) as (book, loaded, before):
+    with open_to_read(out, course, lists_waiting=True) as (book, loaded, before):
         ids = [each.id for each in loaded.assignments(assignments)]
         if not (waiting := moves.waiting_moves(book, loaded, ids)):
             say("No move waits for approval.")

@@ -106,7 +106,7 @@ class AssignmentSettings(Section, frozen=True):
             raise ValueError("A quiz cannot have `written`, `imported` or `groups`. Remove that")
         if self.quiz and "student" in map(str.lower, self.questions):
             raise ValueError("`student` is the first column of a quiz's key. Rename that question")
-        # With each further attempt, the keys of the last are known.
+        # With no limit, a quiz could be taken until its guesses came right.
         if self.quiz and not self.attempts:
             structs.force_setattr(self, "attempts", 1)
         for name in self.banned_in.keys() - self.questions.keys():

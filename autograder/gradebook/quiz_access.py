@@ -36,7 +36,7 @@ class QuizPhase:
     is_being_given: bool
     # Students may see the right answers. A leak cannot be undone, so a mere pause is not enough.
     is_over: bool
-    # It was given on the site, and nobody can take it now. The right answers wait for an instructor.
+    # It was given on the site, and nobody can take it now. Its answers wait for an instructor.
     awaits_release: bool = False
 
 

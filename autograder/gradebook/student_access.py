@@ -73,11 +73,6 @@ class StudentAccess:
         return bool(due and days_late(self.course.settings, due, self.now))
 
     @property
-    def closed(self) -> bool:
-        """With no late policy, late work would replace the grade at no cost."""
-        return self.late and not self.course.settings.late.charged_by
-
-    @property
     def shown(self) -> bool:
         """Whether the student, and so the LMS, may see results."""
         rule = self.assignment.settings.show_results
@@ -107,14 +102,8 @@ class StudentAccess:
         return [a for a in kept if is_quiz or a.status in (None, "graded")]
 
     @property
-    def attempts_allowed(self) -> int | None:
-        """With no limit, a quiz could be taken until its guesses came right."""
-        settings = self.assignment.settings
-        return settings.attempts or (1 if settings.quiz else None)
-
-    @property
     def attempts_left(self) -> int | None:
-        allowed = self.attempts_allowed
+        allowed = self.assignment.settings.attempts
         return allowed and max(0, allowed - len(self.used))
 
     @property
@@ -122,7 +111,8 @@ class StudentAccess:
         """Why no more work is taken, if it is not."""
         if not self.is_open:
             return "This assignment is closed."
-        if self.closed:
+        # With no late policy, late work would replace the grade at no cost.
+        if self.late and not self.course.settings.late.charged_by:
             return "The deadline has passed. To hand in now, ask the staff for an extension."
         if self.are_results_final and self.shown and self.used:
             return "The results are out, so your work can no longer be replaced."

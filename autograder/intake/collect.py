@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder.intake import download_formats
-from autograder.intake.download_formats import Claim, Context
+from autograder.intake.download_formats import Claim, ClassContext
 from autograder.intake.entries import (
     TAR,
     Entry,
@@ -35,7 +35,7 @@ Found = tuple[str, str, Claim]
 
 
 def collect(
-    paths: Sequence[Path], context: Context, *, skip: Path, note: Callable[[str], None]
+    paths: Sequence[Path], context: ClassContext, *, skip: Path, note: Callable[[str], None]
 ) -> Iterator[tuple[Submission, Origin]]:
     """Read one submission at a time. `note` hears of what belongs to nobody.
 
@@ -76,7 +76,7 @@ def _rank(entry: Entry) -> list[bool]:
 
 
 def _listings(
-    paths: Sequence[Path], context: Context, skip: Path, archives: ExitStack
+    paths: Sequence[Path], context: ClassContext, skip: Path, archives: ExitStack
 ) -> Iterator[tuple[str, list[Entry]]]:
     """Each download's entries, under its own name. Loose files count as their folder's."""
     folders: dict[Path, list[Entry]] = defaultdict(list)
@@ -109,7 +109,7 @@ def _listings(
 
 
 def _students_folder(
-    folder: Path, entries: list[Entry], context: Context, among_others: bool
+    folder: Path, entries: list[Entry], context: ClassContext, among_others: bool
 ) -> Path | None:
     """The folder to name one student's work after, where its file's name says nothing of them."""
     inside = [entry.inside(1) for entry in entries if entry.name.lower().endswith(CODE)]
@@ -131,7 +131,7 @@ def _students_folder(
 
 
 def _downloads_in(
-    folder: Path, entries: list[Entry], context: Context, archives: ExitStack
+    folder: Path, entries: list[Entry], context: ClassContext, archives: ExitStack
 ) -> list[list[Entry]]:
     """The entries of each zip, if this is the folder that an LMS's files were downloaded to."""
     downloads = []
@@ -143,7 +143,7 @@ def _downloads_in(
     return downloads
 
 
-def _class_archive(path: Path, context: Context, archives: ExitStack) -> list[Entry]:
+def _class_archive(path: Path, context: ClassContext, archives: ExitStack) -> list[Entry]:
     """The entries of an archive of a class. Empty for any other file, or one student's archive."""
     if path.suffix.lower() != ".zip" and not TAR.search(path.name):
         return []
@@ -171,7 +171,7 @@ def _class_archive(path: Path, context: Context, archives: ExitStack) -> list[En
         return entries
 
 
-def _is_handout(entries: list[Entry], context: Context) -> bool:
+def _is_handout(entries: list[Entry], context: ClassContext) -> bool:
     """Whether a folder holds the file that was handed out, and no one else's."""
     code = [entry.inside(1) for entry in entries if entry.name.lower().endswith(CODE)]
     own = re.compile(rf"{context.assignment}( \(\d+\)|-Copy\d+)?\.(ipynb|py)", re.IGNORECASE)
@@ -179,11 +179,11 @@ def _is_handout(entries: list[Entry], context: Context) -> bool:
     return len(others) < len(code) and all(_is_companion(entry, context) for entry in others)
 
 
-def _is_given_notebook(entry: Entry, context: Context) -> bool:
+def _is_given_notebook(entry: Entry, context: ClassContext) -> bool:
     return entry.name in context.given and entry.name.endswith(".ipynb")
 
 
-def _is_companion(entry: Entry, context: Context) -> bool:
+def _is_companion(entry: Entry, context: ClassContext) -> bool:
     return entry.name in context.given or bool(COMPANION.fullmatch(entry.name))
 
 
@@ -202,7 +202,7 @@ def _levels(entries: list[Entry]) -> Iterator[tuple[str, list[Entry]]]:
 
 
 def _recognise(
-    entries: list[Entry], context: Context
+    entries: list[Entry], context: ClassContext
 ) -> tuple[str, list[Claim], list[Entry]] | None:
     """The system whose download this is, its claims, and the entries that it does not know."""
     for wrapper, level in _levels(entries):
@@ -222,14 +222,14 @@ def _recognise(
     return None
 
 
-def _submitted_folder(entries: list[Entry], context: Context) -> list[Entry]:
+def _submitted_folder(entries: list[Entry], context: ClassContext) -> list[Entry]:
     """The hand-ins of an nbgrader course, without its `source` and `release` folders."""
     tree = [entry for entry in entries if entry.parts[0] == "submitted"]
     return tree if any(entry.parts[2:3] == (context.assignment,) for entry in tree) else []
 
 
 def _claims(
-    entries: list[Entry], context: Context, note: Callable[[str], None]
+    entries: list[Entry], context: ClassContext, note: Callable[[str], None]
 ) -> Iterator[tuple[str, Claim]]:
     if download := _recognise(entries, context):
         source, claims, rest = download

@@ -19,7 +19,7 @@ from autograder.intake.entries import Entry, Refused
 
 
 @dataclass(frozen=True)
-class Context:
+class ClassContext:
     assignment: str
     # For times that name no zone.
     zone: tzinfo
@@ -47,7 +47,7 @@ class Claim:
     is_work: bool = True
 
 
-Layout = Callable[[Sequence[Entry], Context], Iterator[Claim]]
+Layout = Callable[[Sequence[Entry], ClassContext], Iterator[Claim]]
 
 CANVAS_IDS = re.compile(
     r"(?P<late>_LATE)?_(?P<user>[1-9]\d*)_(?:(?P<file>[1-9]\d\d+)_.|(?:text|link)\.html$)"
@@ -66,7 +66,7 @@ BRIGHTSPACE_UNDERSCORES = re.compile(
 DATE_IN_NAME = re.compile(r"20[1-5]\d(0[1-9]|1[0-2])[0-3]\d([0-2]\d[0-5]\d([0-5]\d)?)?")
 
 
-def canvas(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def canvas(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
     claims, named, dates = [], [], 0
     for entry in entries:
         if found := CANVAS_ANONYMOUS.match(entry.parts[0]):
@@ -113,14 +113,14 @@ def _canvas_readings(name: str) -> list[re.Match[str]]:
     return readings
 
 
-def moodle(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def moodle(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
     for entry in entries:
         if found := MOODLE.match(entry.parts[0]):
             # The default team has no number.
             yield Claim(entry, found[2] or found[1], found[1])
 
 
-def blackboard(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def blackboard(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
     named = [(entry, found) for entry in entries if (found := BLACKBOARD.match(entry.parts[0]))]
     # Both the title and the username may hold "_". A receipt's first line tells them apart.
     people: dict[str, tuple[str, str]] = {}
@@ -140,7 +140,7 @@ def blackboard(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
         yield Claim(entry, username, name, time, is_work=found[6] != ".txt")
 
 
-def brightspace(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def brightspace(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
     for entry in entries:
         if found := brightspace_name(entry.parts[0]):
             name = found[2].replace("_", " ") if found.re is BRIGHTSPACE_UNDERSCORES else found[2]
@@ -154,7 +154,7 @@ def brightspace_name(name: str) -> re.Match[str] | None:
     return BRIGHTSPACE_UNDERSCORES.fullmatch(name) or BRIGHTSPACE.fullmatch(name)
 
 
-def gradescope(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def gradescope(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
     metadata = next((e for e in entries if e.parts == ("submission_metadata.yml",)), None)
     if metadata is None:
         return
@@ -187,7 +187,7 @@ def _field(record: dict[str, object], key: str) -> str:
     return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
 
 
-def nbgrader(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def nbgrader(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
     """Claims <student>/<assignment>/<file>. The caller knows that the tree is nbgrader's."""
     nested = [entry for entry in entries if len(entry.parts) > 2]
     names = sorted({entry.parts[1] for entry in nested})

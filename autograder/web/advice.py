@@ -26,6 +26,7 @@ OPTIONS = {
     "` on a new download": "` to fill in a new download",
     " -> ": " → ",
     "add --replace": "tick “Replace”",
+    "add --individually": "tick “Individually”",
     "add --drafts": "tick “Drafts”",
     "Leave out --out-of": "Leave “Out of” empty",
     "--out-of": "“Out of”",

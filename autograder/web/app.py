@@ -35,7 +35,7 @@ from autograder.web import (
     term_pages,
 )
 from autograder.web.rendering import error_page
-from autograder.web.repeated_forms import Repeats
+from autograder.web.repeated_forms import RepeatedForms
 from autograder.web.request_guard import Guard
 from autograder.web.site import Site, only_server
 
@@ -66,7 +66,7 @@ def create_app() -> FastAPI:
     for refusal in HTTPException, UserError, RequestValidationError:
         app.add_exception_handler(refusal, error_page)
     app.add_middleware(Guard)
-    app.add_middleware(Repeats)
+    app.add_middleware(RepeatedForms)
     return app
 
 

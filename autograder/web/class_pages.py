@@ -15,7 +15,7 @@ from autograder.gradebook.sittings import accounts_in_mid_quiz, who_saw_answers
 from autograder.gradebook.student_access import released, set_released
 from autograder.reports.csv_tables import grades_table
 from autograder.web import class_table
-from autograder.web.quiz_views import keyed
+from autograder.web.quiz_views import asked_with_keys
 from autograder.web.rendering import PageNumber, download, page, paged, redirect
 from autograder.web.sessions import Instructor, instructor, staff
 from autograder.web.site import Form, ThisAssignment, ThisSite
@@ -81,7 +81,7 @@ def report(request: Request, site: ThisSite, assignment: ThisAssignment) -> Resp
 @routes.get("/preview")
 def preview(request: Request, site: ThisSite, assignment: ThisAssignment) -> Response:
     paper = load_quiz(site.course, assignment).graded_paper()
-    questions = keyed(site.course, assignment, paper, {})
+    questions = asked_with_keys(site.course, assignment, paper, {})
     return page(request, "quiz_preview.html", assignment=assignment, questions=questions)
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from autograder.gradebook.grades import Grade
+from autograder.gradebook.quiz_access import TAKING_IT, state_of
 
 Filter = Callable[[Grade], object]
 FILTERS: dict[str, Filter] = {
@@ -57,13 +58,10 @@ def filters(sitting: set[str]) -> dict[str, Filter]:
     if not sitting:
         return FILTERS
 
-    def is_sitting(grade: Grade) -> bool:
-        return not sitting.isdisjoint(grade.record.accounts)
-
-    def is_missing(grade: Grade) -> bool:
-        return grade.status == "missing" and not is_sitting(grade)
-
-    return FILTERS | {"missing": is_missing, "taking it": is_sitting}
+    return FILTERS | {
+        "missing": lambda grade: state_of(grade, sitting) == "missing",
+        "taking it": lambda grade: state_of(grade, sitting) == TAKING_IT,
+    }
 
 
 def counts_of(grades: list[Grade], filters: dict[str, Filter]) -> dict[str, int]:

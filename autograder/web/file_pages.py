@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import Response
 
 from autograder.actions.download import check_download, lms_sheet, upload_folder
-from autograder.actions.send_file import Choices, Export, export_grades
+from autograder.actions.send_file import Export, ExportOptions, export_grades
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.differences import FILE_ROUTES, Difference, accept, differences
@@ -34,7 +34,7 @@ def files_page(request: Request, site: ThisSite, assignment: ThisAssignment) -> 
     return page(request, "files.html", assignment=assignment, differences=found)
 
 
-def _choices(form: dict[str, str], lms: str) -> Choices:
+def _options(form: dict[str, str], lms: str) -> ExportOptions:
     out_of = as_points(text) if (text := form.get("out_of", "").strip()) else None
     if out_of is not None and not 0.01 <= out_of <= 1e6:
         raise UserError(f"A column cannot be out of {text}.")
@@ -42,7 +42,7 @@ def _choices(form: dict[str, str], lms: str) -> Choices:
         raise UserError(f"{lms.title()}'s file cannot take a grade back. Remove it there.")
     column = form.get("column", "").strip() or None
     ticked = (name in form for name in ("replace", "clear", "drafts", "individually"))
-    return Choices(column, out_of, "automatic" if "automatic" in form else "all", *ticked)
+    return ExportOptions(column, out_of, "automatic" if "automatic" in form else "all", *ticked)
 
 
 @routes.post("")
@@ -54,11 +54,11 @@ def fill(
         if path.name.startswith(tuple(f"{lms}-grades" for lms in FILE_ROUTES)):
             raise UserError(f"{path.name} is an earlier export. Choose the file that the LMS gave.")
         lms = lms_sheet(path).lms
-        choices, about = _choices(file.form, lms), (site.book, site.course, assignment)
+        options, about = _options(file.form, lms), (site.book, site.course, assignment)
         if "check" not in file.form:
-            export = export_grades(*about, lms, path, choices)
+            export = export_grades(*about, lms, path, options)
         else:
-            read = check_download(*about, path, choices.column, choices.parts)
+            read = check_download(*about, path, options.column, options.parts)
     if "check" not in file.form:
         return _filled(request, assignment, export, moves)
     said = f"Read {count(len(read.rows), 'student')} under “{read.column.heading}”."

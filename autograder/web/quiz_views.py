@@ -1,4 +1,4 @@
-"""A paper as pages show it. Only `keyed` lets a key out, so no student's page can hold one."""
+"""A paper as pages show it. Only `asked_with_keys` lets a key out, and only staff pages call it."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -52,7 +52,7 @@ def asked(assignment: Assignment, paper: Paper, answers: Mapping[str, str]) -> l
     ]
 
 
-def keyed(
+def asked_with_keys(
     course: Course, assignment: Assignment, paper: Paper, answers: Mapping[str, str]
 ) -> list[AskedQuestion]:
     """For staff. A key that was corrected since the paper was drawn is shown as it is today."""
@@ -91,4 +91,6 @@ def sitting_now(room: Classroom, assignment: Assignment, grade: Grade) -> Sittin
         paper = Paper.from_bytes(sittings.read_paper(db, running.id))
         answers = sittings.saved_answers(db, running.id)
     end = end_of(access, running)
-    return SittingNow(running.started_at, end, keyed(room.course, assignment, paper, answers))
+    return SittingNow(
+        running.started_at, end, asked_with_keys(room.course, assignment, paper, answers)
+    )

@@ -30,7 +30,7 @@ from autograder.reports.notebook_view import cells_as_html, files_as_html
 from autograder.reports.shown_grade import shown_grade
 from autograder.web import attempt_views
 from autograder.web.notices import redirect_with_notice
-from autograder.web.quiz_views import handed_in, keyed, sitting_now
+from autograder.web.quiz_views import asked_with_keys, handed_in, sitting_now
 from autograder.web.rendering import as_points, on_error, page, redirect, student_path
 from autograder.web.sessions import Instructor, Staff, staff
 from autograder.web.site import Form, RowId, Site, ThisAssignment, ThisSite
@@ -91,7 +91,7 @@ def _show(
         if upload.attempt.result_id:
             result, feedback = attempt_views.feedback_on(site, assignment, grade, upload.attempt)
         if assignment.settings.quiz:
-            paper = keyed(site.course, assignment, *handed_in(site.book, upload.attempt))
+            paper = asked_with_keys(site.course, assignment, *handed_in(site.book, upload.attempt))
         else:
             work = _work(site, assignment, upload.attempt, result.file if result else "")
     sitting = sitting_now(site.classroom, assignment, grade)

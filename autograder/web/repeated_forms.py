@@ -23,7 +23,7 @@ def _is_small_form(request: Request) -> bool:
     return request.method == "POST" and is_form and 0 < size <= MAX_FORM_BYTES
 
 
-class Repeats:
+class RepeatedForms:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
         self._replies: OrderedDict[bytes, asyncio.Task[list[Message]]] = OrderedDict()

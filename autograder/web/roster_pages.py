@@ -18,7 +18,7 @@ from autograder.web.notices import redirect_with_notice
 from autograder.web.rendering import PageNumber, on_error, page, paged
 from autograder.web.sessions import Instructor, instructor
 from autograder.web.site import Form, RowId, Site, ThisSite
-from autograder.web.staff_uploads import File, Received
+from autograder.web.staff_uploads import File, UploadedFile
 from autograder.words import count
 
 PREVIEW_LIFE = timedelta(hours=1)
@@ -62,7 +62,7 @@ def apply(request: Request, site: ThisSite, visitor: Instructor, form: Form) -> 
             raise UserError("That preview is over an hour old. Choose the file again.")
     name, data, scope = kept
     with (
-        Received.of(name, base64.b64decode(data), form).reading() as path,
+        UploadedFile.of(name, base64.b64decode(data), form).reading() as path,
         watching(site.book, site.course, visitor.name, "the roster") as moves,
     ):
         rows = [*(sheet := LmsSheet(path)).students(scope).values()]

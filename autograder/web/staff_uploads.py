@@ -17,7 +17,7 @@ from autograder.errors import UserError
 from autograder.web.sessions import Instructor
 
 
-class Received(NamedTuple):
+class UploadedFile(NamedTuple):
     # It goes when nothing refers to it any more.
     folder: TemporaryDirectory[str]
     # Empty if no file was chosen.
@@ -25,7 +25,7 @@ class Received(NamedTuple):
     form: dict[str, str]
 
     @classmethod
-    def of(cls, name: str, data: bytes, form: dict[str, str]) -> "Received":
+    def of(cls, name: str, data: bytes, form: dict[str, str]) -> "UploadedFile":
         received = cls(TemporaryDirectory(), name, form)
         received.path.write_bytes(data)
         return received
@@ -46,15 +46,15 @@ class Received(NamedTuple):
                 raise type(error)(str(error).replace(f"{self.folder.name}/", "")) from None
 
 
-async def _received(request: Request, _: Instructor) -> Received:
+async def _received(request: Request, _: Instructor) -> UploadedFile:
     async with request.form(max_files=1, max_fields=20) as form:
         fields = {k: v.replace("\0", "") for k, v in form.items() if isinstance(v, str)}
         request.state.typed, file = fields, form.get("file")
         if not (isinstance(file, UploadFile) and file.filename):
-            return Received(TemporaryDirectory(), "", fields)
+            return UploadedFile(TemporaryDirectory(), "", fields)
         # At most 240 bytes, and never a name that means a folder.
         name = plain_name(file.filename)[-60:].lstrip(".") or "upload"
-        received = Received(TemporaryDirectory(), name, fields)
+        received = UploadedFile(TemporaryDirectory(), name, fields)
         with received.path.open("wb") as copy:
             await asyncio.to_thread(shutil.copyfileobj, file.file, copy)
     # An old download must not be taken for what the LMS holds now.
@@ -63,4 +63,4 @@ async def _received(request: Request, _: Instructor) -> Received:
     return received
 
 
-File = Annotated[Received, Depends(_received)]
+File = Annotated[UploadedFile, Depends(_received)]

@@ -94,7 +94,7 @@ DOWNLOADS = {
 
 
 def read(*paths, notes=None, canvas_ids=()):
-    context = download_formats.Context(
+    context = download_formats.ClassContext(
         "hw", ZONE, canvas_ids, given={"words.py", "shapes.py", "h.ipynb", "w.ipynb"}
     )
     note = (notes if notes is not None else []).append

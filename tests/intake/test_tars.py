@@ -7,7 +7,7 @@ import pytest
 
 from autograder.intake import entries
 from autograder.intake.collect import collect
-from autograder.intake.download_formats import Context
+from autograder.intake.download_formats import ClassContext
 from tests.desk import write_tree
 
 
@@ -25,7 +25,7 @@ def tar(files, method="gz", link=None):
 
 
 def read(path):
-    found = collect([path], Context("hw", UTC, {}, set(), {}), skip=path / "out", note=print)
+    found = collect([path], ClassContext("hw", UTC, {}, set(), {}), skip=path / "out", note=print)
     return {s.student: ([file.data for file in s.files], " ".join(s.problems)) for s, _ in found}
 
 

@@ -9,7 +9,7 @@ import numpy as np
 T = TypeVar("T")
 
 
-class Unfit(Exception):
+class PoorNumbers(Exception):
     """These numbers make a poor question, so others are drawn."""
 
 
@@ -44,4 +44,4 @@ class Draw:
 
     def require(self, condition: object, why: str = "`draw.require` is not met") -> None:
         if not (self._is_replay or condition):
-            raise Unfit(why)
+            raise PoorNumbers(why)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from autograder.course.layout import Assignment, Course
-from autograder.course.quiz.draw import Draw, Unfit
+from autograder.course.quiz.draw import Draw, PoorNumbers
 from autograder.course.quiz.paper import Paper
 from autograder.course.quiz.questions import Choice, Numeric, Question
 from autograder.course.quiz.sources import Answers, Sources
@@ -97,7 +97,7 @@ class Quiz:
                     found = self._made(name, f"{seed}/{number}", Answers(self.sources), False)
                     if why := next(found.flaws(), "") or self._hidden_mistake(name, found):
                         continue
-                except Unfit as unfit:
+                except PoorNumbers as unfit:
                     why = str(unfit)
                     continue
                 if clashes < MOST_CLASHES and self._causes_clash(name, found):
@@ -192,12 +192,12 @@ class Quiz:
 
     def printed_paper(self, course_seed: int, student: str) -> Paper:
         text = f"{self.id}/{student}".encode()
-        digest = hashlib.blake2b(text, key=_stretched(course_seed), digest_size=12)
+        digest = hashlib.blake2b(text, key=_slow_hash(course_seed), digest_size=12)
         return self.graded_paper(digest.hexdigest())
 
 
 @functools.cache
-def _stretched(seed: int) -> bytes:
+def _slow_hash(seed: int) -> bytes:
     """Slow on purpose: else a student could try every course seed against their own paper."""
     return hashlib.pbkdf2_hmac("sha256", str(seed).encode(), b"printed papers", 100_000)
 

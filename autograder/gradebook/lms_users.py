@@ -66,14 +66,14 @@ def note_launch(db: Connection, course_id: int, user_id: str, assignment: str) -
     db.execute(lms_launches.insert(), new)
 
 
-class Enrolment(NamedTuple):
+class CourseMember(NamedTuple):
     """A student's place in a connected LMS course."""
 
     course_id: int
     user_id: str
 
 
-def read_enrolments(db: Connection, assignment: str) -> dict[int, list[Enrolment]]:
+def read_course_members(db: Connection, assignment: str) -> dict[int, list[CourseMember]]:
     """By person. First comes where they last opened this assignment, then any, then joined."""
     latest = func.max(launch.launched_at)
     here = latest.filter(launch.assignment == assignment)
@@ -84,7 +84,7 @@ def read_enrolments(db: Connection, assignment: str) -> dict[int, list[Enrolment
         .group_by(user.id, user.course_id, user.user_id, aliases.c.person_id)
         .order_by(here.desc().nulls_last(), latest.desc().nulls_last(), user.id.desc())
     )
-    enrolments = defaultdict(list)
-    for person_id, *enrolment in db.execute(query):
-        enrolments[person_id].append(Enrolment(*enrolment))
-    return dict(enrolments)
+    members = defaultdict(list)
+    for person_id, *member in db.execute(query):
+        members[person_id].append(CourseMember(*member))
+    return dict(members)

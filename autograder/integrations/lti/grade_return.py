@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from autograder.gradebook.lms_courses import read_columns, read_courses
-from autograder.gradebook.lms_users import Enrolment, read_enrolments
+from autograder.gradebook.lms_users import CourseMember, read_course_members
 from autograder.gradebook.outbox import ScoreUpdate
 from autograder.gradebook.sending import verdict
 from autograder.gradebook.student_access import StudentAccess
@@ -24,17 +24,17 @@ def score_updates(
 ) -> Iterator[ScoreUpdate]:
     columns = {each.course_id: each.url for each in read_columns(db, assignment) if each.chosen}
     products = {course.id: course.product for course in read_courses(db)}
-    enrolments = read_enrolments(db, assignment)
+    members = read_course_members(db, assignment)
     for access in students:
         person = access.grade.record.person
-        if person and (columns or person.id in enrolments):
-            yield from _updates(access, person.id, enrolments.get(person.id, []), columns, products)
+        if person and (columns or person.id in members):
+            yield from _updates(access, person.id, members.get(person.id, []), columns, products)
 
 
 def _updates(
     access: StudentAccess,
     person_id: int,
-    enrolments: list[Enrolment],
+    members: list[CourseMember],
     columns: Mapping[int, str],
     products: Mapping[int, str],
 ) -> Iterator[ScoreUpdate]:
@@ -43,7 +43,7 @@ def _updates(
     nowhere = ScoreUpdate(person_id=person_id, student=grade.student, out_of=out_of)
     cells = [
         replace(nowhere, course_id=course_id, user_id=user_id, line_item=columns[course_id])
-        for course_id, user_id in enrolments
+        for course_id, user_id in members
         if course_id in columns
     ]
     cell, *elsewhere = cells or [nowhere]
@@ -58,7 +58,7 @@ def _updates(
             attempt=max(scored, default=0) if grade.submitted_at else 0,
         )
     elif today.state == "ready":
-        yield replace(cell, problem=NO_COLUMN if enrolments else NOT_IN_LMS)
+        yield replace(cell, problem=NO_COLUMN if members else NOT_IN_LMS)
     elif today.state in ("held", "unmarked"):
         yield replace(cell, problem=today.why)
     elif today.state != "dropped":

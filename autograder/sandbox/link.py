@@ -5,6 +5,7 @@ import io
 import itertools
 import random
 from collections.abc import Callable, Sequence
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class Link(Copying):
     def __init__(self, send: Send, max_bytes: int) -> None:
         self.send, self.max_bytes = send, max_bytes
         self._lent: dict[int, Any] = {}
-        self._numbers: dict[int, int] = {}
+        self._numbers: dict[object, int] = {}
         self._held: dict[int, Handle] = {}
 
     def pack(self, value: Any) -> Packed:
@@ -60,10 +61,12 @@ class Link(Copying):
         else:
             kind: Any = type(value)
             lineage, abilities = classes.lineage_of(kind), abilities_of(kind)
-        if id(value) not in self._numbers:
-            self._numbers[id(value)] = number = next(NUMBERS)
+        # Python makes a method anew at each use, and every one that is lent is kept.
+        key = (id(value.__self__), id(value.__func__)) if type(value) is MethodType else id(value)
+        if key not in self._numbers:
+            self._numbers[key] = number = next(NUMBERS)
             self._lent[number] = value
-        return ["handle", self._numbers[id(value)], list(map(list, lineage)), sorted(abilities)]
+        return ["handle", self._numbers[key], list(map(list, lineage)), sorted(abilities)]
 
     def borrow(self, tag: str, parts: list[Any]) -> Any:
         match tag, parts:

@@ -58,8 +58,8 @@ def _named_tuple_type(name: str, fields: tuple[str, ...]) -> type:
 
 def _is_named_tuple(kind: type) -> bool:
     """One with methods of its own is an object like any other."""
-    public = {name for name in vars(kind) if not name.startswith("_")}
-    return kind.__bases__ == (tuple,) and public == set(getattr(kind, "_fields", [None]))
+    public = (name for name in vars(kind) if not name.startswith("_"))
+    return kind.__bases__ == (tuple,) and set(public) == set(getattr(kind, "_fields", [None]))
 
 
 def zone_of(moment: Any) -> Any:

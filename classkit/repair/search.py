@@ -151,7 +151,8 @@ class _Search:
         return tried
 
     def run(self) -> Iterator[Repair]:
-        failures, steps = {}, MOST_STEPS
+        # An endless loop must leave some of the work for fixing it.
+        failures, steps = {}, min(MOST_STEPS, int(self._work / 4))
         for test in range(len(self._tests)):
             (tried,) = self._run(test, [self._source.text], steps)
             if tried.error == OUT_OF_STEPS:

@@ -20,7 +20,7 @@ from autograder.grading.result import QuestionResult, StoredRepair
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
-from classkit.reading.program import Program, Step
+from classkit.reading.program import Program, Step, needed_for
 from classkit.render import as_text
 from classkit.repair.marked_line import Repair, point_out
 from classkit.repair.running import OUT_OF_STEPS
@@ -34,27 +34,30 @@ MOST_REQUESTS, MOST_SEARCHES, MOST_REMEMBERED = 1000, 2, 1000
 MOST_BYTES_TO_SEARCH = 2**26
 
 
+@dataclasses.dataclass(kw_only=True)
 class _SearchRun(NotebookRun):
     """Runs the notebook up to a question's place, and tries edits there."""
 
-    def prepare(self, name: str, steps: list[Step], stops: list[tuple[int, Test]]) -> None:
-        self._name, self._steps, self._stops = name, steps, stops
-        self._outcomes: list[Outcome] | None = None
-        self.found: Repair | None = None
-        # Whether a limit ended the search, and not its count.
-        self.was_stopped = False
+    name: str
+    # The function and its helpers, and the tests that judge each edit of them.
+    steps: list[Step]
+    judges: list[tuple[int, Test]]
+    found: Repair | None = None
+    # Whether a limit ended the search, and not its count.
+    was_stopped: bool = False
+    # Those of the trial that is under way.
+    _outcomes: list[Outcome] | None = None
 
     def _from_the_top(self) -> bool:
         if not super()._from_the_top():
             return False
-        self._process = self._session.load(self._stops[-1][0])
+        self._process = self._session.load(self.judges[-1][0])
         self._made = dict(dict.items(self._scope))
-        singles = [replace(test, cases=[case]) for _, test in self._stops for case in test.cases]
+        singles = [replace(test, cases=[case]) for _, test in self.judges for case in test.cases]
         tests = [functools.partial(self._try_all, test) for test in singles]
         # Steps do not count what the test itself does for an answer, as in a callback.
-        self._deadline = time.process_time() + 8 * self.setting.terms.limits.cpu_seconds
-        found = repairs(text_of(self._steps), tests, work=WORK)
-        self.found = next(found, None)
+        self._deadline = time.process_time() + 8 * self.context.terms.limits.cpu_seconds
+        self.found = next(repairs(text_of(self.steps), tests, work=WORK), None)
         return True
 
     def _send(self, call: wire.Call) -> Outcome:
@@ -69,13 +72,12 @@ class _SearchRun(NotebookRun):
         return [self._try(test, code, most_steps) for code in codes]
 
     def _try(self, test: Test, code: str, most_steps: int) -> Tried:
-        name, limits = self._name, self.setting.terms.limits
-        order = wire.Call(name, [self._steps[0].module, code, most_steps], (), "try")
+        order = wire.Call(self.name, [self.steps[0].module, code, most_steps], (), "try")
         outcomes: list[Outcome] = []
         self._outcomes = outcomes
-        next(self._process.run([order], Allowance(limits)))
+        next(self._process.run([order], Allowance(self.context.terms.limits)))
         self._scope.own(**self._made)
-        with self._around(test, self._scope):
+        with self._surroundings(test, self._scope):
             (verdict,) = self._run_test(test, self._scope)
         if not self._process.alive or time.process_time() > self._deadline:
             self.was_stopped = True
@@ -84,11 +86,10 @@ class _SearchRun(NotebookRun):
         return tried_by_check(verdict.share == 1, outcomes, len(outcomes), work)
 
 
-def _all_that_counts(program: Program, name: str, tests: list[Test]) -> bytes:
-    """A digest of the code that the function and its tests can reach."""
-    names = {name}.union(*(test.sources.needed for test in tests))
-    names |= program.reach(*names) | {"*"}
-    texts = [each.text for each in program.statements if names & (each.binds | each.touches)]
+def _digest_of_needs(program: Program, name: str, tests: list[Test]) -> bytes:
+    """Of the code that the function and its tests can reach."""
+    names = {name, "*"}.union(*(test.sources.needed for test in tests))
+    texts = [step.statement.text for step in needed_for(names, program.steps)]
     # A file that was handed in is known here only by its name.
     files = [each.code for each in program.statements if each.text.startswith("open(")]
     return hashlib.blake2b(wire.encode([name, texts, files])).digest()
@@ -99,7 +100,7 @@ def find_repair(scored: NotebookRun, name: str, tests: list[Test]) -> ConfirmedR
     plan, ids = scored.plan, {test.id for test in tests}
     stops = [(stop, test) for stop, test in plan.stops if test.id in ids]
     before = dataclasses.replace(plan.program, steps=plan.program.steps[: stops[-1][0]])
-    steps, terms = editable(before, name, {}), scored.setting.terms
+    steps, terms = editable(before, name, {}), scored.context.terms
     requests = sum(test.learnt.requests for test in tests)
     if not steps or requests > MOST_REQUESTS or terms.max_bytes > MOST_BYTES_TO_SEARCH:
         return None
@@ -107,22 +108,22 @@ def find_repair(scored: NotebookRun, name: str, tests: list[Test]) -> ConfirmedR
     passed = [each for each in earlier if all(v.share == 1 for v in scored.verdicts[each[1].id])]
     # An edit is stopped by a count of steps. The clock is for what a library does in one call.
     short = replace(terms.limits, cpu_seconds=terms.limits.cpu_seconds / 4)
-    setting = dataclasses.replace(scored.setting, terms=dataclasses.replace(terms, limits=short))
+    context = dataclasses.replace(scored.context, terms=dataclasses.replace(terms, limits=short))
     # Students make the same slips. The search is not repeated for them, but its proof is.
-    key = _all_that_counts(before, name, tests), *(test.id for _, test in passed + stops)
-    repair = setting.searched.get(key)
-    if key not in setting.searched:
-        search = _SearchRun(setting, scored.sheet, plan._replace(stops=passed))
-        search.prepare(name, steps, stops)
+    key = _digest_of_needs(before, name, tests), *(test.id for _, test in passed + stops)
+    repair = context.searched.get(key)
+    if key not in context.searched:
+        above = plan._replace(stops=passed)
+        search = _SearchRun(context, scored.sheet, above, name=name, steps=steps, judges=stops)
         search.go()
         repair = search.found
-        if len(setting.searched) < MOST_REMEMBERED and not search.was_stopped:
-            setting.searched[key] = repair
+        if len(context.searched) < MOST_REMEMBERED and not search.was_stopped:
+            context.searched[key] = repair
     if repair:
         edited = plan._replace(
             program=with_repair(plan.program, steps, repair), stops=passed + stops
         )
-        verdicts = NotebookRun(setting, scored.sheet, edited).go().verdicts.values()
+        verdicts = NotebookRun(context, scored.sheet, edited).go().verdicts.values()
         if all(verdict.share == 1 for verdict in itertools.chain(*verdicts)):
             return ConfirmedRepair(text_of(steps), repair, True)
     return None

@@ -78,7 +78,7 @@ class ImportedSuite:
         load(built.test_libraries)
 
     def close(self) -> None:
-        self.scoring.around.close()
+        self.scoring.working_folder.close()
 
     def own_work(
         self, sheet: Sheet, solved: bool = True
@@ -174,7 +174,14 @@ class ImportedSuite:
         if lost:
             # All that a student reads comes from a process that has seen nothing hidden.
             again = planned._replace(stops=planned.stops[: max(lost) + 1])
-            shown = NotebookRun(self.showing, own.sheet, again, only_visible=True).go()
+            slow = [
+                name
+                for name, verdicts in first.verdicts.items()
+                if any(each.limit == "time" and not each.in_hidden for each in verdicts)
+            ]
+            shown = NotebookRun(
+                self.showing, own.sheet, again, only_visible=True, known_to_be_slow=slow
+            ).go()
         notes = planned.program.notes + shown.notes
         return first, first.verdicts | shown.verdicts, notes
 

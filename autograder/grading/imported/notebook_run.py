@@ -8,7 +8,7 @@ import sys
 import tempfile
 import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,6 +61,8 @@ class CaseVerdict:
     may_show: bool = False
     # For the author alone.
     error: BaseException | None = None
+    # Whether it was in its hidden part when it failed.
+    in_hidden: bool = False
 
 
 @dataclass
@@ -69,7 +71,7 @@ class RunContext:
 
     sandbox: Sandbox
     terms: Terms
-    around: WorkingFolder
+    working_folder: WorkingFolder
     # The modules that the author gives, and those that students write.
     helpers: set[str]
     their_modules: set[str]
@@ -82,10 +84,12 @@ class RunContext:
 
 @dataclass
 class NotebookRun:
-    setting: RunContext
+    context: RunContext
     sheet: Sheet
     plan: Plan
     only_visible: bool = False
+    # The tests whose visible part ran out of time in an earlier run.
+    known_to_be_slow: Collection[str] = ()
     # Note what each test does, as the guide for every student's run.
     learning: bool = False
     # Called after each stretch of the notebook, and after each test.
@@ -100,17 +104,17 @@ class NotebookRun:
     room: Room = field(default_factory=Room)
 
     def go(self) -> "NotebookRun":
-        setting, program = self.setting, self.plan.program
+        context, program = self.context, self.plan.program
         self._lost: dict[tuple[str, int], CaseVerdict] = {}
         # For a lost cell: which of its requests ended the process.
         self._fatal: dict[tuple[str, int], int] = {}
         self._sent = self._last = self._avoided = 0
-        self._seen_hidden = setting.has_secrets
+        self._seen_hidden = context.has_secrets
         self._read = {name for each in program.statements for name in each.uses - each.binds}
-        megabytes = 2 * setting.terms.limits.memory_mb + SLACK * setting.terms.max_bytes / 2**20
+        megabytes = 2 * context.terms.limits.memory_mb + SLACK * context.terms.max_bytes / 2**20
         with (
-            Session(setting.sandbox, setting.terms, program, {}) as self._session,
-            setting.around.entered(),
+            Session(context.sandbox, context.terms, program, {}) as self._session,
+            context.working_folder.entered(),
             within_memory(megabytes),
             warnings.catch_warnings(action="ignore"),
             np.errstate(all="ignore"),
@@ -125,10 +129,10 @@ class NotebookRun:
         return self
 
     def _from_the_top(self) -> bool:
-        setting, session = self.setting, self._session
-        setting.around.forget_modules()
-        self._link = Mirror(self._send, setting.terms.max_bytes, setting.has_solution)
-        self._scope = scope = Scope(self._link, setting.helpers, setting.their_modules, self._read)
+        context, session = self.context, self._session
+        context.working_folder.forget_modules()
+        self._link = Mirror(self._send, context.terms.max_bytes, context.has_solution)
+        self._scope = scope = Scope(self._link, context.helpers, context.their_modules, self._read)
         first = None
         for stop, test in self.plan.stops:
             process = session.load(stop)
@@ -139,7 +143,7 @@ class NotebookRun:
             if not self._seen_hidden:
                 self.notes = session.notes
             self.skipped_before[test.id] = session.notes
-            with self._around(test, scope):
+            with self._surroundings(test, scope):
                 self.verdicts[test.id] = self._run_test(test, scope)
             if not process.alive:
                 if (
@@ -201,14 +205,14 @@ class NotebookRun:
     def _run_case(
         self, test: Test, case: ImportedCase, scope: Scope, guide: Guide, is_first: bool
     ) -> CaseVerdict:
-        link, limits = self._link, self.setting.terms.limits
+        link, limits = self._link, self.context.terms.limits
         # An answer that has already run out of time is not waited for as long again.
         slow = [name for (name, _), verdict in self._lost.items() if verdict.limit == "time"]
-        is_hasty = test.id in slow or len(slow) >= MOST_TIMEOUTS
-        self._allowance = Allowance(limits, timeouts=is_hasty)
+        waited = test.id in (*slow, *self.known_to_be_slow) or len(slow) >= MOST_TIMEOUTS
+        self._allowance = Allowance(limits, timeouts=waited)
         progress = Progress(self._before_hidden, self.only_visible)
         printed, complaints = io.StringIO(), io.StringIO()
-        is_guided = self.setting.has_solution and not self.learning
+        is_guided = self.context.has_solution and not self.learning
         most = max(LEAST_REQUESTS, SLACK * guide.requests) if is_guided else 50 * LEAST_REQUESTS
 
         def work() -> float:
@@ -246,7 +250,7 @@ class NotebookRun:
             if verdict.may_show and not self._seen_hidden:
                 verdict.example = example_of_ending(test, case, progress, printed.getvalue())
             return verdict
-        verdict = CaseVerdict(0.0, limit, error=error)
+        verdict = CaseVerdict(0.0, limit, error=error, in_hidden=progress.in_hidden)
         verdict.may_show = not case.hidden and (not progress.in_hidden or progress.more_visible)
         if error and verdict.may_show and not self._seen_hidden:
             source = {"cell": case.source, "function": test.file}.get(case.kind, "")
@@ -259,13 +263,13 @@ class NotebookRun:
 
     def _files_are_intact(self) -> bool:
         """Student code can remove a link to a file, but never make one."""
-        files = self.setting.terms.files
+        files = self.context.terms.files
         return (
             all(os.path.islink(name.partition("/")[0]) for name in files.names) if files else True
         )
 
     @contextlib.contextmanager
-    def _around(self, test: Test, scope: Scope) -> Iterator[None]:
+    def _surroundings(self, test: Test, scope: Scope) -> Iterator[None]:
         sheet, main = self.sheet, sys.modules["__main__"]
         own = zlib.crc32(test.id.encode())
         seed_generators(own if sheet.seed is None or sheet.seed_variable else sheet.seed)

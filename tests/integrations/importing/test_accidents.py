@@ -193,6 +193,13 @@ def test_the_line_at_fault_is_marked_and_its_fix_is_kept_from_the_student(hw):
     assert wrong.score == 0
 
 
+def test_an_endless_loop_is_shown_and_its_line_is_marked(hw):
+    loop = "def double(x):\n    n = 0\n    while n < 2:\n        n -= 1\n    return x * n"
+    wrong = question(hw.grade(hw.solved(double=loop)), "cell-1a2b")
+    assert "double(" in wrong.report.example.call
+    assert wrong.report.listing.marked == [4]
+
+
 def test_the_same_function_with_another_helper_gets_its_own_search(hw):
     def marked(step):
         code = f"step = {step}\ndef double(x):\n    return 2 * x + step - 1"

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.moved_files import find_moved_files
 from classkit.calling import WaitedTooLong
 
 
@@ -55,6 +56,7 @@ def prepare(scratch: Path) -> None:
     # Nobody is there to debug.
     bdb.Bdb.set_trace = lambda *args: None  # type: ignore[method-assign]
     _catch_up_with_colab()
+    find_moved_files()
     # BLAS sets up its buffers on first use.
     np.linalg.inv(np.eye(3) @ np.eye(3))
 

@@ -163,17 +163,33 @@ class Placer:
         return placed
 
     def _bring_up_answers(self, placed: Placed) -> None:
-        """Where a stub was left alone, its answer may be in a new cell below its test."""
+        """Where a stub was left alone, its answer may be in its test, or in a new cell below."""
         answers = [number for number, slot in enumerate(self.slots) if slot.role == "answer"]
         for number, next_one in itertools.pairwise([*answers, len(self.slots)]):
             own = placed.own.get(number, [])
             if any(squeezed(cell.text) != self.texts[number] for cell in own):
                 continue
             for below in range(number, next_one):
-                added = placed.added.get(below, [])
-                if any(c.is_code and names_made_by(c.text) & self.names[number] for c in added):
+                if self._answers(placed.added.get(below, []), number):
                     placed.added[number] += placed.added.pop(below) if below > number else []
                     break
+                if self._answers(typed := self._typed_into(placed, below), number):
+                    placed.added[number] += typed
+                    break
+
+    def _answers(self, cells: list[Cell], number: int) -> bool:
+        return any(c.is_code and names_made_by(c.text) & self.names[number] for c in cells)
+
+    def _typed_into(self, placed: Placed, number: int) -> list[Cell]:
+        """What the student added to a test or a locked cell, whose copy never runs."""
+        slot, typed = self.slots[number], []
+        for cell in placed.own.get(number, ()) if slot.is_code and _is_fixed(slot) else ():
+            given = {squeezed(each.text) for each in statements_in(slot.text)}
+            own = (
+                each.text for each in statements_in(cell.text) if squeezed(each.text) not in given
+            )
+            typed.append(Cell(True, "\n".join(own), cell.place))
+        return typed
 
     def _slot_of_cell(self, cell: Cell, current: int, taken: set[int]) -> int | None:
         free = []

@@ -73,7 +73,7 @@ def _writing(data: Collection[File], steps: list[Step]) -> list[Step]:
     for file in data:
         name = PurePosixPath(file.name).name
         if not name.endswith((".py", ".ipynb")) and re.search(
-            rf"['\"/]{re.escape(name)}['\"]", code
+            rf"['\"/\\]{re.escape(name)}['\"]", code
         ):
             # Not through `statements_in`, which would keep the file in its cache.
             (writes,) = parse(

@@ -44,6 +44,14 @@ def hw(tmp_path_factory):
         yield imported
 
 
+@pytest.fixture(scope="module")
+def with_data(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("data")
+    cells = [answer("n", "n = int(open('n.txt').read())"), graded("nine", "assert n == 9")]
+    with Imported(scratch, write(scratch / "hw", {"hw.ipynb": cells, "n.txt": "9"})) as imported:
+        yield imported
+
+
 def stripped(cells):
     return [each | {"metadata": {}} for each in cells]
 
@@ -91,6 +99,36 @@ def test_an_accident_costs_nothing(hw, accident):
 def test_an_answer_in_a_new_cell_below_its_test_counts(hw):
     cells = hw.solved(double=None)
     assert lost(hw.grade([*cells[:6], cell("def double(x): return x + x"), *cells[6:]])) == set()
+
+
+@pytest.mark.parametrize("change", [list, stripped])
+@pytest.mark.parametrize(("result", "failed"), [("x * two", set()), ("two", {"cell-1a2b"})])
+def test_an_answer_typed_into_its_test_counts(hw, change, result, failed):
+    cells = hw.solved(double=None)
+    test = cells[place_of(cells, "cell-1a2b")]
+    test["source"] = f"two = 2\ndef double(x):\n    return {result}\n" + "".join(test["source"])
+    assert lost(hw.grade(change(cells))) == failed
+
+
+def test_a_test_cell_replaces_no_answer_that_was_written(hw):
+    cells = hw.solved()
+    cells[place_of(cells, "cell-1a2b")]["source"] = "def double(x): return 0"
+    assert lost(hw.grade(cells)) == set()
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "int(open('/content/n.txt').read())",
+        "int(open(r'C:\\Users\\me\\n.txt').read())",
+        "int((Path('/content/drive/MyDrive/ML') / 'n.txt').read_text())",
+        "int(np.loadtxt('drive/My Drive/' + 'n.txt'))",
+        "int(pd.read_csv('/content/n.txt', header=None)[0][0])",
+    ],
+)
+def test_a_file_is_found_by_the_path_that_it_had_on_their_computer(with_data, reading):
+    imports = "import numpy as np, pandas as pd\nfrom pathlib import Path"
+    assert lost(with_data.grade(with_data.solved(n=f"{imports}\nn = {reading}"))) == set()
 
 
 def test_an_answer_reads_a_file_that_was_handed_in(hw):

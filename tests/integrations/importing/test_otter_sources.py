@@ -157,3 +157,12 @@ def test_a_master_with_function_tests_and_a_script_that_students_write(tmp_path)
         assert hw.grade(hw.solved(), shapes_dot_py="SIDES = 4").score == 1
         assert hw.grade(hw.solved(), shapes_dot_py="SIDES = 3").score == 0
         assert "shapes.py" not in released_files(hw.course, hw.assignment)
+
+
+def test_an_answer_typed_above_the_check_in_its_cell_counts(tmp_path):
+    cells = question("q1", "def double(x):\n    return 2 * x # SOLUTION", "assert double(2) == 4")
+    with Imported(tmp_path, write(tmp_path / "old", {"hw.ipynb": cells})) as hw:
+        cells = hw.solved(double=None)
+        check = next(each for each in cells if "grader.check(" in "".join(each["source"]))
+        check["source"] = "def double(x): return x + x\n" + "".join(check["source"])
+        assert lost(hw.grade(cells)) == set()

@@ -20,9 +20,9 @@ from autograder.grading.result import Result, ungraded
 from autograder.intake.submission import Submission
 from autograder.sandbox.launcher import Launcher, launcher_of_servers
 
-# Submissions held in memory for each worker, so that none waits for the next to be read.
 # Otherwise glibc keeps freed blocks of up to 32 MB, which is the size of a large table's columns.
 FRUGAL = {"MALLOC_MMAP_THRESHOLD_": str(2**22), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
+# Submissions held in memory for each worker, so that none waits for the next to be read.
 AHEAD = 3
 LULL_SECONDS = 0.1
 decode = msgspec.msgpack.Decoder(Result | None).decode

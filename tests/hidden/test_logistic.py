@@ -193,7 +193,7 @@ def test_descent_updates(student, reference, rng):
 @question("gradient_descent", weight=3)
 def test_descent_history(student, reference, rng):
     """The history lists the loss after each update"""
-    arguments = (*problem(rng, 3, 3, reach=2), rng.uniform(0.01, 0.02), 101)
+    arguments = (*problem(rng, 3, 3, reach=2), rng.uniform(0.1, 0.2), 11)
     compare_part("gradient_descent", slice(2, 3), 3, student, reference, arguments)
 
 
@@ -219,7 +219,7 @@ def test_descent_counts_steps(student, reference, rng):
     none = (*problem(rng, 4, 2), 0.3, 0)
     # Each example occurs with both labels, so the minimum is at zero.
     X = np.repeat(rng.uniform(0.5, 2, (2, 2)), 2, axis=0)
-    settled = (X, np.array([1, 0, 0, 1]), np.zeros(2), 0.0, 0.3, 4)
+    settled = (X, np.array([1, 0, 0, 1]), np.zeros(2), 0.0, 0.3, 101)
     X, w, b = model(rng, np.array([1.0, 0.5, -1.5]), 2)
     all_right = (X, np.array([1, 1, 0]), w, b, rng.uniform(5e-4, 8e-4), 3)
     compare("gradient_descent", student, reference, none, settled)

@@ -10,7 +10,7 @@ import pytest
 
 from classkit.compare import as_parts, assert_matches
 from classkit.formula import evaluate
-from classkit.judges.perceptron import faults_in
+from classkit.judges.perceptron import first_fault
 
 
 def agree(student, reference, question, *calls, parts=None):
@@ -257,7 +257,7 @@ def test_multiclass_leaves_data(student, reference, rng):
     agree(student, reference, "train_multiclass_perceptron", (*overlapping(rng, 1), 4, 1))
 
 
-def faults(student, rng):
+def fault_in(part, student, rng):
     """The first feature spans more than the second, and no weight is near 1."""
     X = np.column_stack([rng.permutation(np.linspace(-3, 8, 9)), rng.uniform(0, 4, 9)])
     X += rng.uniform(-0.3, 0.3, X.shape)
@@ -265,22 +265,24 @@ def faults(student, rng):
     y = np.resize([1, -1, -1], 9)
     # Some examples lie on the wrong side of the line.
     y *= -1 if (y * (X @ w + b) > 0).all() else 1
-    return faults_in(plt.subplots()[1], student.plot_boundary, X, y, w, b, ["wing", "beak"])
+    return first_fault(
+        [part], plt.subplots()[1], student.plot_boundary, X, y, w, b, ["wing", "beak"]
+    )
 
 
 @pytest.mark.question("plot_boundary", weight=1)
 def test_plot_shows_the_examples(student, rng):
     """Draws every example as a point, and no other point"""
-    assert not faults(student, rng).points
+    assert not fault_in("points", student, rng)
 
 
 @pytest.mark.question("plot_boundary", weight=2)
 def test_plot_shows_the_boundary(student, rng):
     """Draws the line on which the score is 0, across all the examples"""
-    assert not faults(student, rng).line
+    assert not fault_in("line", student, rng)
 
 
 @pytest.mark.question("plot_boundary", weight=1)
 def test_plot_is_labelled(student, rng):
     """Labels both axes, and gives each class its own look and its own entry in a legend"""
-    assert not faults(student, rng).labels
+    assert not fault_in("labels", student, rng)

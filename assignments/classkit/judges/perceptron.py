@@ -1,6 +1,6 @@
 """Read a plot of a decision boundary, however it is styled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,14 +9,7 @@ from classkit.compare import Floats, close, matches
 from classkit.plots import Drawn, drawn
 
 CLASSES = {"class -1": -1, "class +1": 1}
-
-
-class Faults(NamedTuple):
-    """What is wrong with each part of a plot, as a sentence. Empty where it is right."""
-
-    points: str
-    line: str
-    labels: str
+PARTS = ("points", "line", "labels")
 
 
 class Series(NamedTuple):
@@ -30,10 +23,11 @@ class Series(NamedTuple):
 def what_is_wrong(plot_boundary: Callable[..., Any], *arguments: Any) -> str:
     import matplotlib.pyplot as plt
 
-    return next(filter(None, faults_in(plt.subplots()[1], plot_boundary, *arguments)), "Nothing.")
+    return first_fault(PARTS, plt.subplots()[1], plot_boundary, *arguments) or "Nothing."
 
 
-def faults_in(
+def first_fault(
+    parts: Sequence[str],
     ax: Any,
     plot_boundary: Callable[..., Any],
     X: Floats,
@@ -41,20 +35,19 @@ def faults_in(
     w: Floats,
     b: float,
     names: list[str],
-) -> Faults:
-    """Let the function draw on this Axes, whose figure is then closed."""
+) -> str:
+    """Let the function draw on this Axes, and judge these parts. The figure is then closed."""
     import matplotlib.pyplot as plt
 
-    ends = np.sort(X[:, 0])[[0, -1]]
     try:
         plot_boundary(ax, X.copy(), y.copy(), w.copy(), b, list(names))
         plot = drawn(ax)
-        endless = [_over(line, ends) for line in ax.get_lines() if hasattr(line, "get_xy1")]
-        return Faults(
-            _of_points(plot, X),
-            _of_line(endless if len(endless) == len(plot.lines) else plot.lines, ends, w, b),
-            next(_of_labels(ax, plot, X, y, names), ""),
-        )
+        judges = {
+            "points": lambda: _of_points(plot, X),
+            "line": lambda: _of_line(ax, plot, X, w, b),
+            "labels": lambda: next(_of_labels(ax, plot, X, y, names), ""),
+        }
+        return next(filter(None, (judges[part]() for part in parts)), "")
     finally:
         plt.close(ax.figure)
 
@@ -84,7 +77,10 @@ def _over(line: Any, ends: Floats) -> Floats:
     return np.column_stack([ends, up + slope * (ends - across)])
 
 
-def _of_line(lines: list[Floats], ends: Floats, w: Floats, b: float) -> str:
+def _of_line(ax: Any, plot: Drawn, X: Floats, w: Floats, b: float) -> str:
+    ends = np.sort(X[:, 0])[[0, -1]]
+    endless = [_over(line, ends) for line in ax.get_lines() if hasattr(line, "get_xy1")]
+    lines = endless if len(endless) == len(plot.lines) else plot.lines
     if len(lines) != 1:
         return f"{len(lines)} lines are drawn, where there should be one."
     across, up = lines[0][np.argsort(lines[0][:, 0])].T

@@ -43,15 +43,16 @@ def _hash(path: Path) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
 @functools.cache
-def _engine() -> object:
+def engine() -> str:
     folders = (PACKAGE / name for name in ("grading", "sandbox", "course"))
     own = [path for folder in folders for path in _files(folder)]
-    return (
-        _contents(PACKAGE, own),
-        _contents(INSTALLED, _files(INSTALLED)),
-        platform.python_version(),
-    )
+    kit = _contents(INSTALLED, _files(INSTALLED))
+    return _digest(_contents(PACKAGE, own), kit, platform.python_version())
 
 
 def imported_in(paths: Iterable[Path]) -> set[str]:
@@ -110,5 +111,4 @@ def fingerprint(
     libraries = _versions({*LIBRARIES, *imported_in(files)})
     suffix = UNCONFINED * (unconfined and not quiz)
     read = [path for path in files if with_checks or path != checks]
-    parts = _engine(), _contents(course.root, read), libraries, rules
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32] + suffix
+    return _digest(engine(), _contents(course.root, read), libraries, rules) + suffix

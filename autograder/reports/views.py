@@ -14,6 +14,7 @@ from autograder.gradebook.attempts import digest
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import Grade, Term, read_term
 from autograder.gradebook.results import load_result
+from autograder.grading.fingerprint import engine
 from autograder.grading.result import Result
 from autograder.reports.csv_tables import grades_table
 from autograder.reports.files import file_stem, locked, write_file
@@ -65,7 +66,7 @@ def _write(
 ) -> None:
     shown = dict(_stems(folder, grades))
     own = assignment.settings
-    shared = digest([course.settings.title, own.title, own.by_hand, rubrics(assignment)])
+    shared = digest([course.settings.title, own.title, own.by_hand, rubrics(assignment), engine()])
     stamps = {stem: _stamp(course, assignment, grade, shared) for stem, grade in shown.items()}
     old = _read_stamps(folder)
     present = _stems_in(folder / "results", ".json") & _stems_in(folder / "feedback", ".html")
@@ -77,17 +78,24 @@ def _write(
             (folder / "results" / f"{stem}.json").unlink(missing_ok=True)
             (folder / "feedback" / f"{stem}.html").unlink(missing_ok=True)
         for stem in stale:
-            result = result_of(book, shown[stem])
-            fields = msgspec.structs.asdict(result) | {"person": shown[stem].person}
-            del fields["basis"], fields["is_other_assignment"]
-            text = msgspec.json.format(msgspec.json.encode(fields), indent=1)
-            write_file(folder / "results" / f"{stem}.json", text)
-            page = page_of(course, assignment, shown[stem], result)
-            write_file(folder / "feedback" / f"{stem}.html", page.encode())
+            result, path = result_of(book, shown[stem]), folder / "results" / f"{stem}.json"
+            text = _as_json(result, shown[stem])
+            # A regrade gives everyone a new result, and most of those say what the old one did.
+            is_alike = stem in present and old.get(stem, "").split()[1:] == stamps[stem].split()[1:]
+            if not (is_alike and path.read_bytes() == text):
+                write_file(path, text)
+                page = page_of(course, assignment, shown[stem], result)
+                write_file(folder / "feedback" / f"{stem}.html", page.encode())
         write_file(folder / STAMPS, msgspec.json.encode(stamps))
     table, path = grades_table(course, assignment, grades), folder / "grades.csv"
     if not path.exists() or path.read_bytes() != table:
         write_file(path, table)
+
+
+def _as_json(result: Result, grade: Grade) -> bytes:
+    fields = msgspec.structs.asdict(result) | {"person": grade.person}
+    del fields["basis"], fields["is_other_assignment"]
+    return msgspec.json.format(msgspec.json.encode(fields), indent=1)
 
 
 @contextmanager
@@ -145,11 +153,12 @@ def _stems(folder: Path, grades: list[Grade]) -> Iterator[tuple[str, Grade]]:
 
 
 def _stamp(course: Course, assignment: Assignment, grade: Grade, shared: str) -> str:
-    """`shared` stands for what is the same on every student's page."""
+    """A word for the result, and one for all else. `shared` is what every student's page has."""
     assert grade.attempt
-    result = grade.attempt.result_id, grade.attempt.graded_at, grade.attention, grade.person
-    by_hand = grade.by_hand, [*grade.overrides], shown_grade(grade)
-    return digest([shared, result, remarks(course, assignment, grade), by_hand])
+    result = digest([grade.attempt.result_id, grade.attempt.graded_at])
+    points = grade.scores, grade.by_hand, [*grade.overrides], grade.first_choices
+    said = grade.attention, grade.person, remarks(course, assignment, grade)
+    return f"{result} {digest([shared, said, points, shown_grade(grade)])}"
 
 
 def _read_stamps(folder: Path) -> dict[str, str]:

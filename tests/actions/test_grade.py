@@ -70,6 +70,16 @@ def test_a_regrade_is_shown_before_it_counts(desk):
     assert ": 80 (counts)\n" in history
 
 
+def test_a_regrade_draws_only_the_pages_that_change(desk):
+    desk.grade({"ann.ipynb": work(), "bob.ipynb": work(first=10)})
+    pages = sorted((desk.out / "hw/feedback").iterdir())
+    for page in pages:
+        page.write_text("as it was")
+    desk.set_checks(first=30)
+    desk.run("regrade", "hw", "--apply")
+    assert [page.read_text() == "as it was" for page in pages] == [False, True]
+
+
 def test_grade_holds_the_whole_class_to_the_same_checks(desk):
     desk.grade({"ann.ipynb": work()})
     desk.set_checks(first=30)

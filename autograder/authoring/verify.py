@@ -27,7 +27,7 @@ from autograder.grading.grader import Grader
 from autograder.grading.pool import cores
 from autograder.grading.public_checks import with_sample
 from autograder.grading.result import QuestionResult
-from autograder.grading.scoring import Scorer, reach_of
+from autograder.grading.scoring import Scorer
 from autograder.grading.session import Session
 from autograder.grading.solution_proof import handed_in
 from autograder.grading.suite import Suite
@@ -92,7 +92,8 @@ class Verifier:
     def _untouched_by(self, sample: Sample, program: Program) -> set[str]:
         """A value may depend on any statement, but a function only on what it uses."""
         others = () if self.suite.public.whole else self.suite.checks.keys() - {sample.question}
-        return {n for n in others if sample.question not in reach_of(self.suite, program, n)}
+        used = self.suite.names_used
+        return {n for n in others if sample.question not in program.reach(n, *used[n])}
 
     def solution_and_blank(self) -> Iterator[str]:
         """That the solution earns full marks was proven when the checks were loaded."""

@@ -262,7 +262,7 @@ def _notes_on_others(
     suite: Suite, program: Program, name: str, check_run: CheckRun
 ) -> Iterator[str]:
     """How the rest of the notebook bears on this answer."""
-    asked_for = {name}.union(*(check.uses for check in suite.checks[name]))
+    asked_for = suite.names_used[name]
     used = asked_for.union(*map(program.builds_on, asked_for)) if check_run.stand_ins else set()
     if answers := [
         f"`{each}`" for each in check_run.stand_ins if each in used & suite.forms.keys()

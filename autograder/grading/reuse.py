@@ -15,7 +15,7 @@ from autograder.grading.fingerprint import fingerprint
 from autograder.grading.independence import Trace, trace_of
 from autograder.grading.missing_libraries import may_miss_something
 from autograder.grading.result import Basis, QuestionResult, Result, Soundness
-from autograder.grading.scoring import Scorer, reach_of
+from autograder.grading.scoring import Scorer
 from autograder.grading.suite import Suite
 from classkit.reading.cells import Cell
 from classkit.reading.program import Program, Step, needed_for, steps_of
@@ -72,9 +72,11 @@ class Reuse:
         self, suite: Suite, of_checks: dict[str, str], program: Program, earlier: Result | None
     ) -> None:
         self._program = program
-        self._reach = {name: reach_of(suite, program, name) | {name} for name in suite.checks}
-        self._steps = {
-            name: needed_for({"*", *used}, program.steps) for name, used in self._reach.items()
+        asked = suite.names_used
+        self._steps = {name: needed_for({"*", *asked[name]}, program.steps) for name in asked}
+        self._reach = {
+            name: asked[name].union(*(step.statement.uses for step in steps))
+            for name, steps in self._steps.items()
         }
         self._together = self._not_independent(suite)
         places = [(step.place, step.module, step.statement.text) for step in program.steps]

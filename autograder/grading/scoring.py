@@ -47,11 +47,6 @@ class CheckRun:
 RunChecks = Callable[[Sequence[str], CheckRun | None], CheckRun]
 
 
-def reach_of(suite: Suite, program: Program, name: str) -> set[str]:
-    """The other names that a question's answer, or its checks, may use."""
-    return program.reach(name, *(each for check in suite.checks[name] for each in check.uses))
-
-
 class Scorer:
     def __init__(
         self,
@@ -81,9 +76,9 @@ class Scorer:
 
     def score(self, name: str) -> CheckRun | None:
         suite, program = self._suite, self._program
-        reach = reach_of(suite, program, name) & suite.used_by_others & self.soundness.keys()
+        reach = program.reach(name, *suite.names_used[name]) & suite.used_by_others
         above = itertools.takewhile(name.__ne__, suite.checks)
-        earlier = {each: self.soundness[each] for each in above if each in reach}
+        earlier = {n: self.soundness[n] for n in above if n in reach and n in self.soundness}
         # Their own answers go first, unless one is so wrong that this would be time lost.
         doomed = {each for each in earlier if earlier[each].is_broken}
         # Otherwise a gradient could be had from finite differences of the reference's loss.

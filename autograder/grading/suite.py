@@ -58,6 +58,14 @@ class Suite:
         return {name: value for name, value in found.items() if has_parts(value)}
 
     @functools.cached_property
+    def names_used(self) -> dict[str, set[str]]:
+        """For each question, the notebook's names that its checks ask for."""
+        return {
+            name: {name}.union(*(check.uses for check in checks))
+            for name, checks in self.checks.items()
+        }
+
+    @functools.cached_property
     def used_by_others(self) -> set[str]:
         """The answers on which a later one may build."""
         return {name for name, form in self.forms.items() if form != "text"}

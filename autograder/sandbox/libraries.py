@@ -19,7 +19,7 @@ ON_DEMAND = {
     "sklearn": ["sklearn.linear_model", "sklearn.metrics", "sklearn.naive_bayes"],
     "matplotlib": ["matplotlib.pyplot", "matplotlib.backends.backend_agg"],
     "seaborn": ["seaborn"],
-    "pandas": ["pandas"],
+    "pandas": ["classkit.codecs.tables", "pandas.core.reshape.reshape"],
     "sympy": ["sympy"],
     "tqdm": ["autograder.sandbox.progress_bars"],
     "IPython": ["IPython.display"],

@@ -55,8 +55,8 @@ class _Guards(ast.NodeTransformer):
         self.generic_visit(node)
         if not isinstance(node.op, ast.Pow):
             return node
-        power = ast.Call(ast.Name("__power__", ast.Load()), [node.left, node.right], [])
-        return ast.copy_location(power, node)
+        power = ast.copy_location(ast.Name("__power__", ast.Load()), node)
+        return ast.copy_location(ast.Call(power, [node.left, node.right], []), node)
 
     def visit_While(self, node: ast.While) -> ast.AST:
         """Python reports no steps of a loop that does nothing, but it does report a call."""
@@ -66,7 +66,7 @@ class _Guards(ast.NodeTransformer):
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
         if node.type is None or getattr(node.type, "id", "") == "BaseException":
-            node.type = ast.Name("Exception", ast.Load())
+            node.type = ast.copy_location(ast.Name("Exception", ast.Load()), node)
         return self.generic_visit(node)
 
 
@@ -74,7 +74,7 @@ class _Guards(ast.NodeTransformer):
 def _compiled(code: str) -> tuple[CodeType, frozenset[str]]:
     guarded: Any = code
     if NEEDS_GUARDS.search(code):
-        guarded = ast.fix_missing_locations(_Guards().visit(ast.parse(code)))
+        guarded = _Guards().visit(ast.parse(code))
     flags = __future__.annotations.compiler_flag
     compiled = compile(guarded, CANDIDATE, "exec", flags, dont_inherit=True)
     return compiled, names_in(compiled)

@@ -68,11 +68,13 @@ def grade_batch(
 
         @cache
         def pool() -> "Pool":
-            return stack.enter_context(workers.start(course, private=[out, *paths]))
+            return stack.enter_context(workers.start(course, [out, *paths], first=assignment.id))
 
-        if paths and not (out / assignment.id).exists():
+        was_graded = (out / assignment.id).exists()
+        # A first run and a regrade all but surely need workers, which warm up during the imports.
+        if (paths and not was_graded) or (was_graded and not paths):
             out.mkdir(mode=0o700, parents=True, exist_ok=True)  # The probe looks for it.
-            pool()  # A first run is sure to need workers. They warm up during the imports below.
+            pool()
 
         from autograder.actions.grade_steps import (
             discard_if_misplaced,

@@ -102,7 +102,10 @@ class Pool:
 
 
 class GraderPool(Pool):
-    """`private` names the gradebook and the submissions, which student code must not reach."""
+    """`private` names the gradebook and the submissions, which student code must not reach.
+
+    The checks of the assignment `first` are loaded at once, while the caller gathers the work.
+    """
 
     def __init__(
         self,
@@ -111,6 +114,7 @@ class GraderPool(Pool):
         jobs: int | None = None,
         private: Sequence[Path] = (),
         unconfined: bool = False,
+        first: str = "",
     ) -> None:
         self.jobs = jobs or cores()
         self._course, self._arguments = course, (course, tuple(private), unconfined)
@@ -121,6 +125,9 @@ class GraderPool(Pool):
         self._launchers: list[Launcher] = []
         # One starts now. The others start when there is work for them.
         self._idle.put(self._start())
+        if first:
+            # Whatever goes wrong will do so again for the first submission, and be reported then.
+            self._threads.submit(self._ask, first, None)
 
     def _start(self, afresh: bool = False) -> Worker:
         with self._lock:

@@ -18,11 +18,13 @@ class Workers:
     # A Dask scheduler's address. Empty for this machine.
     cluster: str = ""
 
-    def start(self, course: Course, private: Sequence[Path]) -> "Pool":
+    def start(self, course: Course, private: Sequence[Path], first: str = "") -> "Pool":
         if self.cluster:
             from autograder.grading.cluster import ClusterPool
 
             return ClusterPool(course, self.cluster, self.unconfined)
         from autograder.grading.pool import GraderPool
 
-        return GraderPool(course, jobs=self.jobs, private=private, unconfined=self.unconfined)
+        return GraderPool(
+            course, jobs=self.jobs, private=private, unconfined=self.unconfined, first=first
+        )

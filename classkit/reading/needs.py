@@ -16,8 +16,8 @@ def behind(program: Program, *names: str) -> list[Statement]:
     last = {(step.module, step.statement.binds): step for step in definitions}
     replaced = {*definitions} - {*last.values()}
     current = [step for step in program.steps if step not in replaced]
-    needed = needed_for(names, current)
-    return [step.statement for step in needed and needed_for([*names, "*"], current)]
+    needed = [step.statement for step in needed_for(names, current)]
+    return needed if any((each.binds | each.touches) & {*names} for each in needed) else []
 
 
 def _unguarded(node: ast.AST) -> Iterator[ast.AST]:

@@ -187,8 +187,8 @@ def _closure(names: set[str], statements: list[Statement]) -> tuple[set[str], se
 
 
 def needed_for(names: Collection[str], steps: list[Step]) -> list[Step]:
-    """Only the steps on which these names depend."""
-    chosen = _closure(set(names), [step.statement for step in steps])[1]
+    """Only the steps on which these names depend. Any may depend on a `*` import."""
+    chosen = _closure({"*", *names}, [step.statement for step in steps])[1]
     return [step for step in steps if step.statement in chosen]
 
 
@@ -213,7 +213,7 @@ def plan(
     steps = imports + steps
     own = [step.statement for step in steps if step.statement.text not in given_texts]
     unchanged = [step.statement for step in steps if step.statement.text in given_texts]
-    needed = _closure(set(questions).union(*(each.uses for each in own)), unchanged)[1]
+    needed = _closure({"*", *questions}.union(*(each.uses for each in own)), unchanged)[1]
     spare = {s for s in steps if s.statement.text in given_texts and s.statement not in needed}
     if whole:
         program.steps, program.incidental = steps, {*spare, *imports}

@@ -37,7 +37,7 @@ class Statement(NamedTuple):
     kind: str
     binds: frozenset[str]
     uses: frozenset[str]
-    # Names whose values it may change in place.
+    # Names whose values it may change in place. Here and in `binds`, "*" stands for any name.
     touches: frozenset[str]
 
     @property
@@ -186,6 +186,8 @@ def _effects(node: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
                 binds.add(name)
             case ast.alias(name, alias):
                 binds.add(alias or name.partition(".")[0])
+                # After scikit-learn's `enable_iterative_imputer`, later imports find more.
+                touches.update("*" * name.startswith("enable_"))
             case ast.Attribute(ast.Name(name)) | ast.Subscript(ast.Name(name), _, ast.Store()):
                 touches.add(name)
         waiting.extend(ast.iter_child_nodes(part))

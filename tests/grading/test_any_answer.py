@@ -399,3 +399,10 @@ def test_a_label_that_pandas_gave_the_solution_is_not_demanded(small):
     (untitled,) = course.grade(ax="ax = plt.gca(); ax.scatter(t.a, t.b)").questions
     assert untitled.score == 0
     assert "plot in its title." in untitled.feedback
+
+
+@pytest.mark.parametrize("solution", ["x**0.5", "sqrt(x)"])
+def test_an_answer_may_use_the_handouts_star_import(small, solution):
+    checks = "def test_it(student):\n    assert student.root(4) == 2"
+    course = small({"root": f"def root(x):\n    return {solution}"}, checks, "from math import *")
+    assert course.lost(root="def root(x):\n    return sqrt(x)") == set()

@@ -88,7 +88,7 @@ class _SearchRun(NotebookRun):
 
 def _digest_of_needs(program: Program, name: str, tests: list[Test]) -> bytes:
     """Of the code that the function and its tests can reach."""
-    names = {name, "*"}.union(*(test.sources.needed for test in tests))
+    names = {name}.union(*(test.sources.needed for test in tests))
     texts = [step.statement.text for step in needed_for(names, program.steps)]
     # A file that was handed in is known here only by its name.
     files = [each.code for each in program.statements if each.text.startswith("open(")]

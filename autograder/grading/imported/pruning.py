@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from classkit.reading.program import Step
-from classkit.reading.statements import Statement
+from classkit.reading.statements import Statement, tree_of
 
 LIBRARIES = re.compile(
     r"(import|from) (matplotlib|mpl_toolkits|seaborn|plotly|bokeh|altair|ipywidgets|IPython)\b"
@@ -20,13 +20,11 @@ CHANGING = re.compile(r"rand|rng|sample|shuffle|choice|\.pop\b|\bnext\(|savefig|
 WRITES = re.compile(r"seed|\bopen\(|\.to_\w+\(|\.save|\.dump|\.write|\bimport ")
 
 
-class Shape(NamedTuple):
+class Calls(NamedTuple):
     """Enough of a statement to say whether it only draws."""
 
-    # For each call that it makes for its effect or its result: the first name, then the others.
-    calls: tuple[tuple[str, ...], ...]
-    # The same for the calls inside their arguments, which are of plain names.
-    inner: frozenset[str]
+    # Each call that it makes for its effect or its result, such as ("plt", "plot").
+    paths: tuple[tuple[str, ...], ...]
     # It does nothing but these calls, and the binding of plain names.
     is_simple: bool
 
@@ -43,12 +41,11 @@ def _path(node: ast.AST) -> tuple[str, ...]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _shape(text: str) -> Shape:
+def _calls_in(text: str) -> Calls:
     try:
         (top,) = ast.parse(text).body
     except (SyntaxError, ValueError):
-        return Shape((), frozenset(), False)
-    is_function = isinstance(top, ast.FunctionDef)
+        return Calls((), False)
     calls, is_simple, waiting = [], not CHANGING.search(text), [top]
     while waiting:
         match node := waiting.pop():
@@ -69,18 +66,34 @@ def _shape(text: str) -> Shape:
                 pass
             case _:
                 is_simple = False
-    named = (n.func for n in ast.walk(top) if isinstance(n, ast.Call))
-    inner = frozenset(func.id for func in named if isinstance(func, ast.Name))
-    is_decorated = is_function and bool(getattr(top, "decorator_list", ()))
-    return Shape(tuple(calls), inner, is_simple and not is_decorated)
+    return Calls(tuple(calls), is_simple and not text.startswith("@"))
+
+
+@functools.lru_cache(maxsize=4096)
+def _may_change_something(definition: Statement) -> bool:
+    """Whether to call it may change what it did not make itself, such as an argument."""
+    made, parameters, changed = {"print"}, set(), set()
+    for node in ast.walk(tree_of(definition)):
+        match node:
+            case ast.arg(name):
+                parameters.add(name)
+            case ast.Assign(targets):
+                made.update(each.id for each in targets if isinstance(each, ast.Name))
+            case ast.AugAssign(target) | ast.Expr(ast.Call() as target):
+                changed.add(_path(target)[0])
+            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+                changed.add(_path(node)[0])
+    text = definition.text
+    return not changed <= made - parameters or "global " in text or bool(CHANGING.search(text))
 
 
 def _drawing(steps: list[Step]) -> tuple[set[int], set[str]]:
     """The numbers of the steps that only draw, and the names of the libraries that they use."""
     tools: set[str] = set()
     libraries: set[str] = set()
-    # Of the student's other functions, any may change something.
-    unsafe: set[str] = set()
+    # The notebook's own functions, and the names that each uses.
+    functions: dict[str, Statement] = {}
+    uses: dict[str, set[str]] = {}
     found = set()
     for number, (_, statement, *_) in enumerate(steps):
         if statement.kind == "import":
@@ -89,13 +102,15 @@ def _drawing(steps: list[Step]) -> tuple[set[int], set[str]]:
             continue
         draws = False
         if statement.uses & tools or statement.uses & SHOWING:
-            calls, inner, is_simple = _shape(statement.text)
+            calls, is_simple = _calls_in(statement.text)
             own = [call for call in calls if call != ("print",)]
-            draws = is_simple and bool(own) and inner.isdisjoint(unsafe)
-            draws &= all(call[0] in tools or not SHOWING.isdisjoint(call[1:]) for call in own)
+            shows = (call[0] in tools or not SHOWING.isdisjoint(call[1:]) for call in own)
+            if is_simple and own and all(shows):
+                called = _reach(statement.uses, uses) & functions.keys() - tools
+                draws = not any(_may_change_something(functions[name]) for name in called)
         if statement.kind == "definition":
-            is_pure = not (draws or CHANGING.search(statement.text) or "global " in statement.text)
-            unsafe = unsafe - statement.binds if draws or is_pure else unsafe | statement.binds
+            for name in statement.binds:
+                functions[name], uses[name] = statement, set(statement.uses)
         elif draws:
             found.add(number)
         tools = tools | statement.binds if draws else tools - statement.binds
@@ -134,7 +149,7 @@ def unneeded(
     by_methods = _reach(set().union(*(each.uses for each in classes)), definitions)
     left_out: set[int] = set()
     wanted: set[str] = set()
-    ever: set[str] = set()
+    ever = {"*"}
     # From the last cell up, so that each knows what is wanted of it.
     for _, group in groupby(reversed(range(len(steps))), key=lambda number: steps[number].place):
         cell = {number: steps[number].statement for number in group}
@@ -162,8 +177,8 @@ def unneeded(
         kept = [statement for number, statement in cell.items() if number not in left_out]
         wanted = (wanted | used) - _made_afresh(kept[::-1])
     for number, (_, statement, module, _) in enumerate(steps):
-        is_idle = statement.kind == "import" and "*" not in statement.binds and not module
-        if is_idle and statement.binds.isdisjoint(ever):
+        is_idle = statement.kind == "import" and not module
+        if is_idle and ever.isdisjoint(statement.binds | statement.touches):
             left_out.add(number)
     return left_out
 
@@ -178,7 +193,7 @@ def _has_effects(statement: Statement, imported: set[str]) -> bool:
 
 def _subject(statement: Statement) -> set[str]:
     """The table in `table.plot()`, which that leaves as it is."""
-    calls = _shape(statement.text).calls
+    calls = _calls_in(statement.text).paths
     tables = {call[0] for call in calls if not SHOWING.isdisjoint(call[1:])}
     return {name for name in tables if not re.search(r"(?i)ax|fig", name)} - statement.binds
 
@@ -196,4 +211,5 @@ def _made_afresh(cell: list[Statement]) -> set[str]:
 
 
 def _runs_code(statement: Statement) -> bool:
+    """Whether a definition does so as it is made: for a default, a decorator or a class's body."""
     return not re.match(r"def \w+\([^=]*\)( *->[^:]*)?:", statement.text)

@@ -252,3 +252,23 @@ def test_another_assignment_is_told_apart_from_a_damaged_file(hw):
     damaged = hw.grade(work_dot_ipynb='{"cells": [')
     assert other.status == damaged.status == "unreadable"
     assert other.is_other_assignment and not damaged.is_other_assignment
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def step(w):\n    w += 0.5\nfor i in range(2):\n    plt.scatter(i, step(w) or 0)",
+        "def step():\n    w.fill(1)\ndef train():\n    return [step() or 0]\nplt.plot(train())",
+        "from sklearn.experimental import enable_iterative_imputer\n"
+        "from sklearn.impute import IterativeImputer\n"
+        "w = IterativeImputer().fit_transform([[1, 1], [1, np.nan]])",
+    ],
+)
+def test_a_statement_is_not_skipped_if_it_changes_what_a_test_sees(tmp_path, code):
+    cells = [
+        cell("import numpy as np, matplotlib.pyplot as plt"),
+        answer("w", "### BEGIN SOLUTION\nw = np.ones(1)\n### END SOLUTION"),
+        graded("ones", "assert np.allclose(w, 1)"),
+    ]
+    with Imported(tmp_path, write(tmp_path / "old", {"hw.ipynb": cells})) as hw:
+        assert hw.grade(hw.solved(w=f"w = np.zeros(1)\n{code}")).score == 1

@@ -141,7 +141,7 @@ class Given:
     unconfined = False
 
     def __init__(self, pool):
-        self.start = lambda course, private: pool(course) if callable(pool) else pool
+        self.start = lambda course, private, first="": pool(course) if callable(pool) else pool
 
 
 class Client(httpx.Client):

@@ -5,9 +5,11 @@ from sqlalchemy import Connection
 from autograder.actions.moodle_extensions import take_extensions
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
+from autograder.gradebook.accounts import WEB
 from autograder.gradebook.attempts import read_attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, read_decisions, save_decisions
+from autograder.gradebook.grade_inputs import APART
 from autograder.gradebook.moves import holding_moves
 from autograder.gradebook.people import drop
 from autograder.gradebook.roster import Person, Roster, RosterRow, alias_kind, enrol, link, name_key
@@ -74,13 +76,21 @@ def _take_times(
 
 
 def confirm_link(book: Gradebook, assignment: Assignment, hand_in: str, student: str) -> Person:
+    """Say whose a downloaded hand-in is. An account of the same id stays its own student's."""
     with book.writing() as db:
-        sources = {a.source for a in read_attempts(db, assignment.id) if a.student == hand_in}
-        if not sources:
+        named = [
+            a for a in read_attempts(db, assignment.id) if hand_in in (a.student, a.student + APART)
+        ]
+        if not named:
             raise UserError(f"Nothing was handed in for {assignment.id} under the id {hand_in!r}.")
+        if not (downloaded := {(a.source, a.student) for a in named if a.source != WEB}):
+            raise UserError(
+                f"{hand_in} was signed in, so the work is theirs. If they are on the roster twice, "
+                "use `autograder roster merge`."
+            )
         person = find_person(db, student, assignment.id)
-        for source in sources:
-            link(db, alias_kind(source, assignment.id), hand_in, person)
+        for source, id in downloaded:
+            link(db, alias_kind(source, assignment.id), id, person)
     return person
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from autograder.errors import UserError
 from autograder.gradebook.attempts import Attempt
@@ -110,10 +110,10 @@ def fill_in_maxima(db: Connection, assignment: str, maxima: dict[str, float]) ->
             db.execute(rows.values(out_of=maxima[question]))
 
 
-def read_decisions(db: Connection, assignment: str) -> list[Decision]:
+def read_decisions(db: Connection, assignment: str, *only: ColumnElement[bool]) -> list[Decision]:
     """Oldest first."""
-    query = select(decisions).where(decisions.c.assignment == assignment).order_by(decisions.c.id)
-    return [Decision(**row) for row in db.execute(query).mappings()]
+    query = select(decisions).where(decisions.c.assignment == assignment, *only)
+    return [Decision(**row) for row in db.execute(query.order_by(decisions.c.id)).mappings()]
 
 
 def save_decisions(db: Connection, made: Collection[Decision]) -> None:

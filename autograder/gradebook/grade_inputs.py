@@ -1,6 +1,7 @@
 """Read what an assignment's grades rest on: the whole class's rows, or only one student's."""
 
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,6 +17,8 @@ from autograder.gradebook.roster import Person, Roster, name_key
 
 # For each id on a hand-in, the people whose it is.
 Owners = dict[str, list[int]]
+# Follows the id on a downloaded hand-in, where that is also another student's account.
+APART = "~"
 
 
 class GradeInputs(NamedTuple):
@@ -48,30 +51,51 @@ def download_owners(roster: Roster, attempts: Iterable[Attempt]) -> Owners:
     return _owners(roster, (attempt for attempt in attempts if attempt.source != WEB))
 
 
-def _kept_apart(
-    attempts: list[Attempt], downloaded: Owners, uploaded: Owners
-) -> tuple[Owners, list[Attempt]]:
-    """An LMS's number for one student may be another student's account on the server."""
+def _kept_apart(inputs: GradeInputs, uploaded: Owners) -> GradeInputs:
+    """Add the uploads' owners to the downloads'.
+
+    The id on a downloaded hand-in may be another student's account on the server. From that
+    student's first upload, the download and all that was decided about it go by `ID~`.
+    """
+    downloaded = inputs.owners
     clashes = {id for id in uploaded if downloaded.get(id, uploaded[id]) != uploaded[id]}
-    owners = {id + "~" * (id in clashes): found for id, found in downloaded.items()} | uploaded
-    return owners, [
-        replace(each, student=f"{each.student}~")
-        if each.student in clashes and each.source != WEB
-        else each
-        for each in attempts
-    ]
+    first_upload = {a.student: a.received_at for a in reversed(inputs.attempts) if a.source == WEB}
+
+    def id_today(stored: str, made_at: datetime) -> str:
+        id = stored.removesuffix(APART)
+        if id not in uploaded:
+            return stored
+        is_download = stored != id or made_at < first_upload[id]
+        return id + APART * (id in clashes and is_download)
+
+    return inputs._replace(
+        owners={id + APART * (id in clashes): found for id, found in downloaded.items()} | uploaded,
+        attempts=[
+            replace(a, student=a.student + APART) if a.student in clashes and a.source != WEB else a
+            for a in inputs.attempts
+        ],
+        decisions=[
+            replace(made, student=made.student and id_today(made.student, made.made_at))
+            for made in inputs.decisions
+        ],
+        marks={
+            (question, key, student and id_today(student, mark.made_at)): mark
+            for (question, key, student), mark in inputs.marks.items()
+        },
+    )
 
 
 def class_inputs(db: Connection, assignment: str, roster: Roster, as_proposed: bool) -> GradeInputs:
     attempts = read_attempts(db, assignment, as_proposed=as_proposed)
-    uploads = (attempt for attempt in attempts if attempt.source == WEB)
-    return GradeInputs(
+    inputs = GradeInputs(
         roster.people,
-        *_kept_apart(attempts, download_owners(roster, attempts), _owners(roster, uploads)),
+        download_owners(roster, attempts),
+        attempts,
         read_decisions(db, assignment),
         read_marks(db, assignment),
         former_answers(db, assignment),
     )
+    return _kept_apart(inputs, _owners(roster, (a for a in attempts if a.source == WEB)))
 
 
 def team_inputs(
@@ -79,29 +103,32 @@ def team_inputs(
 ) -> GradeInputs:
     """The student's and any teammates', without reading the rest of the class's."""
     team = _team(db, assignment, student.person_id)
-    downloaded = student.downloaded(db, assignment.id)
-    owners = {id: found for id, found in downloaded.items() if not team.keys().isdisjoint(found)}
-    accounts = {id: [p.id] for p in team.values() for kind, id in p.aliases if kind == WEB}
-    attempts = read_attempts(db, assignment.id, [*owners, *accounts], as_proposed)
-    # A file that is named like an account may still be someone else's.
-    uploaded = {
-        each.student: accounts.get(each.student, []) for each in attempts if each.source == WEB
-    }
-    involved = {id: downloaded[id] for id in (*owners, *accounts) if id in downloaded}
-    owners, attempts = _kept_apart(attempts, involved, uploaded)
-    owners = {id: found for id, found in owners.items() if not team.keys().isdisjoint(found)}
-    attempts = [attempt for attempt in attempts if attempt.student in owners]
 
+    def of_team(owners: Owners) -> Owners:
+        return {id: found for id, found in owners.items() if not team.keys().isdisjoint(found)}
+
+    downloaded = student.downloaded(db, assignment.id)
+    accounts = {id: [p.id] for p in team.values() for kind, id in p.aliases if kind == WEB}
+    ids = [*of_team(downloaded), *accounts]
+    attempts = read_attempts(db, assignment.id, ids, as_proposed)
     made = schema.record.decisions.c
-    about_them = made.student.in_(owners) | made.person_id.in_(team)
-    query = select(schema.record.decisions).where(made.assignment == assignment.id, about_them)
-    decisions = [Decision(**row) for row in db.execute(query.order_by(made.id)).mappings()]
-    former = former_answers(db, assignment.id, [id.removesuffix("~") for id in owners])
-    shown = [a.answers or {} for a in attempts] + [one for all in former.values() for one in all]
-    keys = [key for answers in shown for key in answers.values()] + [a.digest for a in attempts]
-    return GradeInputs(
-        team, owners, attempts, decisions, read_marks(db, assignment.id, keys), former
+    about_them = made.student.in_([*ids, *(id + APART for id in ids)]) | made.person_id.in_(team)
+    former = former_answers(db, assignment.id, ids)
+    answers = [a.answers or {} for a in attempts] + [one for all in former.values() for one in all]
+    keys = [key for each in answers for key in each.values()] + [a.digest for a in attempts]
+    inputs = GradeInputs(
+        team,
+        {id: downloaded[id] for id in ids if id in downloaded},
+        attempts,
+        read_decisions(db, assignment.id, about_them),
+        read_marks(db, assignment.id, keys),
+        former,
     )
+    uploaded = {a.student: accounts.get(a.student, []) for a in attempts if a.source == WEB}
+    inputs = _kept_apart(inputs, uploaded)
+    owners = of_team(inputs.owners)
+    theirs = [attempt for attempt in inputs.attempts if attempt.student in owners]
+    return inputs._replace(owners=owners, attempts=theirs)
 
 
 def _team(db: Connection, assignment: Assignment, person_id: int) -> dict[int, Person]:

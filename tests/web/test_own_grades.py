@@ -15,6 +15,7 @@ from autograder.gradebook.schema.record import attempts
 from autograder.grading.result import HandAnswer, Result
 from autograder.intake.submission import File, Origin, Submission
 from autograder.web.classroom import Classroom
+from tests.desk import work
 from tests.support import COURSE, LOGISTIC
 from tests.web.harness import ASSIGNMENT, CLASS, HW, WRONG, hours_from_now, on_both_databases, words
 
@@ -125,3 +126,33 @@ def test_an_id_that_is_also_another_students_account_stays_with_its_owner(server
     readers = [who.get(f"{ASSIGNMENT}/attempts/1/0").is_success for who in (one, two)]
     assert readers == [False, True]
     assert "2 students · 2 handed in" in words(server.staff().get(CLASS))
+
+
+def test_an_override_stays_with_its_student_when_that_account_hands_in(serve_desk, desk):
+    server = serve_desk()
+    one, two = server.student("s1"), server.student("s2")
+    desk.grade({"s1.ipynb": work(first=0)})
+    desk.run("roster", "link", "hw", "s1", "s2")
+    desk.run("override", "hw", "s2", 7, "--reason", "Copied")
+
+    one.states()
+    server.send()
+
+    assert desk.column("total") == {"s1": "90", "s1~": "7"}
+    assert "90 of 100" in words(one.get("/")) and "7 of 100" in words(two.get("/"))
+
+
+def test_linking_a_misnamed_file_gives_nobodys_account_away(serve_desk, desk):
+    server = serve_desk()
+    one, two = server.student("s1"), server.student("s2")
+    one.states()
+    server.send()
+    assert "signed in" in desk.refusal("roster", "link", "hw", "s1", "s2")
+    desk.grade({"s1.ipynb": work(first=0)})
+
+    desk.run("roster", "link", "hw", "s1", "s2")
+    assert "90 of 100" in words(one.get("/")) and "50 of 100" in words(two.get("/"))
+
+    desk.run("discard", "hw", "s2", 1)
+    desk.run("roster", "link", "hw", "s1~", "Student s1")
+    assert desk.column("total") == {"s1": "90", "s2": ""}

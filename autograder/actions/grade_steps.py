@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
+from autograder.gradebook.accounts import WEB
 from autograder.gradebook.attempts import (
     first_places,
     newest_id,
@@ -110,7 +111,8 @@ def discard_if_misplaced(
     if hand_ins < FEWEST_MISPLACED:
         return False
     with book.writing() as db:
-        new = [each for each in read_attempts(db, assignment.id) if each.id > after]
+        # A student may have handed in on the site meanwhile.
+        new = [a for a in read_attempts(db, assignment.id) if a.id > after and a.source != WEB]
         if any(each.score is not None for each in new):
             return False
         unreadable = (load_result(db, a.result_id) for a in new if a.status == "unreadable")

@@ -4,9 +4,10 @@ import csv
 import os
 
 import pytest
+from msgspec.structs import replace
 
 from autograder.cli import demo
-from tests.desk import work, write_zip
+from tests.desk import StandIn, work, write_zip
 from tests.web.harness import HW, secret, words
 
 CANVAS = """\
@@ -87,6 +88,23 @@ def test_a_download_goes_in_and_the_grade_file_comes_out(server, desk, tmp_path)
     assert "but the grade is 5" in words(differs) and "autograder" not in words(differs)
     assert "No difference" in words(staff.press(differs, "Accept the ticked", ["Ann"]))
     assert desk.status()[1] is False
+
+
+def test_an_upload_is_not_discarded_with_another_assignments_download(server, desk, monkeypatch):
+    student, grade = server.student(), StandIn.grade
+    server.site.queue.stop()
+
+    def grade_while_a_student_hands_in(*arguments, lull):
+        file = {"file": ("a.json", work())}
+        student.post("/assignments/hw/attempts", files=file, follow_redirects=False)
+        for submission, result in grade(*arguments, lull):
+            yield submission, replace(result, is_other_assignment=True)
+
+    monkeypatch.setattr(StandIn, "grade", grade_while_a_student_hands_in)
+    said = desk.grade({f"{name}.ipynb": "other work" for name in "abc"})
+
+    assert "another assignment's download" in said
+    assert desk.column("status") == {"s1": "pending"}
 
 
 def test_an_old_download_is_known_by_its_date(server):

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from hashlib import sha256
 
 from fastapi import Request
+from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -43,7 +44,9 @@ class RepeatedForms:
         try:
             messages = await asyncio.shield(reply)
             # A refusal changed nothing, and its cause may be gone by the next press.
-            is_kept = messages[0]["status"] < 400 and bool(ONCE.search(body))
+            is_done = messages[0]["status"] < 400 and bool(ONCE.search(body))
+            # A download leaves its page on the screen, where a later press wants a new file.
+            is_kept = is_done and "content-disposition" not in Headers(raw=messages[0]["headers"])
         finally:
             if not is_kept:
                 self._replies.pop(key, None)

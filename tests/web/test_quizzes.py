@@ -433,6 +433,14 @@ def test_an_instructor_prints_papers_and_grades_their_sheet_on_the_site(server):
     assert "Solve for it" not in student.get(f"{QUIZ}/attempts/1").text
 
 
+def test_a_second_download_from_one_page_has_a_paper_for_whoever_has_joined(server):
+    page = (staff := server.staff()).get(f"{STAFF_QUIZ}/grade")
+    for id in "s1", "s2":
+        server.student(id)
+        papers = ZipFile(BytesIO(staff.press(page, "Download the papers").content))
+        assert f"\n{id}," in papers.read("key.csv").decode()
+
+
 def test_a_sitting_is_its_students_alone(server):
     start(server.student("s1"))
     stranger, other, ta = server.client(), server.student("s2"), server.ta()

@@ -124,8 +124,8 @@ def _findings(
         yield "unmarked", f"Run `autograder marking start {id}`."
     if grade.has_other_checks(checks) and not any(attempt.proposed_id for attempt in kept):
         yield "graded by other checks or libraries", regrade
-    used = sum(each.status == "graded" and record.corrected(each) not in kept for each in kept)
-    if used > (allowed := assignment.settings.attempts or used) and not record.choice:
+    used = {a.hand_in_key for a in kept if a.status == "graded" and record.corrected(a) not in kept}
+    if (allowed := assignment.settings.attempts) and len(used) > allowed and not record.choice:
         which = f"Say which counts with `autograder choose {id} STUDENT NUMBER`."
         yield f"over the limit of {count(allowed, 'attempt')}", which
     if grade.is_unconfined:

@@ -16,6 +16,7 @@ from autograder.intake.submission import PAPER, File, Origin, Submission
 
 # "repeated" is an earlier attempt that came again from a new place. It changes nothing.
 # "older" is a new attempt from a download that was made before one which is on record.
+# "restored" is an earlier version that is the student's latest again, and so a new attempt.
 Novelty = Literal["new", "older", "unchanged", "repeated", "restored"]
 
 
@@ -50,6 +51,11 @@ class Attempt(msgspec.Struct, frozen=True, array_like=True):
     @property
     def attachment(self) -> int | None:
         return _attachment(self.source, self.student, self.entry)
+
+    @property
+    def hand_in_key(self) -> object:
+        """The same for the copies of one hand-in, which an LMS may give each member of a group."""
+        return (self.digest, self.submitted_at) if self.submitted_at else self.id
 
 
 def _attachment(source: str, student: str, entry: str) -> int | None:
@@ -138,9 +144,12 @@ def _novelty(history: list[_Version], new: _Version) -> Novelty:
                 return old.content == new.content
         return (old.time, old.late, old.content) == (new.time, new.late, new.content)
 
+    last_packed = max(history, key=lambda old: old.packed, default=new)
     if not any(map(is_same, history)):
-        is_older = new.packed and any(old.packed > new.packed for old in history)
-        return "older" if is_older else "new"
+        return "older" if new.packed and new.packed < last_packed.packed else "new"
+    # Moodle's newest download shows that the student went back to an earlier file.
+    if "" < last_packed.packed < new.packed and not is_same(last_packed):
+        return "restored"
     here = [old for old in history if old.place == new.place]
     if is_same(history[-1]) or (here and is_same(here[-1])) or new.time or new.attachment:
         return "unchanged"

@@ -111,6 +111,15 @@ def test_a_teams_attempt_is_discarded_for_all_its_members(desk):
     assert set(desk.column("status").values()) == {"missing"}
 
 
+def test_each_members_copy_of_a_hand_in_is_one_attempt(desk):
+    desk.set_course(hw="groups: true\n    attempts: 1")
+    desk.roster("username,group\nann,1\nbob,1\n")
+    download(desk, "1.zip", at("ann", "03-01-09-00") | at("bob", "03-01-09-00"))
+    assert "over the limit" not in desk.status()[0]
+    download(desk, "2.zip", at("ann", "03-02-09-00", first=0))
+    assert "over the limit of 1 attempt: ann, bob" in desk.status()[0]
+
+
 @pytest.fixture
 def two_late(desk):
     desk.set_course(LATE, DUE)
@@ -175,6 +184,15 @@ def test_an_older_moodle_download_does_not_count(desk):
     assert desk.column("total") == {"41": "80"}
     moodle_download(desk, 11, first=20)
     assert desk.column("total") == {"41": "70"}
+
+
+def test_moodle_work_that_is_handed_in_again_counts_again(desk):
+    for day, first in (1, 40), (2, 0), (3, 40), (2, 0):
+        moodle_download(desk, day, first=first)
+    assert desk.column("total") == {"41": "90"}
+    desk.grade({"41.ipynb": work(first=39)})
+    assert "Nothing new" in moodle_download(desk, 4, first=40)
+    assert desk.column("total") == {"41": "89"}
 
 
 def test_the_worksheets_time_is_not_that_of_an_older_download(desk):

@@ -43,7 +43,7 @@ def write_feedback(
     sharing = defaultdict(list)
     for grade in everyone:
         for attempt in grade.record.attempts:
-            sharing[_upload(attempt)].append(grade)
+            sharing[attempt.hand_in_key].append(grade)
     texts, names = {}, set()
     with (
         replacing(path) as file,
@@ -58,7 +58,7 @@ def write_feedback(
                 name = f"{person}_{sheet.user(students[row])}_assignsubmission_file/{PAGE}"
                 readers = [grade]
             elif hand_in := _hand_in(sheet.lms, grade):
-                name, readers = _name_for(hand_in), sharing[_upload(hand_in)]
+                name, readers = _name_for(hand_in), sharing[hand_in.hand_in_key]
             else:
                 continue
             if result is None or name in names:
@@ -73,11 +73,6 @@ def write_feedback(
     if not names:
         path.unlink()
     return texts
-
-
-def _upload(attempt: Attempt) -> object:
-    """Canvas's API gives each member of a group a copy of the one upload."""
-    return (attempt.digest, attempt.submitted_at) if attempt.submitted_at else attempt.id
 
 
 def _shared_part(course: Course, assignment: Assignment, grade: Grade, team: list[Grade]) -> Grade:

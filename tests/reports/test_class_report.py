@@ -13,6 +13,7 @@ from autograder.gradebook.decisions import Decision, save_decisions
 from autograder.gradebook.results import save_results
 from autograder.gradebook.roster import RosterRow, enrol
 from autograder.intake.submission import Origin
+from tests.integrations.importing.support import Imported, answer, cell, graded, write
 from tests.support import COURSE, LOGISTIC, WRITER, autograder, chromium, solved, submission
 
 MISTAKE = next(sample for sample in WRITER.mistakes if sample.question == "log_loss")
@@ -126,3 +127,26 @@ def test_the_command_writes_a_page_that_fits_a_phone_and_needs_nothing_else(repo
         ]
         assert "alert(1)</script> grandma" in page.locator("mark").last.inner_text()
     assert fetched == [path.as_uri()]
+
+
+def imported_report(folder, cells, **answers):
+    hw = Imported(folder, write(folder / "old", {"hw.ipynb": cells}))
+    work = write(folder / "work", {f"s{n}.ipynb": hw.solved(**answers) for n in (1, 2)})
+    for command in ("grade", hw.name, work), ("report", hw.name):
+        assert autograder(*command, "--course", hw.root, "--out", folder / "out").returncode == 0
+    return words((folder / "out" / hw.name / "report.html").read_text())
+
+
+def test_work_that_is_only_marked_by_hand_is_summed_up_and_compared(tmp_path):
+    why = cell("Because.", "markdown", grade_id="why", grade=True, solution=True, points=3)
+    copied = " ".join(f"word{number}" for number in range(40))
+    text = imported_report(tmp_path, [why], why=copied)
+    assert "0 marked. 2 to mark" in text and "s1 and s2" in text
+
+
+def test_an_imported_assignment_is_not_told_to_list_mistakes(tmp_path):
+    """The file would do nothing there, and would be released with the handout."""
+    text = imported_report(
+        tmp_path, [answer("n", "n = 1"), graded("one", "assert n == 1")], n="n=7"
+    )
+    assert "fail the same tests" in text and "mistakes.py" not in text

@@ -22,6 +22,7 @@ from autograder.gradebook.lms_log import person_id_of
 from autograder.gradebook.quiz_access import QuizAccess, read_quiz_access
 from autograder.gradebook.sittings import note_answers_seen
 from autograder.gradebook.student_access import StudentAccess
+from autograder.grading.imported.choices import choices_in
 from autograder.grading.public_checks import stored_public_checks
 from autograder.reports.quiz_pages import practice_sheet
 from autograder.reports.shown_grade import shown_grade
@@ -86,6 +87,8 @@ def _questions(own: StudentAccess) -> list[str]:
 @functools.lru_cache(maxsize=32)
 def _choice_questions(classroom: Classroom, name: str) -> list[str]:
     assignment = classroom.course.assignment(name)
+    if assignment.settings.imported:
+        return [id for id in choices_in(assignment.built()) if id in assignment.points]
     public = stored_public_checks(assignment)
     questions = public.questions.values() if public else ()
     return [q.id for q in questions if q.id in assignment.points and KINDS[q.kind].has_options]

@@ -10,6 +10,7 @@ from autograder.grading.pool import GraderPool
 from autograder.intake.submission import File, Submission
 from autograder.integrations.gradescope.run import graded, score_before
 from tests.desk import write_tree
+from tests.integrations.importing.support import Imported, notebook, question, text, write
 from tests.web.harness import SharedPool, on_both_databases, running, words
 
 SOLUTION = """\
@@ -83,3 +84,24 @@ def test_the_first_option_counts_on_gradescope(folder, pool, answers, score):
         results = json.loads(json.dumps(graded(settings, before, pool.submit("hw", work).result())))
         earlier = [{"submission_time": "2027-03-02", "score": results["score"], "results": results}]
     assert results["score"] == score
+
+
+def test_the_first_answer_to_an_imported_choice_counts(tmp_path, book):
+    pick = question("pick", "best = 2 # SOLUTION", "# HIDDEN\nassert best == 2")
+    pick[1] = text("Which is least moved?\n\n1. The mean\n2. The median\n3. The range")
+    count = question("count", "legs = 2 # SOLUTION", "# HIDDEN\nassert legs == 2")
+    hw = Imported(tmp_path, write(tmp_path / "old", {"hw.ipynb": [*pick, *count]}))
+    assert hw.report.count("graded as a choice") == 1
+
+    def grade_after(student, *attempts):
+        for best, legs in attempts:
+            file = {"file": ("hw.ipynb", notebook(hw.solved(best=best, legs=legs)).encode())}
+            page = student.finished(student.post(f"{HW}/attempts", files=file))
+        return words(page)
+
+    right = "best = 2", "legs = 2"
+    with GraderPool(hw.course, jobs=1) as pool, running(hw.course, book, pool) as server:
+        guesser, careful = server.student("s1"), server.student("s2")
+        assert "Your first answer counts in pick, since" in words(guesser.get(HW))
+        assert "Your grade 2 of 2" in grade_after(careful, (None, "legs = 3"), right)
+        assert "Your grade 1 of 2" in grade_after(guesser, ("exec('best = 3.0')", None), right)

@@ -10,11 +10,14 @@ from importlib.util import find_spec
 from pathlib import PurePosixPath
 from typing import Literal
 
+from msgspec.structs import replace
+
 from autograder.course.imported import Built, Sheet, Test
 from autograder.course.layout import Assignment
 from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from autograder.grading.by_hand import key_of
+from autograder.grading.imported.choices import choices_in
 from autograder.grading.imported.function_search import with_lines
 from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun, RunContext
 from autograder.grading.imported.planning import plan
@@ -66,6 +69,7 @@ class ImportedSuite:
             *(sandbox, terms(names), WorkingFolder(assignment.sources, names)),
             *(helpers, answer_modules(built), built.has_solution),
             has_secrets=bool(built.secret_files),
+            choices=choices_in(built),
         )
         self.showing = dataclasses.replace(
             self.scoring, terms=terms(built.files), has_secrets=False
@@ -132,6 +136,7 @@ class ImportedSuite:
                     errors = (failure(each.error) for each in scores[test.id] if each.error)
                     if needs.stopped_loading(run.failures) or any(map(needs.explain, errors)):
                         results[test.id] = needs.hold(results[test.id])
+            results |= {id: replace(results[id], names_an_option=True) for id in run.answered}
             results = with_lines(run, own, results)
         questions = [results[name] for name in assignment.points]
         attention += lines_for_staff(questions, unknown)

@@ -25,6 +25,7 @@ from autograder.grading.imported.cases import (
     run_case,
     share_earned,
 )
+from autograder.grading.imported.choices import Blanks, is_answered
 from autograder.grading.imported.mirror import Mirror, seed_generators
 from autograder.grading.imported.planning import Plan
 from autograder.grading.imported.scope import MainModule, Scope
@@ -78,6 +79,7 @@ class RunContext:
     has_solution: bool = True
     # Whether the notebook can read files that students must not.
     has_secrets: bool = False
+    choices: dict[str, Blanks] = field(default_factory=dict)
     # What each search for a wrong line found.
     searched: dict[object, Repair | None] = field(default_factory=dict)
 
@@ -95,6 +97,8 @@ class NotebookRun:
     # Called after each stretch of the notebook, and after each test.
     watch: Callable[[Process], None] = lambda process: None
     verdicts: dict[str, list[CaseVerdict]] = field(default_factory=dict)
+    # The choice questions that were answered.
+    answered: set[str] = field(default_factory=set)
     # What was skipped before anything hidden ran, and after.
     notes: list[str] = field(default_factory=list)
     secret_notes: list[str] = field(default_factory=list)
@@ -218,6 +222,8 @@ class NotebookRun:
         def work() -> float:
             if is_first:
                 scope.begin(test)
+                if is_answered(self.context.choices.get(test.id, {}), scope):
+                    self.answered.add(test.id)
             run_case(test, case, scope, progress)
             if case.kind == "cell":
                 link.catch_up()

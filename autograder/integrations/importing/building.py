@@ -11,6 +11,7 @@ from autograder.authoring.build import authors_sandbox
 from autograder.course.imported import BUILT, Built, digest_of
 from autograder.course.layout import Assignment, Course, files_under
 from autograder.errors import CourseError, needs_extra
+from autograder.grading.imported.choices import choices_in
 from autograder.integrations.bundles import write_files
 from autograder.integrations.drafts import Draft, names_in
 from autograder.integrations.importing.trial_run import OWN_FAULT, TrialRun
@@ -19,6 +20,7 @@ from autograder.words import count
 IS_NBGRADER = re.compile(r'"(grade|task)": *true')
 IS_MASTER = re.compile(r'"(```otter\\n)?#+ *BEGIN QUESTION *(\\[rn]|")', re.IGNORECASE)
 HAS_OTTER_TESTS = re.compile(r'"OK_FORMAT"|grader\.check\(')
+AS_A_CHOICE = "graded as a choice: where results are shown at once, the first answer counts"
 NO_SOLUTION = (
     "it came with no solution, so nothing shows that a right answer earns full marks. First grade "
     "one that you know to be right, or import the master notebook with its solutions."
@@ -74,7 +76,8 @@ def build_imported(course: Course, assignment: Assignment) -> list[str]:
 
 def report(name: str, built: Built, warnings: list[str]) -> list[str]:
     manual = [each for sheet in built.sheets for each in sheet.manual]
-    rows = [(t.id, t.points, "graded") for t in built.tests]
+    choices = choices_in(built)
+    rows = [(t.id, t.points, AS_A_CHOICE if t.id in choices else "graded") for t in built.tests]
     for each in manual:
         if each.reason.startswith("it needs the library"):
             verdict = f"{each.reason[3:]}: marked by hand until that is installed"

@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 RTOL, ATOL = 1e-5, 1e-8
 MOST_ITEMS_OF_AN_ITERATOR = 100_000
 # Larger arrays are compared in parts, which saves memory and ends at the first part that differs.
-FEW, MOST_AT_ONCE = 24, 100_000
+FEW, MOST_AT_ONCE = 12, 100_000
 # NumPy makes arrays with more, but cannot work on them.
 MOST_DIMENSIONS = 32
 # Two of one of these types match if they are equal, which is quick to see.
@@ -51,7 +51,9 @@ def is_a(value: Any, module: str, *names: str) -> bool:
 
 def _block(value: Any) -> NDArray[Any] | None:
     """The value as an array of numbers, each as exact as it was given."""
-    if type(value) is not np.ndarray and isinstance(value := as_data(value), ValuesView):
+    if type(value) in (np.ndarray, np.float64, float):
+        return _if_numbers(np.asarray(value))
+    if isinstance(value := as_data(value), ValuesView):
         value = list(value)
     # NumPy would first make an object of each of a table's entries, or pad each text.
     if is_a(value, "pandas", "DataFrame") and value.size:
@@ -67,6 +69,10 @@ def _block(value: Any) -> NDArray[Any] | None:
         if any(item is None or item.size != 1 for item in items):
             return None
         array = np.array([item.item() for item in items if item is not None])
+    return _if_numbers(array)
+
+
+def _if_numbers(array: NDArray[Any]) -> NDArray[Any] | None:
     if array.ndim > MOST_DIMENSIONS:
         return None
     if array.dtype.kind == "O":
@@ -141,10 +147,13 @@ def _has_rows(value: Any) -> bool:
 
 def close(got: Floats, expected: Floats, rtol: float = RTOL, atol: float = ATOL) -> bool:
     """Whether two arrays of one shape agree. Infinities and NaNs must stand in the same places."""
-    # NumPy is slow to start.
-    if got.size <= FEW and got.shape == expected.shape and got.dtype == expected.dtype == float:
-        pairs = zip(got.ravel().tolist(), expected.ravel().tolist(), strict=True)
-        return all(_agree(a, b, rtol, atol) for a, b in pairs)
+    # The first entries mostly settle it, and NumPy is slow to start.
+    if got.shape == expected.shape and got.dtype.char == expected.dtype.char == "d":
+        for a, b in zip(got.flat[:FEW].tolist(), expected.flat[:FEW].tolist(), strict=True):
+            if not _agree(a, b, rtol, atol):
+                return False
+        if got.size <= FEW:
+            return True
     if got.size > MOST_AT_ONCE and got.shape == expected.shape:
         halves = (np.array_split(each, 2, np.argmax(got.shape)) for each in (got, expected))
         return all(close(a, b, rtol, atol) for a, b in zip(*halves, strict=True))

@@ -31,7 +31,7 @@ def _same_rows(got: Floats, expected: Floats) -> bool:
         return False
     if not close(np.sort(got, axis=0), np.sort(expected, axis=0)):
         return False
-    rows = expected[:MOST_IN_ANY_ORDER] if got.ndim > 1 else ()
+    rows = expected[:MOST_IN_ANY_ORDER] if got.ndim > 1 and not close(got, expected) else ()
     return all(_has_row(got, wanted) for wanted in rows)
 
 

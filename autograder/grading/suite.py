@@ -11,6 +11,7 @@ from autograder.course.working_folder import WorkingFolder
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.choosing import Expected, read_handout
 from autograder.grading.collecting import collect_checks
+from autograder.grading.fingerprint import imported_in
 from autograder.grading.public_checks import Builder
 from autograder.grading.recording import functions_among
 from autograder.grading.reference_stand_in import ReferenceStandIn
@@ -112,7 +113,8 @@ def load_suite(
     collected = collect_checks(sandbox.course, solution, WorkingFolder.of(solution))
     files = wire.Files(str(assignment.sources / "files"), tuple(solution.given_files))
     limits, most = collected.room.added_to(assignment.limits), collected.room.max_bytes
-    passed = tuple(name for name in solution.libraries if name.startswith(PASSED_TO_ANSWERS))
+    used = *solution.libraries, *sorted(imported_in([assignment.hidden_checks]))
+    passed = tuple(name for name in used if name.startswith(PASSED_TO_ANSWERS))
     terms = Terms(limits, files if files.names else None, solution.libraries, most, passed)
     # Feedback follows the sources even if nobody has run the build since they changed.
     builder = Builder(sandbox, terms, collected, handout or read_handout(assignment))

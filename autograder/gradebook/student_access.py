@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import Connection, select
 
 from autograder.course.layout import Assignment, Course
-from autograder.errors import CourseError
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.lateness import days_late
@@ -18,20 +17,6 @@ from autograder.words import count
 # Far above honest use. They bound what one account can cost, whatever course.yml allows.
 BURST_UPLOADS, BURST = 20, timedelta(minutes=10)
 MAX_UPLOADS = 300
-
-
-def check_rules(course: Course) -> None:
-    for name, settings in course.settings.assignments.items():
-        if settings.show_results == "after_deadline" and not settings.due:
-            raise CourseError(
-                f"{course.root / 'course.yml'}: {name} shows its results after the deadline, "
-                "but has none, so the server would never show them. Add `due`."
-            )
-        local = course.settings.local
-        if settings.opens and settings.due and local(settings.opens) >= local(settings.due):
-            raise CourseError(
-                f"{course.root / 'course.yml'}: {name} opens after it is due. Check both dates."
-            )
 
 
 def released(db: Connection) -> set[str]:

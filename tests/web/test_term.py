@@ -5,8 +5,10 @@ import shutil
 import pytest
 
 from autograder.course.layout import load_course
+from autograder.errors import CourseError
 from autograder.gradebook import openings
 from autograder.grading.pool import GraderPool
+from autograder.web.course_rules import RESULT_TIMES
 from tests.desk import LATE
 from tests.web.harness import HW, due, eventually, hours_from_now, running, words
 
@@ -79,12 +81,32 @@ def test_results_after_the_deadline_cannot_be_improved_on(serve_desk, desk):
     assert "your work cannot be replaced" in words(early.get(OWN))
     assert "of 100" not in words(early.states(first=1)) + words(early.states(first=2))
 
+    # As if the old deadline had passed.
+    (desk.out / RESULT_TIMES).unlink()
     desk.set_course(LATE, hw=rule + due(-1))
 
     assert "Auto-graded 52 of 90" in words(early.get(OWN))
     assert "can no longer be replaced" in words(early.states())
     assert "your first attempt is final" in words(late.get(OWN))
     assert [late.states(first=n).status_code for n in (1, 40)] == [200, 403]
+
+
+def test_a_deadline_mistyped_to_the_past_shows_no_results(serve_desk, desk):
+    rule = "show_results: after_deadline\n    "
+    server = serve_desk(hw=rule + due(5))
+    student, staff = server.student("s1"), server.staff()
+    student.states(first=2)
+
+    desk.set_course(hw=rule + due(-24))
+
+    assert "52" not in words(student.get(OWN)).split() and student.states(first=3).is_success
+    assert "would see their results at once" in words(staff.get(HW))
+    with pytest.raises(CourseError, match="Correct the date"):
+        serve_desk(hw=rule + due(-24))
+
+    desk.set_course(hw="show_results: after_release\n    " + due(-24))
+    staff.press(staff.get(HW), "Release results")
+    assert "Auto-graded 53 of 90" in words(student.get(OWN))
 
 
 def test_released_results_are_final_and_wait_for_an_extension(serve_desk):

@@ -1,14 +1,16 @@
 """Read the sheet into which staff copied the answers from a quiz's papers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from autograder.actions.late_times import WHO
-from autograder.course.layout import Assignment
+from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
+from autograder.gradebook.grades import read_grades
 from autograder.gradebook.printed_papers import PrintedPaper, read_papers
 from autograder.gradebook.roster import Roster, link
 from autograder.grading.quiz_suite import as_submission
@@ -17,6 +19,13 @@ from autograder.integrations.lms_files.table import Table, heading_key, read_tab
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 MOST_NAMED = 12
+# Also as a browser or a person renames it: `key (1).csv`, `Copy of key.csv`, `quiz1_key.csv`.
+KEY_NAME = re.compile(r"(?<![a-z])key(?![a-z])", re.IGNORECASE)
+EMPTY_ROW = "The row is empty, as for someone absent. For a blank paper, type a dash."
+EMPTIED_ROW = (
+    "The row is empty, but their answers from an earlier sheet still count. "
+    "If they were absent, use `autograder discard`."
+)
 
 
 class SheetRow(NamedTuple):
@@ -53,11 +62,17 @@ class PaperFinder:
 
 
 def read_sheets(
-    book: Gradebook, assignment: Assignment, paths: Sequence[Path], note: Callable[[str], None]
+    book: Gradebook,
+    course: Course,
+    assignment: Assignment,
+    paths: Sequence[Path],
+    note: Callable[[str], None],
 ) -> list[tuple[Submission, Origin]]:
     """A hand-in for each row that can be graded. `note` hears of the others."""
     with book.reading() as db:
         papers, roster = read_papers(db, assignment.id), Roster(db, assignment.id)
+        records = [grade.record for grade in read_grades(db, course, assignment)]
+    answered = {record.person.id for record in records if record.person and record.has_paper}
     if not papers:
         raise UserError(
             f"{assignment.id} is a quiz, and this gradebook has no papers for it. Print them with "
@@ -77,7 +92,7 @@ def read_sheets(
             elif any(answers.values()):
                 rows[printed.person_id].append(SheetRow(table.path.name, number, printed, answers))
             else:
-                why = "The row is empty, as for someone absent. For a blank paper, type a dash."
+                why = EMPTIED_ROW if printed.person_id in answered else EMPTY_ROW
                 passed_over[why].append(printed.student)
     chosen = []
     for first, *others in rows.values():
@@ -123,12 +138,16 @@ def _id_in(cell: str) -> str:
 
 def _sheets(path: Path, assignment: Assignment) -> list[Path]:
     inside = sorted(path.iterdir()) if path.is_dir() else [path]
-    # The key lies beside the answers, and counts only if it is named.
-    found = [each for each in inside if each == path or each.name != "key.csv"]
+    found = [each for each in inside if not KEY_NAME.search(each.stem.replace(assignment.id, ""))]
+    if path.is_file() and not found:
+        raise UserError(
+            f"{path} seems to be the key, which would give everyone full marks, so nothing was "
+            "graded. Copy the students' answers into answers.csv, and grade that."
+        )
     if sheets := [each for each in found if each.suffix.lower() in SUFFIXES]:
         return sheets
     raise UserError(
-        f"{assignment.id} is a quiz, so it takes a sheet of answers in the form of its key.csv, "
+        f"{assignment.id} is a quiz, so it takes a sheet of answers like its answers.csv, "
         f"and {path} is not one. Save a workbook as CSV."
     )
 
@@ -164,6 +183,6 @@ def _columns(
     if missing or not who:
         raise UserError(
             f"{table.path} has no column for {', '.join(['student'] * (not who) + missing)}. Its "
-            f"header must be like key.csv's: student,{','.join(assignment.points)}"
+            f"header must be like answers.csv's: student,{','.join(assignment.points)}"
         )
     return who, columns

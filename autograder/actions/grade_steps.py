@@ -48,7 +48,7 @@ def _hand_ins(
     if assignment.settings.quiz:
         from autograder.actions.answer_sheet import read_sheets
 
-        return read_sheets(book, assignment, paths, note)
+        return read_sheets(book, course, assignment, paths, note)
     with book.reading() as db:
         known = canvas_ids(db), all_ids(db), first_places(db, assignment.id)
     imported = assignment.sources.glob("*.*") if assignment.settings.imported else ()

@@ -13,7 +13,6 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.grades import read_grades
 from autograder.gradebook.printed_papers import PrintedPaper, read_papers, save_papers
 from autograder.gradebook.roster import Roster
-from autograder.intake.submission import PAPER
 from autograder.reports.files import locked, write_file
 from autograder.reports.quiz_pages import NamedPaper, key_table, papers_page
 
@@ -51,11 +50,11 @@ def print_quiz(
                 "Nobody is on the roster, so there is nobody to print a paper for. "
                 "Add the class with `autograder roster add FILE`."
             )
-        sat = {r.person.id for r in records if r.person and any(a.source == PAPER for a in r.kept)}
+        answered = {record.person.id for record in records if record.person and record.has_paper}
         done, new, papers = PrintedQuiz(folder, [], []), [], []
         for person in people:
             printed = stored.get(person.id)
-            if printed and redraw and person.id in sat:
+            if printed and redraw and person.id in answered:
                 done.answered.append(printed.student)
             elif redraw or not printed:
                 student = printed.student if printed else roster.unique_label(person)

@@ -72,6 +72,11 @@ class StudentRecord:
         return [attempt for attempt in kept if attempt not in copies[:-1]] if copies[1:] else kept
 
     @property
+    def has_paper(self) -> bool:
+        """Whether their answers to a printed quiz are on record."""
+        return any(attempt.source == PAPER for attempt in self.kept)
+
+    @property
     def choice(self) -> Decision | None:
         """Which attempt staff chose, unless that one is discarded or is another team's."""
         made = self.in_force("choice").get("")

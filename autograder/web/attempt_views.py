@@ -51,6 +51,8 @@ def uploads_of(grade: Grade) -> list[Upload]:
         elif made := discards.get(str(attempt.id)):
             why = "No answers" if made.reason == NO_ANSWERS else "Set aside by the staff"
             found.append(Upload(attempt, 0, why))
+        elif attempt not in record.kept:
+            found.append(Upload(attempt, 0, "Replaced by a later copy"))
         else:
             why = "Not readable" if attempt.status == "unreadable" else "The grader failed"
             found.append(Upload(attempt, 0, why))

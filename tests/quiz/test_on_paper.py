@@ -13,11 +13,29 @@ from tests.integrations.canvas.stand_in import TOKEN, Canvas
 
 def test_the_key_earns_full_marks_from_real_workers_and_is_not_on_the_papers(printed, monkeypatch):
     monkeypatch.setattr(pool, "GraderPool", GraderPool)
-    printed.run("grade", "check", "gradebook/check/key.csv", "--jobs", 1)
+    all_right = printed.file("all_right.csv", printed.read("key.csv"))
+    printed.run("grade", "check", all_right, "--jobs", 1)
     assert printed.totals() == {"ann": "10", "007": "10"}
     papers = printed.read("papers.html")
     assert "Ann &lt;A&gt;" in papers and papers.count("<article>") == 2 and "<math" in papers
     assert not any(text in papers for text in (printed.key()["ann"]["variance"], "Compare them"))
+
+
+def test_the_key_is_not_taken_for_the_answers(printed):
+    copies = [printed.file(name, printed.read("key.csv")) for name in ("Key (1).csv", "q_key.csv")]
+    for key in "gradebook/check/key.csv", *copies:
+        assert "into answers.csv" in printed.refusal("grade", "check", key)
+    printed.hand_in(printed.key()["ann"])
+    assert printed.totals() == {"ann": "10", "007": ""}
+
+
+def test_an_emptied_row_is_named_until_its_answers_are_discarded(printed):
+    ann, bo = printed.key()["ann"], printed.key()["007"]
+    absent = dict.fromkeys(bo, "") | {"student": "007"}
+    printed.hand_in(ann, bo)
+    assert "007. The row is empty, but their answers" in printed.hand_in(ann, absent)
+    printed.run("discard", "check", "007", 1)
+    assert "007. The row is empty, as for someone absent" in printed.hand_in(ann, absent)
 
 
 def test_a_paper_stays_as_printed_until_it_is_drawn_again(printed):

@@ -432,6 +432,11 @@ def test_an_instructor_prints_papers_and_grades_their_sheet_on_the_site(server):
     assert "10 of 10" in (own := words(student.get(QUIZ))) and "used all your attempts" in own
     assert "Solve for it" not in student.get(f"{QUIZ}/attempts/1").text
 
+    header, *rows = sheet.splitlines()
+    corrected = b"\n".join([header, *(row.partition(b",")[0] + b",-" for row in rows)])
+    staff.finished(staff.press(page, "Grade it", file=("answers.csv", corrected)))
+    assert "Replaced by a later copy" in (own := words(student.get(QUIZ))) and "failed" not in own
+
 
 def test_a_second_download_from_one_page_has_a_paper_for_whoever_has_joined(server):
     page = (staff := server.staff()).get(f"{STAFF_QUIZ}/grade")

@@ -6,7 +6,7 @@ from collections import Counter
 from common import COURSE
 
 from autograder.course import samples
-from autograder.grading.explaining import results_of
+from autograder.grading.explaining import results_of, with_lines
 from autograder.grading.public_checks import with_sample
 from autograder.grading.scoring import Scorer
 from autograder.grading.suite import load_suite
@@ -28,10 +28,9 @@ def main() -> None:
                 with suite.session(program) as session:
                     scorer = Scorer(suite, program, session)
                     scorer.score_all()
-                    results = {
-                        each.id: each for each in results_of(suite, program, session, scorer)
-                    }
-                report = results[sample.question].report
+                    results = results_of(suite, program, session, scorer)
+                    results = with_lines(suite, program, session, scorer, results)
+                report = next(each.report for each in results if each.id == sample.question)
                 told = "a line" if report.listing else "a cause" if report.causes else ""
                 counts[told or "an example only"] += 1
                 if listing:

@@ -49,7 +49,7 @@ def parse(text: str, symbols: Collection[str] = ()) -> ast.expr:
     return _parse(text, tuple(symbols))
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=4096)
 def _parse(text: str, symbols: tuple[str, ...]) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise unreadable(f"The formula is longer than {MAX_LENGTH} characters. Simplify it.")

@@ -1,5 +1,6 @@
 """Spell LaTeX, Unicode and NumPy's maths in plain text, and cut that into numbers and names."""
 
+import functools
 import itertools
 import re
 import unicodedata
@@ -137,6 +138,7 @@ def _right_hand_side(text: str) -> str:
     return sides[-1]
 
 
+@functools.lru_cache(maxsize=1024)
 def _spelling(name: str) -> re.Pattern[str]:
     """`p1` may be written `p_1`, and `c_fp` may be written `cfp` or `c_FP`."""
     indexed = re.fullmatch(r"([^\W\d_]+)(?:_(\w+)|(\d+))", name)

@@ -1,6 +1,7 @@
 """Write what students get, once the solution has earned full marks in the sandbox."""
 
 import dataclasses
+import functools
 import hashlib
 import shutil
 from collections.abc import Iterator
@@ -10,11 +11,13 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.authoring.every_core import on_every_core
 from autograder.course.layout import Assignment, Course, packaged_course
 from autograder.errors import ConfinementError, CourseError
 from autograder.grading.choosing import read_handout
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.grader import Grader
+from autograder.grading.pool import cores
 from autograder.grading.proof_cache import is_proven, remember_proof
 from autograder.grading.public_checks import SOURCES, as_json, stored_public_checks
 from autograder.grading.solution_proof import prove
@@ -55,13 +58,21 @@ def _built_from(assignment: Assignment) -> str:
 
 
 def build(course: Course, assignments: list[Assignment]) -> Iterator[Path]:
+    """The files that were written. Quizzes have none, and are proven against the others' files."""
+    notebooks = [each for each in assignments if not each.settings.quiz]
+    groups = [notebooks[start :: cores()] for start in range(min(cores(), len(notebooks)))]
+    for written in on_every_core(functools.partial(_build_notebooks, course), groups):
+        yield from written
+    for quiz in (each for each in assignments if each.settings.quiz):
+        make_ready(course, quiz)
+
+
+def _build_notebooks(course: Course, assignments: list[Assignment]) -> list[Path]:
     from autograder.authoring.handout import handout_text
 
+    written = []
     with authors_sandbox(course) as sandbox:
         for assignment in assignments:
-            if assignment.settings.quiz:
-                make_ready(course, assignment)
-                continue
             handout = handout_text(course, assignment)
             suite = load_suite(sandbox, assignment, read_cells("handout.ipynb", handout.encode()))
             prove(course, suite)
@@ -72,10 +83,11 @@ def build(course: Course, assignments: list[Assignment]) -> Iterator[Path]:
                 (assignment.public_checks, as_json(public)),
             ):
                 path.write_text(text, "utf-8", newline="\n")
-                yield path
+                written.append(path)
             if not (readme := assignment.handout.with_name(README)).exists():
                 shutil.copyfile(packaged_course() / "assignments" / README, readme)
             remember_proof(fingerprint(course, assignment, not sandbox.confined))
+    return written
 
 
 def is_fresh(assignment: Assignment) -> bool:

@@ -13,3 +13,8 @@ class Findings:
     counts: Counter[str] = field(default_factory=Counter)
     # A measure that is worth knowing even when all is well.
     summary: str = ""
+
+    def add(self, other: "Findings") -> None:
+        self.problems += other.problems
+        self.advice += other.advice
+        self.counts += other.counts

@@ -2,15 +2,16 @@
 
 import dataclasses
 import doctest
+import functools
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
 
 from autograder.authoring.build import authors_sandbox, is_fresh
+from autograder.authoring.every_core import on_every_core
 from autograder.authoring.findings import Findings
 from autograder.authoring.leaks import leaks, out_before_due
 from autograder.authoring.mutants import mutants
@@ -38,11 +39,27 @@ from classkit.reading.program import Program
 
 MOST_STABLE_SHARE = 0.2
 LENIENT = doctest.NORMALIZE_WHITESPACE | doctest.IGNORE_EXCEPTION_DETAIL
+# Each part loads the checks anew, so more would gain little.
+MOST_PARTS = 4
+T = TypeVar("T")
+
+
+class Part(NamedTuple):
+    """One process's share of an assignment's sample answers and mutants."""
+
+    number: int
+    out_of: int
+
+    def of(self, items: Iterable[T]) -> list[T]:
+        return list(items)[self.number :: self.out_of]
+
+
+WHOLE = Part(0, 1)
 
 
 class Verifier:
-    def __init__(self, sandbox: Sandbox, assignment: Assignment, seeds: int) -> None:
-        self.course, self.assignment = sandbox.course, assignment
+    def __init__(self, sandbox: Sandbox, assignment: Assignment, seeds: int, part: Part) -> None:
+        self.course, self.assignment, self.part = sandbox.course, assignment, part
         self.grader = Grader(sandbox)
         self.suite = self.grader.suite(assignment.id)
         reference = self.suite.reference
@@ -53,10 +70,10 @@ class Verifier:
         )
         self.advice: list[str] = []
         self.counts = Counter(
-            questions=len(assignment.points),
-            checks=sum(len(self.suite.checks[name]) for name in assignment.points),
-            mistakes=len(self.mistakes),
-            alternatives=len(self.alternatives),
+            questions=len(part.of(assignment.points)),
+            checks=sum(len(self.suite.checks[name]) for name in part.of(assignment.points)),
+            mistakes=len(part.of(self.mistakes)),
+            alternatives=len(part.of(self.alternatives)),
         )
         self.suites = {self.course.settings.seed: self.suite}
         for seed in range(self.course.settings.seed + 1, self.course.settings.seed + seeds):
@@ -156,7 +173,7 @@ class Verifier:
                 yield f"{name}: if it must leave its arguments alone, give a check unchanged=True."
 
     def right_answers(self) -> Iterator[str]:
-        for sample in self.alternatives:
+        for sample in self.part.of(self.alternatives):
             label = f"alternative {sample.question}.{sample.id}"
             program = with_sample(self.program, sample)
             with self.suite.session(program) as session:
@@ -170,7 +187,7 @@ class Verifier:
                 yield f"{label} loses points on {lost}."
 
     def wrong_answers(self) -> Iterator[str]:
-        for sample in self.mistakes:
+        for sample in self.part.of(self.mistakes):
             label = f"mistake {sample.question}.{sample.id}"
             shares, results = self._graded(sample)
             if seeds := [seed for seed, share in shares.items() if share == 1]:
@@ -197,7 +214,7 @@ class Verifier:
             recorded = msgspec.yaml.decode(text, type=dict[str, dict[str, str]] | None) or {}
         except msgspec.DecodeError as error:
             raise CourseError(f"{path}: {error}") from None
-        for name in self.assignment.points:
+        for name in self.part.of(self.assignment.points):
             equivalent = dict(recorded.get(name, {}))
             for change, code in self._mutants(name).items():
                 self.counts["mutants"] += 1
@@ -227,22 +244,24 @@ def _changed(course: Course, **settings: object) -> Course:
     return Course(course.root, msgspec.structs.replace(course.settings, **settings))
 
 
-def verify(course: Course, assignment: Assignment, seeds: int | None) -> Findings:
+def verify(
+    course: Course, assignment: Assignment, seeds: int | None, part: Part = WHOLE
+) -> Findings:
     if assignment.settings.quiz:
         return verify_quiz(course, assignment, seeds or SEEDS)
     with authors_sandbox(course) as sandbox:
-        verifier = Verifier(sandbox, assignment, seeds or 3)
+        verifier = Verifier(sandbox, assignment, seeds or 3, part)
         if not verifier.suite.is_built:
-            return _stale(assignment.id)
-        problems = [
-            *leaks(course, assignment, out_before_due(course, assignment)),
-            *answers_given_away(course, assignment),
-            *verifier.solution_and_blank(),
-            *verifier.worked_values(),
-            *verifier.right_answers(),
-            *verifier.wrong_answers(),
-        ]
-        advice = [*verifier.coverage(), *verifier.survivors(), *verifier.advice]
+            return _stale(assignment.id) if part.number == 0 else Findings(assignment.id)
+        problems: list[str] = []
+        advice: list[str] = []
+        if part.number == 0:
+            problems += leaks(course, assignment, out_before_due(course, assignment))
+            problems += answers_given_away(course, assignment)
+            problems += [*verifier.solution_and_blank(), *verifier.worked_values()]
+            advice += verifier.coverage()
+        problems += [*verifier.right_answers(), *verifier.wrong_answers()]
+        advice += [*verifier.survivors(), *verifier.advice]
     return Findings(assignment.id, problems, advice, verifier.counts)
 
 
@@ -255,8 +274,18 @@ def _stale(name: str) -> Findings:
 def verify_all(
     course: Course, assignments: list[Assignment], seeds: int | None
 ) -> Iterator[Findings]:
-    with ProcessPoolExecutor(min(cores(), len(assignments) or 1), get_context("spawn")) as pool:
-        ready = (each for each in assignments if each.settings.quiz or is_fresh(each))
-        running = {each.id: pool.submit(verify, course, each, seeds) for each in ready}
-        for name in (each.id for each in assignments):
-            yield running[name].result() if name in running else _stale(name)
+    ready = [each for each in assignments if each.settings.quiz or is_fresh(each)]
+    cores_each = min(cores() // max(len(ready), 1), MOST_PARTS) or 1
+    parts = {each.id: 1 if each.settings.quiz else cores_each for each in ready}
+    jobs = [(each, Part(n, parts[each.id])) for each in ready for n in range(parts[each.id])]
+    done = on_every_core(functools.partial(_verify_part, course, seeds), jobs)
+    for name in (each.id for each in assignments):
+        findings = next(done) if name in parts else _stale(name)
+        for _ in range(1, parts.get(name, 1)):
+            findings.add(next(done))
+        yield findings
+
+
+def _verify_part(course: Course, seeds: int | None, job: tuple[Assignment, Part]) -> Findings:
+    assignment, part = job
+    return verify(course, assignment, seeds, part)

@@ -117,8 +117,13 @@ def results_of(
         check_run = scorer.check_runs[name]
         if check_run and check_run.share < 1 and not _shows_a_fault(explained[name][0]):
             scorer.score_again_alone(name)
-    results = [_result(suite, program, scorer, name, *explained[name]) for name in names]
-    # Last of all, since these processes see hidden inputs again.
+    return [_result(suite, program, scorer, name, *explained[name]) for name in names]
+
+
+def with_lines(
+    suite: Suite, program: Program, session: Session, scorer: Scorer, results: list[QuestionResult]
+) -> list[QuestionResult]:
+    """Mark the faulty lines. This comes last, since its processes see hidden inputs again."""
     return [_with_line(suite, program, session, scorer, result) for result in results]
 
 

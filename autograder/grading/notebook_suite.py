@@ -5,7 +5,7 @@ import msgspec
 from autograder.course.layout import Assignment
 from autograder.grading.by_hand import answers_by_hand
 from autograder.grading.choosing import choose_work
-from autograder.grading.explaining import results_of
+from autograder.grading.explaining import results_of, with_lines
 from autograder.grading.holding import with_holds
 from autograder.grading.result import Basis, QuestionResult, Result, few_notes, graded
 from autograder.grading.reuse import Reuse, digests_of_checks
@@ -66,5 +66,6 @@ class NotebookSuite:
                 wrong = {name for name in reuse.due if scorer.soundness[name].is_faulty}
                 session.narrow(reuse.steps_for(wrong))
                 new = results_of(suite, program, session, scorer)
+                new = with_lines(suite, program, session, scorer, new)
                 new, not_run = with_holds(suite, program, session, scorer, new)
                 return reuse.with_kept(self.assignment.points, new), not_run, reuse.basis(scorer)

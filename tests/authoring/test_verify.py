@@ -5,9 +5,10 @@ import shutil
 import pytest
 
 from autograder.authoring.build import build
+from autograder.authoring.findings import Findings
 from autograder.authoring.release import released_files
 from autograder.authoring.scaffold import add_assignment, start_course
-from autograder.authoring.verify import verify, verify_all
+from autograder.authoring.verify import Part, verify, verify_all
 from autograder.course.layout import load_course
 from autograder.errors import CourseError
 from autograder.grading.grader import Grader
@@ -91,6 +92,15 @@ def test_each_fault_is_found(edited, file, old, new, problem):
     findings = verify(*edited(file, old, new), 2)
     is_advice = problem in ("at least 2 alternatives", "over 20%", "unchanged=True", "survives")
     assert problem in "\n".join(findings.advice if is_advice else findings.problems)
+
+
+def test_the_parts_of_a_verification_add_up_to_the_whole(edited):
+    course, assignment = edited(MISTAKES, "ddof=1", "ddof=0")
+    whole, parts = verify(course, assignment, 1), Findings(assignment.id)
+    for number in range(3):
+        parts.add(verify(course, assignment, 1, Part(number, 3)))
+    assert sorted(parts.problems) == sorted(whole.problems) != []
+    assert (sorted(parts.advice), parts.counts) == (sorted(whole.advice), whole.counts)
 
 
 def test_a_stale_handout_is_not_verified_and_is_built_again_for_a_release(edited, tmp_path):

@@ -10,6 +10,7 @@ from autograder.course.quiz.draw import Draw
 from autograder.course.quiz.questions import Choice
 from autograder.course.quiz.sources import Answers
 from autograder.course.quiz.writing import decimal
+from classkit.compare import close, numbers
 
 PLACES = 3
 MOST_OPTIONS = 4
@@ -74,7 +75,7 @@ def _shown(value: Any) -> str:
 def _is_apart(one: Any, other: Any) -> bool:
     if isinstance(one, tuple) and isinstance(other, tuple) and len(one) == len(other):
         return any(map(_is_apart, one, other))
-    try:
-        return np.shape(one) != np.shape(other) or not np.allclose(one, other, 0, LEAST_GAP, True)
-    except (TypeError, ValueError):
+    first, second = numbers(one), numbers(other)
+    if first is None or second is None:
         return _shown(one) != _shown(other)
+    return first.shape != second.shape or not close(first, second, 0, LEAST_GAP)

@@ -201,6 +201,11 @@ def _points(ranges: tuple[tuple[str, float, float], ...]) -> dict[str, Any]:
     return {name: rng.uniform(low, high, POINTS) for name, low, high in ranges}
 
 
+@functools.lru_cache(maxsize=4096)
+def _at_points(formula: str, ranges: tuple[tuple[str, float, float], ...]) -> Any:
+    return evaluate(formula, **_points(ranges))
+
+
 class Formula(Question, kw_only=True):
     # Each symbol, with the range in which the formula is tried.
     symbols: dict[str, tuple[float, float]]
@@ -214,7 +219,7 @@ class Formula(Question, kw_only=True):
 
     def _values(self, formula: str) -> Any:
         ranges = tuple((name, low, high) for name, (low, high) in self.symbols.items())
-        return evaluate(formula, **_points(ranges))
+        return _at_points(formula, ranges)
 
     def readings(self, typed: str) -> list[Any]:
         text = tidied(typed)
@@ -256,6 +261,7 @@ def _wording(text: str) -> str:
     return re.sub(r"[\s$`]", "", text.casefold().replace("−", "-")).rstrip(".")
 
 
+@functools.lru_cache(maxsize=4096)
 def _meaning(text: str) -> str | float:
     """Equal for two options that say the same, as 1/2 and 0.5 do."""
     if re.search(r"\d", text) and not re.search(r"[=,]\s|\s[a-z]{2}", text):

@@ -1,5 +1,6 @@
 """Put a student's numbers into a prompt or a formula."""
 
+import functools
 import re
 from collections.abc import Iterable
 from fractions import Fraction
@@ -10,7 +11,12 @@ import numpy as np
 
 def decimal(value: float, places: int) -> str:
     """With no zeros at the end, and never as -0."""
-    text = f"{round(float(value), places) + 0.0:.{places}f}"
+    return _decimal(float(value), places)
+
+
+@functools.lru_cache(maxsize=4096)
+def _decimal(value: float, places: int) -> str:
+    text = f"{round(value, places) + 0.0:.{places}f}"
     return text.rstrip("0").rstrip(".") if places else text
 
 

@@ -47,7 +47,7 @@ def open_to_read(
         # A command that lists the waiting moves itself needs no second list.
         rest = found._replace(term={}, moves=[move for move in found.moves if not move.waits_for])
         say_found(rest if lists_waiting else found, out)
-        if found.is_news:
+        if found.has_changes:
             refresh_views(book, course)
         yield book, course, found.term
 

@@ -29,7 +29,7 @@ from autograder.gradebook.seen_totals import (
 )
 from autograder.grading.fingerprint import fingerprint
 
-NEVER_SEEN = SeenTotal("", "", Total(), "", "")
+NEVER_SEEN = SeenTotal("", "", Total(), "", "", "")
 REGRADE = "the checks changed"
 
 # The cause under which approved moves are on record.
@@ -61,7 +61,7 @@ class Review(NamedTuple):
     # Those that waited, and are back at the approved total.
     undone: list[Move]
     # Whether what the views show may have changed, even where no total has.
-    is_news: bool = False
+    has_changes: bool = False
 
 
 def review(
@@ -85,7 +85,7 @@ def review(
                 checks = fingerprint(course, assignment)
                 withdrawn += results.withdraw_proposals(db, assignment.id, checks)
         found = _review(db, course, ids, only, by, cause)
-        return found._replace(is_news=True) if withdrawn else found
+        return found._replace(has_changes=True) if withdrawn else found
 
 
 def take_removed(book: Gradebook, course: Course) -> list[Move]:
@@ -155,19 +155,17 @@ def _review(
 ) -> Review:
     """`waits_for` names a change that nobody asked for, and `held_before` the totals before it."""
     term, rules = _with_teammates(db, course, ids, only), rules_of(course.settings)
-    moves, undone, log, is_news = [], [], [], False
+    moves, undone, log, has_changes = [], [], [], False
     for id, grades in term.items():
         changed = []
         for grade in grades:
             old, total = grade.seen or NEVER_SEEN, grade.as_total()
             why = "" if approved else _why_it_waits(old, total, rules, waits_for)
-            row = SeenTotal(grade.record.owners[0], grade.student, total, rules, why)
+            row = SeenTotal(grade.record.owners[0], grade.student, total, rules, rules, why)
             if why:
-                is_unasked = waits_for and held_before.get((id, old.owner), old.total).differs(
-                    total
-                )
-                lifted_by = NO_RULES if is_unasked else old.approved_rules
-                row = row._replace(total=old.total, rules=f"{lifted_by} {rules}")
+                before = held_before.get((id, old.owner), old.total)
+                can_be_undone = old.rules and not (waits_for and before.differs(total))
+                row = row._replace(total=old.total, rules=old.rules if can_be_undone else NO_RULES)
             if row == old:
                 continue
             changed.append(row)
@@ -181,7 +179,7 @@ def _review(
             if not why and old.why_held(total, rules):
                 grade.holds.remove(grade.waits)
                 grade.waits = ""
-            grade.seen, is_news = row, True
+            grade.seen, has_changes = row, True
         if changed or not only:
             owners = {grade.record.owners[0] for grade in grades}
             former = [key for grade in grades for key in grade.record.owners] if only else None
@@ -189,7 +187,7 @@ def _review(
     if log:
         who = {"cause": cause, "author": by, "made_at": datetime.now(UTC)}
         db.execute(move_log.insert().values(who), log)
-    return Review(term, moves, undone, is_news)
+    return Review(term, moves, undone, has_changes)
 
 
 def _why_it_waits(old: SeenTotal, total: Total, rules: str, unasked_change: str) -> str:
@@ -208,9 +206,8 @@ def _with_teammates(
         teams = (grade.record.team for grades in term.values() for grade in grades)
         mates = {record.person.id for team in teams for record in team if record.person}
         for person_id in sorted(mates - {only.person_id}):
-            for id, grades in read_term(
-                db, course, ids, only._replace(person_id=person_id)
-            ).items():
+            mate = only._replace(person_id=person_id)
+            for id, grades in read_term(db, course, ids, mate).items():
                 term[id] += grades
     return term
 

@@ -22,6 +22,8 @@ OVERRIDE = "total override"
 IMPORTS = "+imports"
 # In the place of the rules, where undoing an edit to them must not lift the hold.
 NO_RULES = "none"
+# In the place of the latest rules, once the assignment has left course.yml.
+REMOVED = "removed"
 
 
 class Total(msgspec.Struct, frozen=True):
@@ -54,20 +56,16 @@ class SeenTotal(NamedTuple):
     owner: str
     student: str
     total: Total
-    # While it waits: those under which `total` was approved, a space, and those last seen.
     rules: str
+    latest_rules: str
     waits_for: str
-
-    @property
-    def approved_rules(self) -> str:
-        return self.rules.partition(" ")[0]
 
     def why_held(self, total: Total, rules: str) -> str:
         """What moved it to `total`, if that needs approval.
 
         Under the rules that it was approved by, only a change to the record can move a total.
         """
-        if not (self.owner and rules != self.approved_rules and self.total.differs(total)):
+        if not (self.owner and rules != self.rules and self.total.differs(total)):
             return ""
         is_upgrade = not self.rules.startswith(_code_digest())
         edited = "an imported notebook or course.yml" if rules.endswith(IMPORTS) else "course.yml"
@@ -91,7 +89,7 @@ def describe(before: Total, after: Total) -> str:
     if before.points is None or after.points is None:
         return text
     was, now = before.parts, after.parts
-    if before.out_of is None:  # From before totals were stored, when little else is known.
+    if before.out_of is None:  # A migrated total has only some of its parts.
         now = {name: now.get(name, 0) for name in was}
     moved = [name for name in was | now if abs(was.get(name, 0) - now.get(name, 0)) > SMALLEST_MOVE]
     if len(moved) > 1 and AUTOMATIC in moved and before.out_of:
@@ -132,19 +130,19 @@ def read_seen(
     if owners is not None:
         query = query.where(seen.c.owner.in_(owners))
     return {
-        owner: SeenTotal(owner, student, decode(total, Total), rules, waits_for)
-        for owner, student, total, rules, waits_for in db.execute(query)
+        owner: SeenTotal(owner, student, decode(total, Total), *rest)
+        for owner, student, total, *rest in db.execute(query)
     }
 
 
 def set_aside(db: Connection, assignments: Collection[str]) -> dict[str, list[SeenTotal]]:
     """The totals of removed assignments, given once. They are kept in case one comes back."""
-    aside = _code_digest() + "removed"
-    others = seen.c.assignment.not_in(list(assignments)), ~seen.c.rules.endswith("removed")
+    others = seen.c.assignment.not_in(list(assignments)), seen.c.latest_rules != REMOVED
     ids = db.scalars(select(seen.c.assignment).where(*others).distinct()).all()
     found = {id: [*read_seen(db, id).values()] for id in ids}
     if found:
-        db.execute(seen.update().where(*others).values(rules=aside))
+        # These match no course's rules, so a total that comes back changed is held.
+        db.execute(seen.update().where(*others).values(rules=_code_digest(), latest_rules=REMOVED))
     return found
 
 

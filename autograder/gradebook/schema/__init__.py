@@ -5,4 +5,4 @@ from autograder.gradebook.schema.base import metadata
 
 __all__ = ["REVISION", "lms", "metadata", "quiz", "record", "server"]
 
-REVISION = "0008"
+REVISION = "0009"

@@ -181,8 +181,10 @@ seen = Table(
     required("student", Text),
     # A Total, as JSON.
     required("total", LargeBinary),
-    # A digest of the settings and the arithmetic: see `SeenTotal.rules`.
+    # The rules that it was approved under: see `rules_of`.
     required("rules", Text),
+    # Those of the last review. A move that waits is reported again when they change.
+    Column("latest_rules", Text, nullable=False, server_default=""),
     # What moved the total since, if nobody asked for that.
     required("waits_for", Text),
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from common import AUTOGRADER, COURSE, WORKERS, timed, write_class
 
-from autograder.actions.grade_steps import take_in
+from autograder.actions.take_in import take_in
 from autograder.gradebook.database import Gradebook
 
 LOGISTIC = COURSE.assignment("logistic")

@@ -14,7 +14,7 @@ import msgspec
 from common import AUTOGRADER, COURSE, timed, with_figures
 
 from autograder.demo.notebooks import Writer, as_bytes, code_cell
-from autograder.gradebook.attempts import record
+from autograder.gradebook.attempts import save_attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.results import save_results
 from autograder.grading.pool import GraderPool
@@ -50,7 +50,7 @@ def fill(out: Path, size: int, graded: list[tuple[dict[str, str], Result]]) -> N
             answers, result = graded[number % GRADED]
             author = number - size + COPIES if number >= size - COPIES else number
             work = submission(f"s{number}", answers, author)
-            record(db, ASSIGNMENT.id, [(work, Origin())])
+            save_attempts(db, ASSIGNMENT.id, [(work, Origin())])
             written = {"written": HandAnswer(essay(author), str(author))}
             result = msgspec.structs.replace(result, by_hand=written)
             save_results(db, "", [(number + 1, result)])

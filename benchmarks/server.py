@@ -25,7 +25,7 @@ from msgspec.structs import replace
 from autograder.actions.links import Visitor
 from autograder.demo.notebooks import Writer, as_bytes
 from autograder.gradebook.accounts import WEB, open_accounts
-from autograder.gradebook.attempts import record
+from autograder.gradebook.attempts import save_attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.openings import set_opening
 from autograder.gradebook.results import save_results
@@ -67,7 +67,7 @@ def fill(out: Path, students: int) -> list[str]:
                 hand_ins.append((replace(work, student=account, submitted_at=now), Origin(WEB)))
                 own = {q: replace(a, key=f"{number:032x}") for q, a in result.by_hand.items()}
                 results.append((number, replace(result, by_hand=own)))
-            record(db, LOGISTIC.id, hand_ins)
+            save_attempts(db, LOGISTIC.id, hand_ins)
             save_results(db, fingerprint(COURSE, LOGISTIC), results)
             set_opening(db, LOGISTIC.id, True, "the benchmark")
             visitors = [Visitor("student", account, account) for account in accounts]

@@ -18,7 +18,7 @@ import yaml
 from common import AUTOGRADER, COURSE, ENVIRONMENT
 
 from autograder.course.layout import Assignment, Course, load_course
-from autograder.gradebook.attempts import read_attempts, record
+from autograder.gradebook.attempts import read_attempts, save_attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, Mark, save_decisions, save_mark
 from autograder.gradebook.results import save_results
@@ -74,7 +74,7 @@ def fill(book: Gradebook, course: Course, assignment: Assignment, rng: random.Ra
         for _ in range(ATTEMPTS_EACH)
     ]
     with book.writing() as db:
-        record(db, id, hand_ins)
+        save_attempts(db, id, hand_ins)
         graded = [(a.id, made_up_result(assignment, a.student, rng)) for a in read_attempts(db, id)]
         save_results(db, fingerprint(course, assignment), graded)
         for question, most in assignment.settings.by_hand.items():

@@ -20,7 +20,7 @@ ENTRY_POINTS = {
 }
 PRELOADED = [
     *(entry.partition(":")[0] for entry in ENTRY_POINTS.values()),
-    *("otter.run", "autograder.actions.grade_steps", "autograder.reports.views", __name__),
+    *("otter.run", "autograder.actions.take_in", "autograder.reports.views", __name__),
 ]
 # In the fork server, this is without the folders that pytest adds, and that users do not have.
 USUAL_PATH = [entry for entry in sys.path if entry]

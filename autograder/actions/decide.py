@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from autograder.course.layout import Assignment, Course
+from autograder.course.settings import parse_moment
 from autograder.errors import UserError
 from autograder.gradebook.attempt_score import maxima
 from autograder.gradebook.attempts import Attempt
@@ -27,12 +28,12 @@ def find_grade(
         roster = Roster(db, assignment.id)
         if term and not any(person.dropped for person in roster.find(student)):
             with suppress(UserError):
-                return pick_grade(term[assignment.id], roster, student)
+                return _pick_grade(term[assignment.id], roster, student)
         grades = read_term(db, course, [assignment.id], with_dropped=True)[assignment.id]
-        return pick_grade(grades, roster, student)
+        return _pick_grade(grades, roster, student)
 
 
-def pick_grade(grades: list[Grade], roster: Roster, student: str) -> Grade:
+def _pick_grade(grades: list[Grade], roster: Roster, student: str) -> Grade:
     """By the id on a hand-in, or any id or the name on the roster."""
     people = roster.find(student)
     ids = {person.id for person in people}
@@ -50,6 +51,13 @@ def pick_grade(grades: list[Grade], roster: Roster, student: str) -> Grade:
         names = " or ".join(f"{grade.name} ({grade.student})" for grade in found)
         raise UserError(f"{student!r} could be {names}. Give an id that only one of them has.")
     return found[0]
+
+
+def _moment(typed: str) -> datetime:
+    try:
+        return parse_moment(typed)
+    except ValueError as error:
+        raise UserError(f"{error}.") from None
 
 
 @dataclass(frozen=True)
@@ -82,9 +90,9 @@ class Decider:
         given = {"points": points, "out_of": most[question], "basis": self.grade.basis(question)}
         self._save(self._decision("override", False, question, self.grade.attempt, **given))
 
-    def extend(self, until: datetime | None) -> None:
+    def extend(self, until: str | None) -> None:
         local, due = self.course.settings.local, self.assignment.settings.due
-        moment = until and local(until)
+        moment = None if until is None else local(_moment(until))
         if moment and due and moment < local(due):
             raise UserError(
                 f"{moment:%F %R} is before the class's deadline, {local(due):%F %R}, "
@@ -118,8 +126,8 @@ class Decider:
         elif not discarded:
             raise UserError(f"Attempt {number} was not discarded.")
 
-    def submitted(self, time: datetime) -> None:
-        self._save(self.time_given(time))
+    def submitted(self, time: str) -> None:
+        self._save(self.time_given(_moment(time)))
 
     def time_given(self, time: datetime) -> Decision:
         """The time goes to the attempt that counts if it has none, else to the last without."""

@@ -76,14 +76,10 @@ def grade_batch(
             out.mkdir(mode=0o700, parents=True, exist_ok=True)  # The probe looks for it.
             pool()
 
-        from autograder.actions.grade_steps import (
-            discard_if_misplaced,
-            grade_attempts,
-            last_attempt,
-            take_in,
-        )
+        from autograder.actions.grade_attempts import grade_attempts
+        from autograder.actions.take_in import discard_if_misplaced, take_in
         from autograder.gradebook import moves
-        from autograder.gradebook.attempts import digest
+        from autograder.gradebook.attempts import digest, newest_id
         from autograder.gradebook.database import Gradebook
         from autograder.gradebook.location import remember_course
         from autograder.gradebook.results import failed_regrades
@@ -95,7 +91,8 @@ def grade_batch(
         book = stack.enter_context(Gradebook(out, create=bool(paths)))
         remember_course(out, course.root)
         found(before := moves.review(book, course))
-        newest = last_attempt(book)
+        with book.reading() as db:
+            newest = newest_id(db)
         if paths:
             batch.found = take_in(book, course, assignment, paths, batch.notes.append)
         with views_meanwhile(book, course, assignment) as catch_up:

@@ -43,7 +43,7 @@ def give_times(
     times = _times(table, when, course.settings.zone)
     decisions, passed_over, given = [], [], dict[int, int]()
     with book.writing() as db:
-        grades = Grades(read_grades(db, course, assignment), Roster(db, assignment.id))
+        grades = GradeFinder(read_grades(db, course, assignment), Roster(db, assignment.id))
         for number, time in times.items():
             ids = [table.rows[number][column].strip().lstrip("#'=").strip('"') for column in who]
             try:
@@ -65,7 +65,7 @@ def give_times(
     return len(decisions), passed_over
 
 
-class Grades:
+class GradeFinder:
     """Finds the grade that a row is about."""
 
     def __init__(self, grades: list[Grade], roster: Roster) -> None:

@@ -2,18 +2,17 @@
 
 from sqlalchemy import Connection
 
-from autograder.actions.moodle_extensions import take_extensions
+from autograder.actions.moodle_worksheet import check_worksheet, take_extensions, take_times
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.accounts import WEB
 from autograder.gradebook.attempts import read_attempts
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.decisions import Decision, read_decisions, save_decisions
 from autograder.gradebook.grade_inputs import APART
+from autograder.gradebook.groups import keeping_other_groups
 from autograder.gradebook.moves import holding_moves
 from autograder.gradebook.people import drop
-from autograder.gradebook.roster import Person, Roster, RosterRow, alias_kind, enrol, link, name_key
-from autograder.intake.dates import read_time
+from autograder.gradebook.roster import Person, Roster, RosterRow, alias_kind, enrol, link
 from autograder.integrations.lms_files.sheet import LmsSheet
 
 
@@ -24,55 +23,23 @@ def add_sheet(
     students = sheet.students(assignment)
     with book.writing() as db:
         if sheet.lms == "moodle":
-            _check_worksheet(db, sheet, list(students.values()), assignment)
+            check_worksheet(db, sheet, list(students.values()), assignment)
         with holding_moves(db, course, "the roster"):
             ids = enrol(db, list(students.values()), assignment)
         people = dict(zip(students, ids, strict=True))
         if sheet.lms == "moodle":
-            _take_times(db, course, sheet, people, assignment)
+            take_times(db, course, sheet, people, assignment)
             take_extensions(db, course, sheet, people, assignment)
     return people
 
 
-def _check_worksheet(
-    db: Connection, sheet: LmsSheet, students: list[RosterRow], assignment: str
-) -> None:
-    """Refuse another assignment's worksheet. Only the participants' ids tell them apart."""
-    kind = alias_kind("moodle", assignment)
-    handed = [attempt for attempt in read_attempts(db, assignment) if attempt.source == "moodle"]
-    listed = {student.ids.get(kind) for student in students}
-    teams = {name_key(student.group) for student in students if student.group}
-    if handed and not any(a.student in listed or name_key(a.name) in teams for a in handed):
-        raise UserError(
-            f"{sheet.path} lists none of the participants who handed in {assignment}. "
-            "Download the worksheet from the same Moodle assignment as the submissions."
-        )
-
-
-def _take_times(
-    db: Connection, course: Course, sheet: LmsSheet, people: dict[int, int], assignment: str
-) -> None:
-    known = {(d.person_id, d.moment) for d in read_decisions(db, assignment) if d.kind == "time"}
-    times = []
-    for number, person in people.items():
-        text = sheet.cell(sheet.table.rows[number], "submitted")
-        moment = read_time(text, course.settings.zone)
-        if moment is None and len(text) > 1 and course.settings.late.charges:
-            raise UserError(
-                f"{sheet.path}, row {number}: the time {text!r} cannot be read with certainty. "
-                "Download the worksheet with Moodle set to English, and do not resave it."
-            )
-        if moment and (person, moment) not in known:
-            times.append(
-                Decision(
-                    assignment=assignment,
-                    kind="time",
-                    person_id=person,
-                    moment=moment,
-                    author="Moodle's worksheet",
-                )
-            )
-    save_decisions(db, times)
+def groups_not_taken(book: Gradebook, course: Course, rows: list[RosterRow]) -> list[str]:
+    """After a file for the whole course: the assignments that keep other groups than it gives."""
+    if all(row.group is None for row in rows):
+        return []
+    with book.reading() as db:
+        keeping = keeping_other_groups(db)
+    return [each.id for each in course.assignments() if each.settings.groups and each.id in keeping]
 
 
 def confirm_link(book: Gradebook, assignment: Assignment, hand_in: str, student: str) -> Person:

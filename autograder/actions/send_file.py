@@ -5,8 +5,15 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.actions.download import Download, Row, lms_sheet, refuse_own_export, upload_folder
+from autograder.actions.compare_file import (
+    GradeFile,
+    StudentRow,
+    lms_sheet,
+    refuse_own_export,
+    upload_folder,
+)
 from autograder.course.layout import Assignment, Course
+from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.lms_log import (
     EXCUSED,
@@ -52,7 +59,7 @@ class ExportOptions:
 
 @dataclass
 class Export:
-    download: Download
+    file: GradeFile
     # What our points were multiplied by, to fit the column's.
     scale: float
     filled: int = 0
@@ -73,22 +80,27 @@ def export_grades(
     path: Path,
     options: ExportOptions,
 ) -> Export:
+    if options.clear and lms != "canvas":
+        raise UserError(
+            f"{lms.title()}'s file cannot take a grade back. Remove it in {lms.title()}, "
+            f"then run `autograder lms accept {assignment.id} STUDENT`."
+        )
     started, sheet = datetime.now(UTC), lms_sheet(path, lms)
     refuse_own_export(book, assignment, path)
     refuse_feedback_while_given(book, course, assignment)
-    download = Download(
+    file = GradeFile(
         *(book, course, assignment, sheet),
         column=options.column,
         parts=options.parts,
         out_of=options.out_of,
     )
-    export = Export(download, scale_to(download.out_of, assignment, options.parts))
+    export = Export(file, scale_to(file.out_of, assignment, options.parts))
     cells = _choose_cells(export, options)
-    sent = [row for row in download.rows if row.number in cells]
+    sent = [row for row in file.rows if row.number in cells]
     ready = {row.number: row.grade for row in sent if row.verdict.state == "ready"}
     checks = fingerprint(course, assignment)
     export.notes += (note for grade in ready.values() for note in notes_on(grade, checks))
-    export.notes += _notes_before_upload(download, cells)
+    export.notes += _notes_before_upload(file, cells)
 
     with locked(book.folder / assignment.id):
         upload = upload_folder(book, assignment)
@@ -98,30 +110,28 @@ def export_grades(
             earlier.unlink(missing_ok=True)
         if not cells:
             return export
-        texts = write_feedback(book, course, assignment, sheet, ready, download.grades, feedback)
-        comments = {n: download.column.comment_with(n, text) for n, text in texts.items()}
+        texts = write_feedback(book, course, assignment, sheet, ready, file.grades, feedback)
+        comments = {n: file.column.comment_with(n, text) for n, text in texts.items()}
         entries = {n: ColumnEntry(cell, comments.get(n, "")) for n, cell in cells.items()}
-        write_file(grades, download.column.fill(entries))
+        write_file(grades, file.column.fill(entries))
         with book.writing() as db:
             news = [row for row in sent if not _is_on_record(row, cells[row.number], options)]
-            save_lms_entries(
-                db, [download.written(row, cells[row.number], started) for row in news]
-            )
+            save_lms_entries(db, [file.written(row, cells[row.number], started) for row in news])
     export.filled, export.files = len(cells), [path for path in (grades, feedback) if path.exists()]
     export.notes += (
         (ready[n].student, TWO_FEEDBACKS) for n in ready if repeats_feedback(comments[n])
     )
-    if ready and not feedback.exists() and download.column.comment is None:
+    if ready and not feedback.exists() and file.column.comment is None:
         export.notes.append(("Everyone", NO_FEEDBACK.get(lms, NO_NAMES)))
     return export
 
 
 def _choose_cells(export: Export, options: ExportOptions) -> dict[int, LmsCell]:
     """What goes in each row that goes back. Everyone else is listed."""
-    download, cells = export.download, {}
-    wanted = {row.grade.record: _cell_or_reason(download, row, options) for row in download.rows}
-    may_spread = download.sheet.lms == "canvas" and not options.individually
-    for row in download.rows:
+    file, cells = export.file, {}
+    wanted = {row.grade.record: _cell_or_reason(file, row, options) for row in file.rows}
+    may_spread = file.sheet.lms == "canvas" and not options.individually
+    for row in file.rows:
         cell = wanted[row.grade.record]
         team = {wanted[each] for each in row.grade.record.team if each in wanted} - {EXCUSED}
         if may_spread and len(team) > 1 and isinstance(cell, LmsCell) and cell != EXCUSED:
@@ -130,20 +140,20 @@ def _choose_cells(export: Export, options: ExportOptions) -> dict[int, LmsCell]:
             export.left_out.append((row.grade.student, cell))
             continue
         cells[row.number] = cell
-        before = row.history[-1].cell if cell == NOTHING else row.held
+        before = row.history[-1].cell if cell == NOTHING else row.in_lms
         if before.value in ("points", "excused") and not before.matches(cell):
             export.changes.append((row.grade.student, f"{before} -> {cell}"))
-    export.left_out += ((user, "Dropped from the roster.") for user in download.dropped)
-    listed = {row.grade.record for row in download.rows}
-    for grade in download.grades:
+    export.left_out += ((user, "Dropped from the roster.") for user in file.dropped)
+    listed = {row.grade.record for row in file.rows}
+    for grade in file.grades:
         if grade.record not in listed and grade.attempt and grade.status != "excused":
-            why = download.verdicts[grade.record].why or f"Not in {download.sheet.path.name}."
+            why = file.verdicts[grade.record].why or f"Not in {file.sheet.path.name}."
             export.left_out.append((grade.student, why))
     return cells
 
 
-def _cell_or_reason(download: Download, row: Row, options: ExportOptions) -> LmsCell | str:
-    sheet, shown, cell = download.sheet, row.held, cell_for(row.verdict)
+def _cell_or_reason(file: GradeFile, row: StudentRow, options: ExportOptions) -> LmsCell | str:
+    sheet, shown, cell = file.sheet, row.in_lms, cell_for(row.verdict)
     is_canvas = sheet.lms == "canvas"
     if shown == EXCUSED != cell and not is_ours(shown, row.history):
         return f"Excused in {sheet.path.name}. To send a grade, clear the EX there."
@@ -151,7 +161,7 @@ def _cell_or_reason(download: Download, row: Row, options: ExportOptions) -> Lms
     if cell == NOTHING or (cell == EXCUSED and not is_canvas):
         clears = options.clear and is_canvas and not by_hand and is_clearable(row.history)
         return NOTHING if clears else row.verdict.why
-    if closed := download.column.why_closed(row.number):
+    if closed := file.column.why_closed(row.number):
         return closed
     if is_draft(sheet.cell(sheet.table.rows[row.number], "status")) and not options.drafts:
         return DRAFT if row.grade.total_override is None else cell
@@ -163,24 +173,22 @@ def _cell_or_reason(download: Download, row: Row, options: ExportOptions) -> Lms
     return cell
 
 
-def _is_on_record(row: Row, cell: LmsCell, options: ExportOptions) -> bool:
+def _is_on_record(row: StudentRow, cell: LmsCell, options: ExportOptions) -> bool:
     last = row.history[-1] if row.history else None
     if not last or last.accepted or (last.parts, last.out_of) != (options.parts, row.seen.out_of):
         return False
     return last.cell.matches(cell) and is_ours(cell, row.history)
 
 
-def _notes_before_upload(
-    download: Download, cells: dict[int, LmsCell]
-) -> Iterator[tuple[str, str]]:
-    for row in download.rows:
+def _notes_before_upload(file: GradeFile, cells: dict[int, LmsCell]) -> Iterator[tuple[str, str]]:
+    for row in file.rows:
         if row.number not in cells:
             continue
         if [told.how for told in row.history[-2:]] == ["written", "seen"] and not (
             row.history[-2].cell.matches(row.history[-1].cell)
         ):
             yield row.grade.student, "This download does not show the grade last exported."
-    for student in download.exported_from_other_files():
+    for student in file.exported_from_other_files():
         yield student, "This file replaces the one with their grade. Check that it was uploaded."
-    for student, place in download.elsewhere:
+    for student, place in file.elsewhere:
         yield student, f"An earlier export filled {place!r}. If that was a mistake, undo it there."

@@ -84,7 +84,7 @@ def hand_in(db: Connection, access: StudentAccess, sitting: Sitting) -> int:
     on_time = deadline and deadline - timedelta(seconds=1)
     end = end_of(access, sitting)
     time = max(sitting.started_at, min(filter(None, (access.now, on_time, end))))
-    paper = Paper.from_bytes(sittings.read_paper(db, sitting.id))
+    paper = sittings.read_paper(db, sitting.id)
     answers = sittings.saved_answers(db, sitting.id)
     submission = as_submission(sitting.student, access.grade.name, paper, answers, time)
     if ran_out := is_out_of_time(access, sitting):

@@ -11,7 +11,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.differences import differences
 from autograder.gradebook.grades import Grade, Term
 from autograder.gradebook.moves import waiting_moves
-from autograder.gradebook.quiz_access import TAKING_IT, phase_now, state_of
+from autograder.gradebook.quiz_access import TAKING_IT, phase_now, status_in_words
 from autograder.gradebook.regrade_requests import open_requests
 from autograder.gradebook.seen_totals import in_short
 from autograder.gradebook.sittings import accounts_in_mid_quiz
@@ -63,7 +63,7 @@ def term_status(
         if assignment.id in begun or sitting[assignment.id]:
             checks = fingerprint(course, assignment)
             for grade in term[assignment.id]:
-                is_sitting = state_of(grade, sitting[assignment.id]) == TAKING_IT
+                is_sitting = status_in_words(grade, sitting[assignment.id]) == TAKING_IT
                 for finding in _findings(grade, assignment, checks, is_sitting):
                     found[assignment.id][finding].append(grade.student)
     held = [id for id, grades in term.items() if any(grade.waits for grade in grades)]
@@ -94,7 +94,7 @@ def _summary(grades: list[Grade] | None, has_work: bool, sitting: set[str]) -> s
         return "no longer in course.yml. Its work stays on record."
     if not (has_work or sitting):
         return "nothing handed in."
-    statuses = Counter(state_of(grade, sitting) for grade in grades)
+    statuses = Counter(status_in_words(grade, sitting) for grade in grades)
     return ", ".join(f"{number:,} {status}" for status, number in statuses.most_common()) + "."
 
 

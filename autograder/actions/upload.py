@@ -49,7 +49,7 @@ def plain_name(sent: str) -> str:
     return printable.split("/")[-1][-MAX_NAME_CHARACTERS:] or "upload"
 
 
-def as_submission(
+def unpack_upload(
     account: str, name: str, file_name: str, data: bytes, time: datetime
 ) -> Submission:
     files, problems = unpack([Entry((plain_name(file_name),), lambda: data)])
@@ -58,7 +58,7 @@ def as_submission(
     return Submission(account, files, name, time, problems)
 
 
-def accept(db: Connection, access: StudentAccess, submission: Submission) -> tuple[int, bool]:
+def take_upload(db: Connection, access: StudentAccess, submission: Submission) -> tuple[int, bool]:
     """The attempt's id, and whether it is new: a double click costs no second attempt."""
     for last in access.used[-1:]:
         if has_same_files(db, last.id, submission):

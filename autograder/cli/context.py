@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 def course_for(out: Path, folder: Path | None) -> "Course":
     """The named course, else the gradebook's own, else the nearest, else the packaged one."""
-    from autograder.course.layout import load_course, packaged_course
-    from autograder.gradebook.location import course_around, find_course
+    from autograder.course.layout import course_around, load_course, packaged_course
+    from autograder.gradebook.location import find_course
 
     if folder is None:
         folder = find_course(out)

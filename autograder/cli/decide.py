@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +15,6 @@ from autograder.words import count
 
 if TYPE_CHECKING:
     from autograder.actions.decide import Decider
-    from autograder.course.layout import Assignment
     from autograder.gradebook.grades import Grade
 
 commands = typer.Typer()
@@ -71,7 +69,7 @@ def extend(
         raise UserError("Give either the new deadline or --withdraw. A quiz also takes --minutes.")
     with _decider(assignment, student, by, reason, out, course, "an extension") as decider:
         if withdraw or until is not None:
-            decider.extend(None if until is None else _moment(until))
+            decider.extend(until)
         if minutes is not None:
             was = decider.grade.record.extra_minutes
             decider.give_extra_time(minutes or None)
@@ -110,7 +108,7 @@ def submitted(
     """Say when work was handed in, where the download does not."""
     if student and time and not sheet:
         with _decider(assignment, student, by, "", out, course, "a hand-in time") as decider:
-            decider.submitted(_moment(time))
+            decider.submitted(time)
         return
     if student or not sheet:
         raise UserError("Give either a student and a time, or --from FILE.")
@@ -172,16 +170,7 @@ def history(
         grade = find_grade(book, loaded, chosen, student, term)
         for moment, what in history_of(book, loaded, chosen, grade):
             say(f"{loaded.settings.local(moment):%F %R}  {what}")
-        say(_summary(grade, chosen))
-
-
-def _moment(text: str) -> datetime:
-    from autograder.course.settings import parse_moment
-
-    try:
-        return parse_moment(text)
-    except ValueError as error:
-        raise UserError(f"{error}.") from None
+        say(_summary(grade, set()))
 
 
 @contextmanager
@@ -198,21 +187,18 @@ def _decider(
             yield Decider(book, course, assignment, grade, by, reason)
         grade = find_grade(book, course, assignment, student, after)
         with book.reading() as db:
-            is_sitting = not accounts_in_mid_quiz(db, assignment.id).isdisjoint(
-                grade.record.accounts
-            )
-        say("\n" + _summary(grade, assignment, is_sitting))
+            sitting = accounts_in_mid_quiz(db, assignment.id)
+        say("\n" + _summary(grade, sitting))
 
 
-def _summary(grade: "Grade", assignment: "Assignment", is_sitting: bool = False) -> str:
+def _summary(grade: "Grade", sitting: set[str]) -> str:
+    from autograder.gradebook.quiz_access import status_in_words
+
     who = f"{grade.student} ({grade.name})" if grade.name else grade.student
-    total, parts = (
-        grade.total(),
-        ["taking it now" if is_sitting else grade.status.replace("_", " ")],
-    )
+    total, parts = grade.total(), [status_in_words(grade, sitting)]
     if grade.status == "graded":
         written = "not marked" if grade.written is None else f"{grade.written:g}"
         parts = [f"automatic {grade.automatic:g}", *[f"written {written}"] * bool(grade.by_hand)]
         parts += [f"late penalty {grade.penalty:g}"] if grade.penalty else []
-    parts += [] if total is None else [f"total {total:g} of {assignment.settings.total:g}"]
+    parts += [] if total is None else [f"total {total:g} of {grade.out_of:g}"]
     return " ".join([f"{who}: {', '.join(parts)}.", *grade.holds])

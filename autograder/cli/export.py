@@ -13,11 +13,12 @@ from autograder.words import count
 
 if TYPE_CHECKING:
     from autograder.actions.send_file import Export
+    from autograder.gradebook.sending import Parts
 
 commands = typer.Typer(help="Write the files that another system takes.", no_args_is_help=True)
 commands.add_typer(platforms.commands)
 
-DOWNLOADS = {
+FILES = {
     "canvas": "Canvas's gradebook export, and write its feedback zip",
     "moodle": "Moodle's grading worksheet, and write its feedback zip",
     "blackboard": "Blackboard's Grade Center download, with feedback as comments",
@@ -28,7 +29,7 @@ DOWNLOADS = {
 def fill(
     context: typer.Context,
     assignment: AssignmentId,
-    file: lms.DownloadArgument,
+    file: lms.FileArgument,
     column: lms.ColumnOption = None,
     out_of: Annotated[
         float | None,
@@ -49,20 +50,8 @@ def fill(
     from autograder.actions.send_file import ExportOptions, export_grades
 
     name = str(context.info_name)
-    if clear and name != "canvas":
-        raise UserError(
-            f"{name.title()}'s file cannot take a grade back. Remove it in {name.title()}, "
-            f"then run `autograder lms accept {assignment} STUDENT`."
-        )
-    options = ExportOptions(
-        column,
-        out_of,
-        "automatic" if automatic_only else "all",
-        replace,
-        clear,
-        drafts,
-        individually,
-    )
+    parts: Parts = "automatic" if automatic_only else "all"
+    options = ExportOptions(column, out_of, parts, replace, clear, drafts, individually)
     with open_to_change(out, course) as (book, loaded):
         export = export_grades(book, loaded, loaded.assignment(assignment), name, file, options)
         _report(export)
@@ -73,20 +62,18 @@ def fill(
 
 
 def _report(export: "Export") -> None:
-    download = export.download
-    say(f"Filled in {count(export.filled, 'grade')} under {download.column.heading!r}.")
-    if not download.column.maximum:
-        taken = (
-            f"It is taken to be {download.out_of:g}" if download.out_of else "Points are not scaled"
-        )
+    file = export.file
+    say(f"Filled in {count(export.filled, 'grade')} under {file.column.heading!r}.")
+    if not file.column.maximum:
+        taken = f"It is taken to be {file.out_of:g}" if file.out_of else "Points are not scaled"
         say(f"That column's maximum is unknown: the file lacks it. {taken}. Give it with --out-of.")
     if export.scale != 1:
         say(f"Points are multiplied by {export.scale:g}, to fit that column's maximum.")
-    lms.say_if_outdated(download)
+    lms.say_if_outdated(file)
     say_cases("The upload replaces another grade in the LMS:", export.changes)
     say_cases("Left out, so their grades in the LMS stay as they are:", export.left_out)
     say_cases("Worth a look before you upload:", export.notes, MAX_NAMES)
 
 
-for system, download in DOWNLOADS.items():
-    commands.command(system, help=f"Fill in {download}.")(fill)
+for system, what in FILES.items():
+    commands.command(system, help=f"Fill in {what}.")(fill)

@@ -145,14 +145,14 @@ def _is_covered(move: "Move", waiting: "Move | None") -> bool:
 
 def summarise(batch: "Batch", assignment: "Assignment", out: Path) -> None:
     from autograder.gradebook.next_steps import lms_name
-    from autograder.gradebook.quiz_access import state_of
+    from autograder.gradebook.quiz_access import status_in_words
     from autograder.words import count
 
     for source, number in batch.found.items():
         kind = "" if source == "files" else f" from {lms_name(source)}"
         kind = " on paper" if source == PAPER else kind
         say(f"Read {count(number, 'submission')}{kind}.")
-    states = [state_of(grade, batch.sitting) for grade in batch.grades]
+    states = [status_in_words(grade, batch.sitting) for grade in batch.grades]
     statuses = Counter(states)
     scores = [grade.automatic for grade in batch.grades if grade.automatic is not None]
     mean = f" Mean {sum(scores) / len(scores):.1f} of {assignment.max_score:g}." if scores else ""

@@ -19,13 +19,13 @@ from autograder.errors import UserError
 from autograder.words import count
 
 if TYPE_CHECKING:
-    from autograder.actions.download import Download
+    from autograder.actions.compare_file import GradeFile
     from autograder.course.layout import Course
     from autograder.gradebook.database import Gradebook
     from autograder.gradebook.differences import Difference
 
 commands = typer.Typer(help="Compare the LMS with today's grades.", no_args_is_help=True)
-DownloadArgument = Annotated[
+FileArgument = Annotated[
     Path, typer.Argument(help="The file that you downloaded. It is not changed.")
 ]
 ColumnOption = Annotated[
@@ -69,11 +69,11 @@ def say_left_behind(book: "Gradebook", course: "Course", name: str, lms: str) ->
     )
 
 
-def say_if_outdated(download: "Download") -> None:
-    if download.outdated:
+def say_if_outdated(file: "GradeFile") -> None:
+    if file.outdated:
         say(
-            f"{download.sheet.path.name} is older than the last export of "
-            f"{count(download.outdated, 'grade')}, so it cannot show what the LMS holds now."
+            f"{file.sheet.path.name} is older than the last export of "
+            f"{count(file.outdated, 'grade')}, so it cannot show what the LMS holds now."
         )
 
 
@@ -97,23 +97,23 @@ def differences(
 @commands.command()
 def check(
     assignment: AssignmentId,
-    file: DownloadArgument,
+    file: FileArgument,
     column: ColumnOption = None,
     automatic_only: AutomaticOnlyOption = False,
     out: OutOption = DEFAULT_OUT,
     course: CourseOption = None,
 ) -> None:
     """Learn what the LMS really holds from a new download of its gradebook file."""
-    from autograder.actions.download import check_download
+    from autograder.actions.compare_file import compare_file
 
     with open_to_change(out, course) as (book, loaded):
         chosen = loaded.assignment(assignment)
-        download = check_download(
+        read = compare_file(
             book, loaded, chosen, file, column, "automatic" if automatic_only else "all"
         )
         found = read_differences(book, loaded, [assignment])
-    say(f"Read {count(len(download.rows), 'student')} under {download.column.heading!r}.")
-    say_if_outdated(download)
+    say(f"Read {count(len(read.rows), 'student')} under {read.column.heading!r}.")
+    say_if_outdated(read)
     _finish(found, out)
 
 

@@ -37,9 +37,8 @@ def add(
     course: CourseOption = None,
 ) -> None:
     """Add a file's students to the roster. Those who are on it already gain the file's ids."""
-    from autograder.actions.roster import add_sheet, drop_all
+    from autograder.actions.roster import add_sheet, drop_all, groups_not_taken
     from autograder.gradebook import roster
-    from autograder.gradebook.groups import keeping_other_groups
     from autograder.integrations.lms_files.sheet import LmsSheet
 
     sheet = LmsSheet(file)
@@ -56,11 +55,10 @@ def add(
         add_sheet(book, loaded, sheet, scope)
         drop_all(book, found.gone if drop_missing else [], by)
         with book.reading() as db:
-            size, kept = len(roster.Roster(db).active), keeping_other_groups(db)
+            size = len(roster.Roster(db).active)
         say(f"\nRead {count(len(rows), 'student')}. The roster has {size:,}.")
-        if not scope and any(row.group is not None for row in rows):
-            for id in (a.id for a in loaded.assignments() if a.settings.groups and a.id in kept):
-                say(f"{id} keeps the groups that it had. To change those, add --assignment {id}.")
+        for id in [] if scope else groups_not_taken(book, loaded, rows):
+            say(f"{id} keeps the groups that it had. To change those, add --assignment {id}.")
 
 
 @commands.command()
@@ -142,7 +140,7 @@ def show(
     course: CourseOption = None,
 ) -> None:
     """List the roster, or who is missing or unmatched for an assignment."""
-    from autograder.gradebook.quiz_access import state_of
+    from autograder.gradebook.quiz_access import status_in_words
     from autograder.gradebook.roster import Roster
     from autograder.gradebook.sittings import accounts_in_mid_quiz
 
@@ -158,7 +156,7 @@ def show(
             notes = person.group and f"group={person.group}", "dropped" * person.dropped
             say("  ".join(filter(None, [person.name, *ids, *notes])))
     else:
-        missing = [(g.student, g.name) for g in grades if state_of(g, sitting) == "missing"]
+        missing = [(g.student, g.name) for g in grades if status_in_words(g, sitting) == "missing"]
         unmatched = [(g.student, g.name) for g in grades if g.attempt and not g.record.person]
         say(f"{len(missing)} missing, {len(unmatched)} unmatched.")
         for heading, cases in ("Nothing handed in:", missing), ("Not on the roster:", unmatched):

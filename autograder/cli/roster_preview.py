@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 
 
 def say_preview(found: "Preview", drop_missing: bool) -> None:
-    from autograder.gradebook.roster import name_key
 
     say(f"{len(found.matched):,} matched, {len(found.new):,} new, {len(found.gone):,} gone.")
     if not (found.matched or found.gone):
@@ -21,11 +20,8 @@ def say_preview(found: "Preview", drop_missing: bool) -> None:
     fate = "so they are dropped" if drop_missing else "but kept. To drop them, add --drop-missing"
     say_cases(f"Not in the file, {fate}:", named(found.gone))
     say_cases("Dropped earlier. `roster drop ID --withdraw` brings one back:", named(found.dropped))
-    gone = {name_key(person.name): person for person in found.gone if person.name}
     twice = (
-        (row.name, roster_command("merge", gone[name_key(row.name)].label, row.label))
-        for row in found.new
-        if name_key(row.name) in gone
+        (row.name, roster_command("merge", old.label, row.label)) for row, old in found.namesakes
     )
     say_cases("New, with the name of someone who is gone. If that is one person, then run:", twice)
     other_id = (

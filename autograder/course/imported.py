@@ -14,7 +14,7 @@ from autograder.course.settings import AssignmentSettings, Limits, OwnLimits
 from autograder.errors import CourseError
 
 BUILT = "autograder-built.json"
-# Raise it when a built form of today would be read wrongly tomorrow.
+# Raise it when the built form changes its meaning, so that older ones are built again.
 VERSION = 2
 # A larger file is data, and every command would pay for reading it.
 MAX_HASHED_BYTES = 2**22

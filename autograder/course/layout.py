@@ -142,6 +142,11 @@ def refuse_quiz(assignment: Assignment) -> None:
         )
 
 
+def course_around(folder: Path) -> Path | None:
+    folder = folder.resolve()
+    return next((up for up in (folder, *folder.parents) if (up / "course.yml").is_file()), None)
+
+
 def packaged_course() -> Path:
     """A wheel carries the course; an editable install runs from the checkout."""
     carried = PACKAGE / "_course"
@@ -177,10 +182,12 @@ def _with_imported(course: Course) -> Course:
 
 
 def load_course(folder: Path | None = None, refresh: bool = True) -> Course:
-    """The course in `folder`, else the nearest one upwards, else the packaged one."""
+    """The course in `folder`, else the nearest one upwards, else the packaged one.
+
+    With `refresh`, imported assignments get their questions, and are built again if need be.
+    """
     if folder is None:
-        upwards = (Path.cwd(), *Path.cwd().parents)
-        folder = next((up for up in upwards if (up / "course.yml").is_file()), packaged_course())
+        folder = course_around(Path()) or packaged_course()
     if not (folder / "course.yml").is_file():
         raise CourseError(
             f"{folder} holds no course.yml. Name the course's folder, "

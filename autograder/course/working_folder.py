@@ -1,4 +1,4 @@
-"""What lies around the solution and its checks while they run in this process."""
+"""The folder in which the solution and its checks run, in this process."""
 
 import contextlib
 import os

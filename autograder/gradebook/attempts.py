@@ -79,7 +79,7 @@ class _Version(NamedTuple):
     packed: str
 
 
-def record(
+def save_attempts(
     db: Connection, assignment: str, hand_ins: Sequence[tuple[Submission, Origin]]
 ) -> list[Novelty]:
     """Add each submission as an attempt, unless the gradebook has it already."""
@@ -91,9 +91,9 @@ def record(
         .order_by(a.id)
     ):
         number = _attachment(row.source, row.student, row.entry)
-        held = sorted(hash for _, hash in row.files) or [row.digest]
+        files = sorted(hash for _, hash in row.files) or [row.digest]
         version = _Version(
-            row.submitted_at, number, row.source, row.place, row.late, held, row.packed
+            row.submitted_at, number, row.source, row.place, row.late, files, row.packed
         )
         earlier[row.student].append(version)
     novelties: list[Novelty] = []
@@ -104,9 +104,9 @@ def record(
         content = digest([sorted(hashes), submission.problems, origin.late])
         time = submission.submitted_at and submission.submitted_at.astimezone(UTC)
         number = _attachment(origin.source, submission.student, origin.entry)
-        held = sorted(hashes) or [content]
+        files = sorted(hashes) or [content]
         version = _Version(
-            time, number, origin.source, origin.place, origin.late, held, origin.packed
+            time, number, origin.source, origin.place, origin.late, files, origin.packed
         )
         novelties.append(_novelty(earlier[submission.student], version))
         if novelties[-1] in ("unchanged", "repeated"):

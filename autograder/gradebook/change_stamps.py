@@ -1,6 +1,6 @@
 """Cheap queries for the server. A stamp is a value that changes whenever its rows do."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any, NamedTuple, cast
 
 from sqlalchemy import Connection, Select, func, select
@@ -9,7 +9,7 @@ from autograder.gradebook.accounts import WEB
 from autograder.gradebook.moves import APPROVED
 from autograder.gradebook.schema import lms, quiz, record, server
 
-attempt, result = record.attempts.c, record.results.c
+attempt = record.attempts.c
 Stamp = tuple[object, ...]
 
 
@@ -125,13 +125,3 @@ def downloads_since(db: Connection, last: int) -> tuple[int, dict[str, int]]:
     rows = db.execute(since.order_by(attempt.id)).all()
     newest = {row.assignment: row.id for row in rows if row.source != WEB}
     return rows[-1].id if rows else last, newest
-
-
-def awaiting_grading(db: Connection) -> Sequence[tuple[int, str, str]]:
-    """The id, assignment and student of each attempt with no result, or only a grader's error."""
-    query = (
-        select(attempt.id, attempt.assignment, attempt.student)
-        .outerjoin(record.results, result.id == attempt.result_id)
-        .where(attempt.result_id.is_(None) | (result.status == "grader_error"))
-    )
-    return [(id, name, student) for id, name, student in db.execute(query.order_by(attempt.id))]

@@ -119,3 +119,15 @@ def read_decisions(db: Connection, assignment: str, *only: ColumnElement[bool]) 
 def save_decisions(db: Connection, made: Collection[Decision]) -> None:
     if made:
         db.execute(decisions.insert(), [_row(decision) for decision in made])
+
+
+def discard_of(assignment: str, student: str, attempt_id: int, reason: str, by: str) -> Decision:
+    return Decision(
+        assignment=assignment,
+        kind="discard",
+        student=student,
+        question=str(attempt_id),
+        attempt_id=attempt_id,
+        reason=reason,
+        author=by,
+    )

@@ -71,7 +71,7 @@ class Difference:
 
     @property
     def what(self) -> str:
-        """As a sentence: "Canvas has 90, but the grade is 70."."""
+        """As a sentence, such as: Canvas has 90, but the grade is 70."""
         lms = lms_name(self.told.route)
         if self.told.accepted:
             return f"What {lms} holds was accepted for another grade. Now {self.today}."
@@ -89,12 +89,12 @@ def differences(
     only: Collection[str] | None = None,
 ) -> list[Difference]:
     """In the whole course, or `only` these assignments. `grades` saves reading those again."""
-    record = read_lms_log(db)
+    log = read_lms_log(db)
     by_assignment: dict[str, list[History]] = {name: [] for name in course.settings.assignments}
-    for history in _cells(record):
+    for history in _cells(log):
         by_assignment.setdefault(history[0].assignment, []).append(history)
     names: dict[int | None, str] = dict(db.execute(select(people.c.id, people.c.name)).all())
-    usual = record[-1].route if record else ""
+    usual = log[-1].route if log else ""
     found: list[Difference] = []
     for name in only or by_assignment:
         cells = by_assignment.get(name, [])
@@ -137,10 +137,10 @@ def accept(db: Connection, found: Collection[Difference], author: str) -> None:
             outbox.dismiss(db, told.assignment, told.person_id)
 
 
-def _cells(record: list[LmsEntry]) -> list[History]:
+def _cells(log: list[LmsEntry]) -> list[History]:
     """The log's entries, grouped by LMS cell. The cell with the newest entry comes last."""
     cells = defaultdict(list)
-    for each in record:
+    for each in log:
         who = each.lms_user or (each.person_id, each.student)
         cells[each.assignment, each.lms, who].append(each)
     return sorted(cells.values(), key=lambda history: history[-1].id or 0)
@@ -223,9 +223,8 @@ def _compare(access: StudentAccess, history: History) -> Difference | None:
     if today.state == "ready":
         kind: Kind = "unsent" if told.cell == NOTHING else "changed"
         is_scaled = scale_to(told.out_of, access.assignment, parts) != 1
-        clause = f"the grade is {cell_for(today)}" + (
-            f" of its {told.out_of:g}" if is_scaled else ""
-        )
+        of_its = f" of its {told.out_of:g}" if is_scaled else ""
+        clause = f"the grade is {cell_for(today)}{of_its}"
     else:
         kind, clause = WITHHELD[today.state]
     grade = access.grade

@@ -59,19 +59,19 @@ def _changed_people(
     decided = db.execute(select(made.student, made.person_id).where(*new_decisions)).all()
     people = {row.person_id for row in decided if row.person_id}
     students = {row.student for row in decided if not row.person_id}
-    held = [(grade, each) for grade in grades for each in grade.record.attempts]
-    if students - {each.student for _, each in held}:
+    owned = [(grade, each) for grade in grades for each in grade.record.attempts]
+    if students - {each.student for _, each in owned}:
         people.add(NOBODY)
 
     former = former_answers(db, assignment) if keys else {}
-    for grade, each in held:
+    for grade, each in owned:
         answers = [each.answers or {}, *former.get(each.id, ())]
         is_marked = each.digest in keys or any(keys.intersection(a.values()) for a in answers)
         if is_marked or each.student in students:
             people.add(grade.record.person.id if grade.record.person else NOBODY)
 
     if then.attempts != now.attempts:
-        results = {each.id: (each.result_id, each.proposed_id) for _, each in held}
+        results = {each.id: (each.result_id, each.proposed_id) for _, each in owned}
         columns = attempt.id, attempt.result_id, attempt.proposed_id, attempt.student
         rows = db.execute(select(*columns, attempt.source).where(attempt.assignment == assignment))
         changed = {

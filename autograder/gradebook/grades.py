@@ -194,7 +194,9 @@ def _in_order(course: Course, wanted: Sequence[str]) -> list[Assignment]:
     return [course.assignment(id) for id in dict.fromkeys([*order, *wanted])]
 
 
-def _grade(record: StudentRecord, assignment: Assignment, inputs: GradeInputs, slip: int) -> Grade:
+def _grade(
+    record: StudentRecord, assignment: Assignment, inputs: GradeInputs, slip_days: int
+) -> Grade:
     person, kept = record.person, record.kept
     name = person.name if person else next((a.name for a in record.attempts if a.name), "")
     student = record.ids[0] if record.ids or not person else person.label
@@ -204,7 +206,7 @@ def _grade(record: StudentRecord, assignment: Assignment, inputs: GradeInputs, s
         made = {q: each for q, each in made.items() if q in most and still_counts(each, most[q])}
         grade.overrides = {q: share(each, most[q]) for q, each in made.items()}
     if scored := [attempt for attempt in kept if attempt.score is not None]:
-        _count(grade, scored, assignment, inputs, slip)
+        _count(grade, scored, assignment, inputs, slip_days)
     elif kept:
         grade.attempt = kept[-1]
     if attempt := grade.attempt:
@@ -240,12 +242,12 @@ def _at_best(attempt: Attempt) -> float:
 
 
 def _count(
-    grade: Grade, scored: list[Attempt], assignment: Assignment, inputs: GradeInputs, slip: int
+    grade: Grade, scored: list[Attempt], assignment: Assignment, inputs: GradeInputs, slip_days: int
 ) -> None:
     record, settings = grade.record, grade.record.settings
 
     def score(attempt: Attempt, overrides: dict[str, float]) -> AttemptScore:
-        return score_of(attempt, record, assignment, inputs, overrides, slip)
+        return score_of(attempt, record, assignment, inputs, overrides, slip_days)
 
     def on_its_own(attempt: Attempt) -> AttemptScore:
         made = record.in_force("override")
@@ -262,7 +264,7 @@ def _count(
     grade.attempt, grade.scores, grade.by_hand = counted.attempt, counted.scores, counted.by_hand
     grade.automatic, grade.penalty = counted.automatic, counted.penalty
     grade.days_late = counted.days_late
-    grade.slip_days = min(slip, counted.days_late) if settings.late.charges else 0
+    grade.slip_days = min(slip_days, counted.days_late) if settings.late.charges else 0
     most = max(each.automatic - each.penalty for each in (counted, *rivals))
     grade.automatic_total = round(min(assignment.max_score, max(0, most)), 6)
 

@@ -98,8 +98,7 @@ def _same_course(details: CourseDetails) -> list[Any]:
     return [lms_courses.c[key] == getattr(details, key) for key in keys]
 
 
-def find_course(db: Connection, details: CourseDetails) -> LmsCourse | None:
-    """If it is connected."""
+def connected_course(db: Connection, details: CourseDetails) -> LmsCourse | None:
     id = db.scalar(select(lms_courses.c.id).where(*_same_course(details)))
     return next((course for course in read_courses(db) if course.id == id), None)
 

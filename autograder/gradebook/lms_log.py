@@ -83,8 +83,8 @@ def person_id_of(grade: Grade) -> int | None:
     return grade.record.person.id if grade.record.person else None
 
 
-def save_lms_entries(db: Connection, news: Collection[LmsEntry]) -> None:
-    rows = [msgspec.structs.asdict(each) | msgspec.structs.asdict(each.cell) for each in news]
+def save_lms_entries(db: Connection, entries: Collection[LmsEntry]) -> None:
+    rows = [msgspec.structs.asdict(each) | msgspec.structs.asdict(each.cell) for each in entries]
     for row in rows:
         del row["id"], row["cell"]
     if rows:
@@ -139,8 +139,8 @@ def pulled_from(db: Connection, assignment: str) -> list[str]:
     return list(db.scalars(select(a.place).where(*pulled).distinct()))
 
 
-def is_news(seen: LmsEntry, history: list[LmsEntry], agrees: bool) -> bool:
-    """Whether the log needs this entry. `agrees` says whether it shows today's grade."""
+def is_worth_logging(seen: LmsEntry, history: list[LmsEntry], agrees: bool) -> bool:
+    """`agrees` says whether the entry shows today's grade."""
     if not history:
         return seen.cell != NOTHING
     last = history[-1]

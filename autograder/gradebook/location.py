@@ -3,17 +3,12 @@
 import os
 from pathlib import Path
 
-from autograder.course.layout import packaged_course
+from autograder.course.layout import course_around, packaged_course
 from autograder.errors import UserError
 
 NAME = "gradebook"
 # A file, not a row: a path is true of one machine, and `grade` needs it before the database.
 POINTER = ".course"
-
-
-def course_around(folder: Path) -> Path | None:
-    folder = folder.resolve()
-    return next((up for up in (folder, *folder.parents) if (up / "course.yml").is_file()), None)
 
 
 def default_gradebook(course: Path | None) -> Path:

@@ -22,9 +22,9 @@ from autograder.gradebook.seen_totals import (
     SeenTotal,
     Total,
     describe,
+    note_removed,
     rules_of,
     save_seen,
-    set_aside,
     stored_owners,
 )
 from autograder.grading.fingerprint import fingerprint
@@ -93,7 +93,7 @@ def take_removed(book: Gradebook, course: Course) -> list[Move]:
     if book.is_read_only:
         return []
     with book.writing() as db:
-        gone = set_aside(db, course.settings.assignments)
+        gone = note_removed(db, course.settings.assignments)
     lost = ((id, row) for id, rows in gone.items() for row in rows if row.total.points is not None)
     return [Move(id, row.student, "", row.total, Total()) for id, row in lost]
 

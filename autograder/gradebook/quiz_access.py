@@ -102,7 +102,7 @@ def refuse_feedback_while_given(book: Gradebook, course: Course, assignment: Ass
         )
 
 
-def state_of(grade: Grade, sitting: set[str]) -> str:
+def status_in_words(grade: Grade, sitting: set[str]) -> str:
     """A grade's status in words. `sitting` holds the accounts of those who are in mid-quiz."""
     is_sitting = sitting and not sitting.isdisjoint(grade.record.accounts)
     return TAKING_IT if is_sitting else grade.status.replace("_", " ")

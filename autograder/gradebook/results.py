@@ -20,18 +20,29 @@ def _settled(fingerprint: str) -> ColumnElement[bool]:
     return results.c.fingerprint.in_(accepted) & (results.c.status != "grader_error")
 
 
-def ungraded(db: Connection, assignment: str, fingerprint: str) -> list[int]:
+def ungraded_ids(db: Connection, assignment: str, fingerprint: str) -> list[int]:
     """The attempts that these checks have not graded."""
     done = exists().where(results.c.attempt_id == attempts.c.id, _settled(fingerprint))
     query = select(attempts.c.id).where(attempts.c.assignment == assignment, ~done)
     return list(db.scalars(query.order_by(attempts.c.id)))
 
 
+def awaiting_grading(db: Connection) -> Sequence[tuple[int, str, str]]:
+    """The id, assignment and student of each attempt with no result, or only a grader's error."""
+    a = attempts.c
+    query = (
+        select(a.id, a.assignment, a.student)
+        .outerjoin(results, results.c.id == a.result_id)
+        .where(a.result_id.is_(None) | (results.c.status == "grader_error"))
+    )
+    return [(id, name, student) for id, name, student in db.execute(query.order_by(a.id))]
+
+
 def failed_regrades(db: Connection, assignment: str, fingerprint: str) -> list[str]:
     """After grading: the students who keep an older score because the grader failed."""
-    due = attempts.c.id.in_(ungraded(db, assignment, fingerprint))
+    failed = attempts.c.id.in_(ungraded_ids(db, assignment, fingerprint))
     query = select(attempts.c.student).join(results, results.c.id == attempts.c.result_id)
-    return list(db.scalars(query.where(due, results.c.status == "graded")))
+    return list(db.scalars(query.where(failed, results.c.status == "graded")))
 
 
 def save_results(db: Connection, fingerprint: str, graded: Sequence[tuple[int, Result]]) -> None:
@@ -112,16 +123,16 @@ def load_result(db: Connection, result_id: int | None) -> Result:
     return decode(db.execute(BODY, {"id": result_id}).scalar_one(), Result)
 
 
-_due = attempts.alias("due")
+_job = attempts.alias("job")
 # The attempt's own result is the best to start from. Else that of the student's last attempt.
 EARLIER = (
     select(results.c.body)
     .join_from(attempts, results, results.c.attempt_id == attempts.c.id)
     .join(
-        _due, (_due.c.assignment == attempts.c.assignment) & (_due.c.student == attempts.c.student)
+        _job, (_job.c.assignment == attempts.c.assignment) & (_job.c.student == attempts.c.student)
     )
-    .where(_due.c.id == bindparam("id"), results.c.status == "graded")
-    .order_by((attempts.c.id == _due.c.id).desc(), results.c.id.desc())
+    .where(_job.c.id == bindparam("id"), results.c.status == "graded")
+    .order_by((attempts.c.id == _job.c.id).desc(), results.c.id.desc())
     .limit(1)
 )
 

@@ -158,6 +158,12 @@ class Preview:
     # In the file, though they were dropped. They stay so.
     dropped: list[Person] = field(default_factory=list)
 
+    @property
+    def namesakes(self) -> list[tuple[RosterRow, Person]]:
+        """The new rows that have the name of someone who is gone."""
+        gone = {name_key(person.name): person for person in self.gone if person.name}
+        return [(row, gone[key]) for row in self.new if (key := name_key(row.name)) in gone]
+
 
 def preview(db: Connection, rows: Sequence[RosterRow], assignment: str = "") -> Preview:
     roster, found = Roster(db, assignment), Preview()

@@ -135,7 +135,7 @@ def read_seen(
     }
 
 
-def set_aside(db: Connection, assignments: Collection[str]) -> dict[str, list[SeenTotal]]:
+def note_removed(db: Connection, assignments: Collection[str]) -> dict[str, list[SeenTotal]]:
     """The totals of removed assignments, given once. They are kept in case one comes back."""
     others = seen.c.assignment.not_in(list(assignments)), seen.c.latest_rules != REMOVED
     ids = db.scalars(select(seen.c.assignment).where(*others).distinct()).all()

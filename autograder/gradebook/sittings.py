@@ -1,4 +1,4 @@
-"""A sitting is one student's go at a quiz on the server: their paper, and their answers so far."""
+"""A sitting is a quiz that a student started on the server: their paper and their answers."""
 
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
+from autograder.course.quiz.paper import Paper
+from autograder.gradebook.schema.base import decode
 from autograder.gradebook.schema.quiz import answers_seen, sitting_answers, sittings
 
 column, answer = sittings.c, sitting_answers.c
@@ -84,9 +86,10 @@ def add_sitting(db: Connection, new: Sitting, paper: bytes) -> int:
     return newest
 
 
-def read_paper(db: Connection, sitting_id: int) -> bytes:
-    paper: bytes = db.execute(select(column.paper).where(column.id == sitting_id)).scalar_one()
-    return paper
+def read_paper(db: Connection, sitting_id: int) -> Paper:
+    return decode(
+        db.execute(select(column.paper).where(column.id == sitting_id)).scalar_one(), Paper
+    )
 
 
 def saved_answers(db: Connection, sitting_id: int) -> dict[str, str]:

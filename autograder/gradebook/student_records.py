@@ -185,5 +185,5 @@ def gather(settings: Settings, assignment: Assignment, inputs: GradeInputs) -> l
     return taking_part + unmatched
 
 
-def _with_team(inputs: list[StudentRecord]) -> list[StudentRecord]:
-    return list(dict.fromkeys(inputs + inputs[0].team)) if inputs else []
+def _with_team(records: list[StudentRecord]) -> list[StudentRecord]:
+    return list(dict.fromkeys(records + records[0].team)) if records else []

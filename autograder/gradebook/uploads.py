@@ -5,8 +5,8 @@ from hashlib import sha256
 from sqlalchemy import Connection, func, select
 
 from autograder.gradebook.accounts import WEB
-from autograder.gradebook.attempts import record
-from autograder.gradebook.decisions import Decision, save_decisions
+from autograder.gradebook.attempts import save_attempts
+from autograder.gradebook.decisions import discard_of, save_decisions
 from autograder.gradebook.schema.record import attempts
 from autograder.intake.submission import Origin, Submission
 
@@ -18,25 +18,17 @@ def has_same_files(db: Connection, attempt_id: int, submission: Submission) -> b
     return [hash for _, hash in stored] == [sha256(f.data).hexdigest() for f in submission.files]
 
 
-def set_aside_blank(db: Connection, assignment: str, attempt_id: int) -> None:
-    """An upload is discarded, so it stays on record, and staff can bring it back."""
+def discard_blank(db: Connection, assignment: str, attempt_id: int) -> None:
+    """Only an upload is discarded. It stays on record, and staff can bring it back."""
     row = db.execute(select(attempts).where(attempts.c.id == attempt_id)).one()
     if row.source == WEB:
-        discard = Decision(
-            assignment=assignment,
-            kind="discard",
-            student=row.student,
-            question=str(attempt_id),
-            attempt_id=attempt_id,
-            reason=NO_ANSWERS,
-            author="the server",
-        )
+        discard = discard_of(assignment, row.student, attempt_id, NO_ANSWERS, "the server")
         save_decisions(db, [discard])
 
 
 def record_upload(db: Connection, assignment: str, submission: Submission) -> int:
     """The new attempt's id."""
     names = ", ".join(file.name for file in submission.files[:5])
-    record(db, assignment, [(submission, Origin(source=WEB, entry=names))])
+    save_attempts(db, assignment, [(submission, Origin(source=WEB, entry=names))])
     newest: int = db.execute(select(func.max(attempts.c.id))).scalar_one()
     return newest

@@ -13,7 +13,7 @@ from autograder.course.quiz.templates import Quiz, load_quiz
 from autograder.course.quiz.typed import MAX_TYPED
 from autograder.errors import CourseError
 from autograder.grading.result import QuestionResult, Result, Shown, graded, ungraded
-from autograder.intake.cells import spoilt_by_spreadsheet
+from autograder.intake.spreadsheet_damage import spoilt_by_spreadsheet
 from autograder.intake.submission import File, Submission
 from classkit.formula import FormulaError
 from classkit.render import as_text

@@ -8,8 +8,14 @@ from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
-from autograder.intake import download_formats
-from autograder.intake.download_formats import Claim, ClassContext
+from autograder.intake.download_formats import (
+    FORMATS,
+    MOODLE,
+    Claim,
+    ClassContext,
+    brightspace_name,
+    nbgrader,
+)
 from autograder.intake.entries import (
     TAR,
     Entry,
@@ -28,7 +34,7 @@ STAFF_FILE = re.compile(r"\.[^.].*|readme(\..*)?|.*\.(csv|tsv|xlsx?|ya?ml|db|log
 SUFFIXES = re.compile(r"(?<=.)(\.(ipynb|py))?(\.tar)?\.\w+$", re.IGNORECASE)
 COMPANION = re.compile(r"(untitled|scratch|test|util|helper|plot)s?\d*\.\w+", re.IGNORECASE)
 # Names that any student might give a file or a folder.
-ANYONES = "hw|homework|assignment|lab|ps|pset|exercise|submission|solution|answers|notebook|final"
+GENERIC = "hw|homework|assignment|lab|ps|pset|exercise|submission|solution|answers|notebook|final"
 
 # The source, the place and the claim.
 Found = tuple[str, str, Claim]
@@ -94,11 +100,11 @@ def _listings(
             parent = path.parent.resolve()
             folders[parent].append(_under(clean(parent.name), file_entry(path)))
     # `class/*` names the students' own folders, and `class/*/hw.ipynb` the files in them.
-    classes = Counter(f.parent for f, entries in folders.items() if _is_handout(entries, context))
+    classes = Counter(
+        f.parent for f, entries in folders.items() if _is_one_students(entries, context)
+    )
     for folder, entries in folders.items():
-        is_lms = download_formats.MOODLE.match(folder.name) or download_formats.brightspace_name(
-            folder.name
-        )
+        is_lms = MOODLE.match(folder.name) or brightspace_name(folder.name)
         if is_lms or classes[folder.parent] > 1:
             yield clean(str(folder.parent)), [_under("", entry) for entry in entries]
         elif own := _students_folder(folder, entries, context, len(folders) > 1):
@@ -118,12 +124,12 @@ def _students_folder(
         ids.add(context.assignment)
     if len(ids) != 1 or (stem := ids.pop()).casefold() in context.roster_ids:
         return None
-    anyones = re.compile(rf"(?i)({context.assignment}|{ANYONES})[\d\W_]*(Copy\d+)?")
-    own = next((up for up in (folder, *folder.parents) if not anyones.fullmatch(up.name)), folder)
+    generic = re.compile(rf"(?i)({context.assignment}|{GENERIC})[\d\W_]*(Copy\d+)?")
+    own = next((up for up in (folder, *folder.parents) if not generic.fullmatch(up.name)), folder)
     is_student = clean(own.name).casefold() in context.roster_ids
-    if any(entry.name in context.given for entry in inside) and anyones.fullmatch(stem):
+    if any(entry.name in context.given for entry in inside) and generic.fullmatch(stem):
         return own
-    if not anyones.fullmatch(stem):
+    if not generic.fullmatch(stem):
         is_new = stem not in context.places and not _recognise(entries, context)
         return own if is_student and is_new else None
     is_taken = context.places.get(stem, clean(str(folder))) != clean(str(folder))
@@ -153,10 +159,8 @@ def _class_archive(path: Path, context: ClassContext, archives: ExitStack) -> li
                 members, is_otter = tar_entries(read_tar(file_entry(path))), False
             else:
                 archive = opened.enter_context(zipfile.ZipFile(path))
-                members, is_otter = (
-                    [*zip_entries(archive)],
-                    "__zip_filename__" in archive.namelist(),
-                )
+                members = [*zip_entries(archive)]
+                is_otter = "__zip_filename__" in archive.namelist()
         except Exception:  # Unpacking it as one student's work reports the damage.
             return []
         entries = [_under(clean(path.stem.removesuffix(".tar")), entry) for entry in members]
@@ -165,14 +169,18 @@ def _class_archive(path: Path, context: ClassContext, archives: ExitStack) -> li
             entries = [_under("", entry) for entry in top]
             code = (entry for entry in top if entry.name.lower().endswith(CODE))
             ids = {_plain_id(e) for e in code if len(e.parts) > 1 or e.name not in context.given}
-            if is_otter or _is_handout(entries, context) or len(ids - {context.assignment}) < 2:
+            if (
+                is_otter
+                or _is_one_students(entries, context)
+                or len(ids - {context.assignment}) < 2
+            ):
                 return []
         archives.push(opened.pop_all())
         return entries
 
 
-def _is_handout(entries: list[Entry], context: ClassContext) -> bool:
-    """Whether a folder holds the file that was handed out, and no one else's."""
+def _is_one_students(entries: list[Entry], context: ClassContext) -> bool:
+    """Whether a folder holds a file with the handout's name, and no other work."""
     code = [entry.inside(1) for entry in entries if entry.name.lower().endswith(CODE)]
     own = re.compile(rf"{context.assignment}( \(\d+\)|-Copy\d+)?\.(ipynb|py)", re.IGNORECASE)
     others = [e for e in code if not (own.fullmatch(e.name) or _is_given_notebook(e, context))]
@@ -213,12 +221,12 @@ def _recognise(
         named = any(entry.parts[1:2] == (context.assignment,) for entry in level)
         is_nbgrader = stamped or (wrapper == "submitted" and nested and named)
         tops = {entry.parts[0] for entry in level if not STAFF_FILE.fullmatch(entry.name)}
-        for layout in (download_formats.nbgrader,) if is_nbgrader else download_formats.LAYOUTS:
-            claims = list(layout(level, context))
+        for claims_in in (nbgrader,) if is_nbgrader else FORMATS:
+            claims = list(claims_in(level, context))
             claimed = {claim.entry.parts[0] for claim in claims}
             # One student's odd file name must not decide how the class is read.
             if any(claim.student for claim in claims) and 2 * len(claimed) > len(tops):
-                return layout.__name__, claims, [e for e in level if e.parts[0] not in claimed]
+                return claims_in.__name__, claims, [e for e in level if e.parts[0] not in claimed]
     return None
 
 

@@ -1,6 +1,6 @@
 """Whose work is each entry of a download? One function for each way of naming entries.
 
-A layout gets the entries at the top of a download, and returns a claim for each that it knows.
+A format gets the entries at the top of a download, and returns a claim for each that it knows.
 """
 
 import os
@@ -47,7 +47,7 @@ class Claim:
     is_work: bool = True
 
 
-Layout = Callable[[Sequence[Entry], ClassContext], Iterator[Claim]]
+Format = Callable[[Sequence[Entry], ClassContext], Iterator[Claim]]
 
 CANVAS_IDS = re.compile(
     r"(?P<late>_LATE)?_(?P<user>[1-9]\d*)_(?:(?P<file>[1-9]\d\d+)_.|(?:text|link)\.html$)"
@@ -217,4 +217,4 @@ def _text(entry: Entry) -> str:
 
 
 # Gradescope's manifest is the surest sign, and Canvas's names are the weakest.
-LAYOUTS: tuple[Layout, ...] = (gradescope, moodle, blackboard, brightspace, canvas)
+FORMATS: tuple[Format, ...] = (gradescope, moodle, blackboard, brightspace, canvas)

@@ -130,7 +130,9 @@ def tar_entries(data: bytes) -> list[Entry]:
         raise Refused(f"holds over {MAX_TAR_MEMBERS:,} files")
 
     def read(info: tarfile.TarInfo) -> bytes:
-        _admit(stat.S_IFREG if info.isfile() and not info.issparse() else stat.S_IFLNK, info.size)
+        _check_kind_and_size(
+            stat.S_IFREG if info.isfile() and not info.issparse() else stat.S_IFLNK, info.size
+        )
         return data[info.offset_data : info.offset_data + info.size]
 
     return [
@@ -184,7 +186,7 @@ def _refuse(why: str) -> bytes:
     raise Refused(why)
 
 
-def _admit(mode: int, size: int) -> None:
+def _check_kind_and_size(mode: int, size: int) -> None:
     if stat.S_IFMT(mode) not in (0, stat.S_IFREG):
         raise Refused("is a link or a special file")
     if size > MAX_FILE_MB << 20:
@@ -194,7 +196,7 @@ def _admit(mode: int, size: int) -> None:
 def _read_file(path: str) -> bytes:
     try:
         status = os.lstat(path)
-        _admit(status.st_mode, status.st_size)
+        _check_kind_and_size(status.st_mode, status.st_size)
         with open(path, "rb", buffering=0) as file:
             return file.readall()
     except OSError as error:
@@ -202,7 +204,7 @@ def _read_file(path: str) -> bytes:
 
 
 def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    _admit(info.external_attr >> 16, info.file_size)
+    _check_kind_and_size(info.external_attr >> 16, info.file_size)
     if len(info.filename) > MAX_NAME_LENGTH:
         raise Refused(f"has a name of over {MAX_NAME_LENGTH} characters")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

@@ -25,13 +25,13 @@ from autograder.web import (
     grading_pages,
     link_pages,
     lms_pages,
-    lti,
+    lti_pages,
     marking_pages,
     quiz_pages,
     record_pages,
     roster_pages,
     sessions,
-    student,
+    student_pages,
     term_pages,
 )
 from autograder.web.rendering import error_page
@@ -54,7 +54,7 @@ def _no_such_page() -> None:
 
 def create_app() -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    for pages in sessions, student, quiz_pages, lti, *STAFF_PAGES:
+    for pages in sessions, student_pages, quiz_pages, lti_pages, *STAFF_PAGES:
         app.include_router(pages.routes)
     app.add_api_route(
         "/staff{rest:path}",

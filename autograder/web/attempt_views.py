@@ -29,7 +29,7 @@ ONLY_ONE_IS_MARKED = "Only the attempt that counts is marked."
 parsing = threading.Lock()
 
 
-class Upload(NamedTuple):
+class NumberedAttempt(NamedTuple):
     attempt: Attempt
     # Among those that use an attempt. 0 for the others, with why not.
     number: int
@@ -40,26 +40,26 @@ class Upload(NamedTuple):
         return f"Attempt {self.number}" if self.number else "Not counted"
 
 
-def uploads_of(grade: Grade) -> list[Upload]:
+def uploads_of(grade: Grade) -> list[NumberedAttempt]:
     """In the order of their arrival."""
     record = grade.record
     used = [each.id for each in record.kept if each.status in (None, "graded")]
     discards, found = record.in_force("discard"), []
     for attempt in record.attempts:
         if attempt.id in used:
-            found.append(Upload(attempt, used.index(attempt.id) + 1))
+            found.append(NumberedAttempt(attempt, used.index(attempt.id) + 1))
         elif made := discards.get(str(attempt.id)):
             why = "No answers" if made.reason == NO_ANSWERS else "Set aside by the staff"
-            found.append(Upload(attempt, 0, why))
+            found.append(NumberedAttempt(attempt, 0, why))
         elif attempt not in record.kept:
-            found.append(Upload(attempt, 0, "Replaced by a later copy"))
+            found.append(NumberedAttempt(attempt, 0, "Replaced by a later copy"))
         else:
             why = "Not readable" if attempt.status == "unreadable" else "The grader failed"
-            found.append(Upload(attempt, 0, why))
+            found.append(NumberedAttempt(attempt, 0, why))
     return found
 
 
-def find_upload(grade: Grade, attempt_id: int) -> Upload:
+def find_upload(grade: Grade, attempt_id: int) -> NumberedAttempt:
     for upload in uploads_of(grade):
         if upload.attempt.id == attempt_id:
             return upload
@@ -70,12 +70,12 @@ def find_upload(grade: Grade, attempt_id: int) -> Upload:
 class ScoreChanges:
     """The checks' points for each question that moved since the attempt before."""
 
-    since: Upload
+    since: NumberedAttempt
     better: list[tuple[str, float, float]]
     worse: list[tuple[str, float, float]]
 
 
-def progress_of(grade: Grade, upload: Upload) -> ScoreChanges | None:
+def score_changes(grade: Grade, upload: NumberedAttempt) -> ScoreChanges | None:
     earlier = [u for u in uploads_of(grade) if 0 < u.number < upload.number and u.attempt.scores]
     if not (earlier and upload.attempt.scores):
         return None

@@ -43,7 +43,6 @@ def class_page(
         sitting = accounts_in_mid_quiz(db, assignment.id)
         saw_answers = len(who_saw_answers(db, assignment.id))
         columns, courses = read_columns(db, assignment.id), read_courses(db)
-    checks = site.versions.current.checks[assignment.id]
     filters = class_table.filters(sitting)
     totals = [total for grade in grades if (total := grade.total()) is not None]
     return page(
@@ -62,7 +61,7 @@ def class_page(
         saw_answers=saw_answers,
         sitting=sitting,
         released=shown,
-        older=sum(grade.has_other_checks(checks) and not grade.waits for grade in grades),
+        older=site.graded_by_other_checks(assignment),
         waiting=sum(bool(grade.waits) for grade in grades),
         columns=columns,
         courses=courses,

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from autograder.gradebook.grades import Grade
-from autograder.gradebook.quiz_access import TAKING_IT, state_of
+from autograder.gradebook.quiz_access import TAKING_IT, status_in_words
 
 Filter = Callable[[Grade], object]
 FILTERS: dict[str, Filter] = {
@@ -59,8 +59,8 @@ def filters(sitting: set[str]) -> dict[str, Filter]:
         return FILTERS
 
     return FILTERS | {
-        "missing": lambda grade: state_of(grade, sitting) == "missing",
-        "taking it": lambda grade: state_of(grade, sitting) == TAKING_IT,
+        "missing": lambda grade: status_in_words(grade, sitting) == "missing",
+        "taking it": lambda grade: status_in_words(grade, sitting) == TAKING_IT,
     }
 
 

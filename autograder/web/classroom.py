@@ -171,7 +171,7 @@ class Classroom:
 
     def publish(self) -> None:
         """Bring the record of moves, the files and the outbox up to date."""
-        due = []
+        stale = []
         with self.book.reading() as db:
             shown, cells = released(db), lms_stamp(db)
             for assignment in self.course.assignments():
@@ -180,14 +180,14 @@ class Classroom:
                 was, good_until = self._published.get(assignment.id, ((), None))
                 is_fresh = state == was and good_until and datetime.now(UTC) < good_until
                 if not (stamp.is_blank or is_fresh):
-                    due.append((assignment, stamp, state))
-        if due:
-            review(self.book, self.course, [each for each, _, _ in due], by="the server")
-        for assignment, stamp, state in due:
+                    stale.append((assignment, stamp, state))
+        if stale:
+            review(self.book, self.course, [each for each, _, _ in stale], by="the server")
+        for assignment, stamp, state in stale:
             self._published[assignment.id] = state, self._publish(assignment, stamp)
 
     def _publish(self, assignment: Assignment, stamp: GradesStamp) -> datetime:
-        """Returns the time at which it is due again, even with no change on record."""
+        """Returns the time at which to publish again, even with no change on record."""
         grades = write_views(self.book, self.course, assignment)
         self._grades[assignment.id] = stamp, grades
         with self.book.reading() as db:

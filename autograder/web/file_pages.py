@@ -3,14 +3,14 @@
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import Response
 
-from autograder.actions.download import check_download, lms_sheet, upload_folder
-from autograder.actions.send_file import Export, ExportOptions, export_grades
+from autograder.actions.compare_file import compare_file, lms_sheet, upload_folder
+from autograder.actions.send_file import ExportOptions, export_grades
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.differences import FILE_ROUTES, Difference, accept, differences
-from autograder.gradebook.moves import Move, watching
+from autograder.gradebook.moves import watching
 from autograder.web.notices import move_line, redirect_with_notice
-from autograder.web.rendering import as_points, download, on_error, page
+from autograder.web.rendering import download, on_error, page, typed_number
 from autograder.web.sessions import Instructor, instructor
 from autograder.web.site import Form, Site, ThisAssignment, ThisSite
 from autograder.web.staff_uploads import File
@@ -34,12 +34,10 @@ def files_page(request: Request, site: ThisSite, assignment: ThisAssignment) -> 
     return page(request, "files.html", assignment=assignment, differences=found)
 
 
-def _options(form: dict[str, str], lms: str) -> ExportOptions:
-    out_of = as_points(text) if (text := form.get("out_of", "").strip()) else None
+def _options(form: dict[str, str]) -> ExportOptions:
+    out_of = typed_number(text) if (text := form.get("out_of", "").strip()) else None
     if out_of is not None and not 0.01 <= out_of <= 1e6:
         raise UserError(f"A column cannot be out of {text}.")
-    if "clear" in form and lms != "canvas":
-        raise UserError(f"{lms.title()}'s file cannot take a grade back. Remove it there.")
     column = form.get("column", "").strip() or None
     ticked = (name in form for name in ("replace", "clear", "drafts", "individually"))
     return ExportOptions(column, out_of, "automatic" if "automatic" in form else "all", *ticked)
@@ -54,23 +52,17 @@ def fill(
         if path.name.startswith(tuple(f"{lms}-grades" for lms in FILE_ROUTES)):
             raise UserError(f"{path.name} is an earlier export. Choose the file that the LMS gave.")
         lms = lms_sheet(path).lms
-        options, about = _options(file.form, lms), (site.book, site.course, assignment)
+        options, about = _options(file.form), (site.book, site.course, assignment)
         if "check" not in file.form:
             export = export_grades(*about, lms, path, options)
         else:
-            read = check_download(*about, path, options.column, options.parts)
+            read = compare_file(*about, path, options.column, options.parts)
     if "check" not in file.form:
-        return _filled(request, assignment, export, moves)
+        moved = [*map(move_line, moves)]
+        return page(request, "filled.html", assignment=assignment, export=export, moved=moved)
     said = f"Read {count(len(read.rows), 'student')} under “{read.column.heading}”."
     here = f"/staff/assignments/{assignment.id}/files"
     return redirect_with_notice(request, site, here, said, moves)
-
-
-def _filled(
-    request: Request, assignment: Assignment, export: Export, moves: list[Move]
-) -> Response:
-    moved = [*map(move_line, moves)]
-    return page(request, "filled.html", assignment=assignment, export=export, moved=moved)
 
 
 @routes.post("/accept")

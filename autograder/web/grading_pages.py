@@ -26,15 +26,14 @@ def grading_page(request: Request, site: ThisSite, assignment: ThisAssignment) -
     run = site.runs.last.get(assignment.id)
     if run and run.is_running:
         return page(request, "grading_run.html", assignment=assignment, run=run)
-    grades, checks = site.classroom.grades(assignment), site.versions.current.checks[assignment.id]
     return page(
         request,
         "grading.html",
         assignment=assignment,
         run=run,
         moved=[move_line(move) for move in run.moves if not move.is_first] if run else [],
-        older=sum(grade.has_other_checks(checks) and not grade.waits for grade in grades),
-        waiting=sum(bool(grade.waits) for grade in grades),
+        older=site.graded_by_other_checks(assignment),
+        waiting=sum(bool(grade.waits) for grade in site.classroom.grades(assignment)),
     )
 
 

@@ -6,10 +6,9 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from autograder.actions.upload import holds_no_answers
-from autograder.gradebook.change_stamps import awaiting_grading
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.results import load_for_grading, save_results
-from autograder.gradebook.uploads import set_aside_blank
+from autograder.gradebook.results import awaiting_grading, load_for_grading, save_results
+from autograder.gradebook.uploads import discard_blank
 from autograder.web.course_versions import CourseVersions
 
 RETRY_SECONDS = 5
@@ -97,13 +96,12 @@ class GradingQueue:
             assignment = version.course.assignment(job.assignment)
             result = version.pool.submit(job.assignment, submission).result()
             # A blank quiz is an attempt, or a student could draw papers until one suited them.
-            is_blank = not assignment.settings.quiz and holds_no_answers(
-                assignment, submission, result
-            )
+            is_quiz = assignment.settings.quiz
+            is_blank = not is_quiz and holds_no_answers(assignment, submission, result)
         if self._stopped and result.status == "grader_error":
             return
         with self._book.writing() as db:
             save_results(db, version.checks[job.assignment], [(job.attempt_id, result)])
             if is_blank:
-                set_aside_blank(db, job.assignment, job.attempt_id)
+                discard_blank(db, job.assignment, job.attempt_id)
         self.unfinished.pop(job.attempt_id).set_result(None)

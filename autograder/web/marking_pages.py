@@ -7,15 +7,12 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import Response
 
 from autograder.actions.answer_work import read_work
-from autograder.actions.mark import (
-    Answer,
-    current_marks,
-    undo_mark,
-)
+from autograder.actions.mark import Answer, current_marks, undo_mark
 from autograder.gradebook.attempt_score import share
 from autograder.gradebook.moves import Move, watching
 from autograder.gradebook.results import load_result
-from autograder.web.marking_queue import MarkingForm, MarkingQueue
+from autograder.web.marking_form import MarkingForm
+from autograder.web.marking_queue import MarkingQueue
 from autograder.web.notices import redirect_with_notice
 from autograder.web.rendering import PageNumber, on_error, page, paged, redirect, student_path
 from autograder.web.sessions import Staff, staff

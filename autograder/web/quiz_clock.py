@@ -49,31 +49,31 @@ def update_sitting(
     return Saved(sitting._replace(attempt_id=attempt_id), refused)
 
 
-def give_back_outage(room: Classroom) -> None:
+def give_back_outage(classroom: Classroom) -> None:
     """At the server's start. Nobody could save an answer while it was down."""
-    if not (tick := room.book.folder / LAST_TICK).exists():
+    if not (tick := classroom.book.folder / LAST_TICK).exists():
         return
     stopped, now = datetime.fromtimestamp(tick.stat().st_mtime, UTC), datetime.now(UTC)
-    with room.book.writing() as db:
-        for sitting in running_sittings(db, room.course.settings.assignments):
+    with classroom.book.writing() as db:
+        for sitting in running_sittings(db, classroom.course.settings.assignments):
             if (lost := now - max(stopped, sitting.started_at)) > GRACE:
                 lengthen(db, sitting, lost)
     tick.touch()
 
 
-def collect_overdue(room: Classroom, queue: GradingQueue) -> None:
-    course, now = room.course, datetime.now(UTC)
+def collect_overdue(classroom: Classroom, queue: GradingQueue) -> None:
+    course, now = classroom.course, datetime.now(UTC)
     quizzes = [each.id for each in course.assignments() if each.settings.quiz]
     if not quizzes:
         return
-    with room.book.reading() as db:
+    with classroom.book.reading() as db:
         running, openings = running_sittings(db, quizzes), read_openings(db, course, now)
     if running:
-        (room.book.folder / LAST_TICK).touch()
+        (classroom.book.folder / LAST_TICK).touch()
     for sitting in running:
         is_open = openings[sitting.assignment].admits(has_launched=True)
         if sit_quiz.may_be_out_of_time(course, sitting, is_open, now):
             assignment = course.assignment(sitting.assignment)
-            with room.book.reading() as db:
-                [access] = room.access_of(db, sitting.student, [assignment], now)
-            update_sitting(room.book, queue, access, sitting)
+            with classroom.book.reading() as db:
+                [access] = classroom.access_of(db, sitting.student, [assignment], now)
+            update_sitting(classroom.book, queue, access, sitting)

@@ -31,7 +31,7 @@ from autograder.web.quiz_views import AskedQuestion, asked
 from autograder.web.rendering import page, redirect
 from autograder.web.sessions import SESSION_LIFE, Anyone, Student, session_of
 from autograder.web.site import Form, RowId, Site, ThisAssignment, ThisSite
-from autograder.web.student import Sender, refuse_practice
+from autograder.web.student_pages import Sender, refuse_practice
 
 routes = APIRouter(prefix="/assignments/{assignment_id}")
 
@@ -88,14 +88,14 @@ class OwnSitting(NamedTuple):
 
 @functools.lru_cache(maxsize=2048)
 def _remembered(
-    room: Classroom, account: str, quiz_id: str, sitting_id: int, stamp: Stamp
+    classroom: Classroom, account: str, quiz_id: str, sitting_id: int, stamp: Stamp
 ) -> tuple[StudentAccess, Paper]:
     """Reading these afresh would be most of the work of saving an answer."""
-    with room.book.reading() as db:
-        [access] = room.access_of(db, account, [room.course.assignment(quiz_id)])
+    with classroom.book.reading() as db:
+        [access] = classroom.access_of(db, account, [classroom.course.assignment(quiz_id)])
         if sitting_id not in [each.id for each in own_sittings(db, access)]:
             raise HTTPException(404)
-        return access, Paper.from_bytes(sittings.read_paper(db, sitting_id))
+        return access, sittings.read_paper(db, sitting_id)
 
 
 def _own_sitting(

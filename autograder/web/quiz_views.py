@@ -81,16 +81,16 @@ class SittingNow(NamedTuple):
     questions: list[AskedQuestion]
 
 
-def sitting_now(room: Classroom, assignment: Assignment, grade: Grade) -> SittingNow | None:
+def sitting_now(classroom: Classroom, assignment: Assignment, grade: Grade) -> SittingNow | None:
     """For staff."""
-    with room.book.reading() as db:
+    with classroom.book.reading() as db:
         running = still_running(sittings.sittings_of(db, assignment.id, grade.record.accounts))
         if not (running and assignment.settings.quiz):
             return None
-        [access] = room.access_of(db, running.student, [assignment])
-        paper = Paper.from_bytes(sittings.read_paper(db, running.id))
+        [access] = classroom.access_of(db, running.student, [assignment])
+        paper = sittings.read_paper(db, running.id)
         answers = sittings.saved_answers(db, running.id)
     end = end_of(access, running)
     return SittingNow(
-        running.started_at, end, asked_with_keys(room.course, assignment, paper, answers)
+        running.started_at, end, asked_with_keys(classroom.course, assignment, paper, answers)
     )

@@ -4,7 +4,6 @@ import difflib
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
@@ -16,7 +15,6 @@ from autograder.actions.history import history_of
 from autograder.actions.roster import confirm_link
 from autograder.actions.upload import given_cells
 from autograder.course.layout import Assignment
-from autograder.course.settings import parse_moment
 from autograder.errors import UserError
 from autograder.gradebook import regrade_requests
 from autograder.gradebook.attempt_score import is_for, maxima
@@ -31,7 +29,7 @@ from autograder.reports.shown_grade import shown_grade
 from autograder.web import attempt_views
 from autograder.web.notices import redirect_with_notice
 from autograder.web.quiz_views import asked_with_keys, handed_in, sitting_now
-from autograder.web.rendering import as_points, on_error, page, redirect, student_path
+from autograder.web.rendering import on_error, page, redirect, student_path, typed_number
 from autograder.web.sessions import Instructor, Staff, staff
 from autograder.web.site import Form, RowId, Site, ThisAssignment, ThisSite
 from classkit.reading.cells import Unreadable, read_cells
@@ -161,10 +159,8 @@ def _deciding_on(
             )
         only = site.classroom.only(grade.record.person.id) if grade.record.person else None
         with watching(site.book, site.course, by, form.get("kind", ""), only) as moves:
-            yield (
-                Decider(site.book, site.course, assignment, grade, by, form.get("reason", "")),
-                moves,
-            )
+            reason = form.get("reason", "")
+            yield Decider(site.book, site.course, assignment, grade, by, reason), moves
 
 
 @routes.post(CLASS + "/student")
@@ -183,28 +179,21 @@ def decide(
     return redirect_with_notice(request, site, path, "Saved.", moves)
 
 
-def _moment(text: str) -> datetime:
-    try:
-        return parse_moment(text)
-    except ValueError as error:
-        raise UserError(str(error)) from None
-
-
 def _carry_out(decider: Decider, form: dict[str, str]) -> None:
     keep, number = "withdraw" not in form, form.get("number", "")
     match form.get("kind"):
         case "override":
-            points = as_points(form.get("points", "")) if keep else None
+            points = typed_number(form.get("points", "")) if keep else None
             decider.override(form.get("question", ""), points)
         case "extension":
-            decider.extend(_moment(form.get("until", "")) if keep else None)
+            decider.extend(form.get("until", "") if keep else None)
         case "extra_time":
-            minutes = as_points(form.get("minutes", ""), "minutes") if keep else None
+            minutes = typed_number(form.get("minutes", ""), "minutes") if keep else None
             decider.give_extra_time(minutes)
         case "excuse":
             decider.excuse(keep)
         case "time":
-            decider.submitted(_moment(form.get("time", "")))
+            decider.submitted(form.get("time", ""))
         case "choice" if number.isdecimal():
             decider.choose(int(number[:9]) if keep else None)
         case "discard" if number.isdecimal():

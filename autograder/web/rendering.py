@@ -115,7 +115,7 @@ def student_path(assignment: str, student: str) -> str:
     return f"/staff/assignments/{assignment}/student?{urlencode({'student': student})}"
 
 
-def as_points(text: str, what: str = "points") -> float:
+def typed_number(text: str, what: str = "points") -> float:
     try:
         return float(text.replace(",", "."))
     except ValueError:

@@ -6,10 +6,9 @@ from datetime import timedelta
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
 
-from autograder.actions.roster import add_sheet, drop_all, find_person
+from autograder.actions.roster import add_sheet, drop_all, find_person, groups_not_taken
 from autograder.errors import UserError
 from autograder.gradebook import people, roster, tokens
-from autograder.gradebook.groups import keeping_other_groups
 from autograder.gradebook.moves import watching
 from autograder.gradebook.roster import Person, Roster
 from autograder.integrations.lms_files.sheet import LmsSheet
@@ -49,9 +48,7 @@ def preview(request: Request, site: ThisSite, file: File) -> Response:
     with site.book.writing() as db:
         found = roster.preview(db, rows, scope)
         token = tokens.issue(db, "file", PREVIEW_LIFE, "", kept)
-    gone = {roster.name_key(person.name): person for person in found.gone if person.name}
-    twice = [(row, gone[key]) for row in found.new if (key := roster.name_key(row.name)) in gone]
-    return page(request, "roster_preview.html", found=found, twice=twice, token=token)
+    return page(request, "roster_preview.html", found=found, token=token)
 
 
 @routes.post("")
@@ -72,12 +69,10 @@ def apply(request: Request, site: ThisSite, visitor: Instructor, form: Form) -> 
         gone = [person for person in found.gone if f"drop {person.id}" in form]
         drop_all(site.book, gone, visitor.name)
     said = f"Added {len(found.new):,}, matched {len(found.matched):,} and dropped {len(gone):,}."
-    if not scope and any(row.group is not None for row in rows):
-        with site.book.reading() as db:
-            begun = keeping_other_groups(db)
-        if ids := [a.id for a in site.course.assignments() if a.settings.groups and a.id in begun]:
-            said += f" The groups stay as they were in {count(len(ids), 'assignment')}: "
-            said += f"{', '.join(ids)}."
+    if not scope and (ids := groups_not_taken(site.book, site.course, rows)):
+        said += (
+            f" The groups stay as they were in {count(len(ids), 'assignment')}: {', '.join(ids)}."
+        )
     return redirect_with_notice(request, site, HERE, said, moves)
 
 

@@ -57,6 +57,14 @@ class Site:
     def course(self) -> Course:
         return self.classroom.course
 
+    def graded_by_other_checks(self, assignment: Assignment) -> int:
+        """How many grades a regrade might move, besides those that wait for approval."""
+        checks, grades = (
+            self.versions.current.checks[assignment.id],
+            self.classroom.grades(assignment),
+        )
+        return sum(grade.has_other_checks(checks) and not grade.waits for grade in grades)
+
     @contextmanager
     def working(self) -> Iterator[None]:
         """Grade, follow the course, publish and deliver meanwhile. The workers end afterwards."""

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.course.quiz import Choice, Formula, Number, Vector
-from autograder.intake.cells import spoilt_by_spreadsheet
+from autograder.intake.spreadsheet_damage import spoilt_by_spreadsheet
 from classkit.formula import FormulaError
 
 TEXTS = {"prompt": "", "worked": ""}

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from autograder.actions.class_report import class_report
-from autograder.gradebook.attempts import record
+from autograder.gradebook.attempts import save_attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, save_decisions
 from autograder.gradebook.results import save_results
@@ -45,7 +45,9 @@ def report(book, results):
     def of(*kinds):
         with book.writing() as db:
             for number, kind in enumerate(kinds, 1):
-                record(db, "logistic", [(submission(WORKS[kind], student=f"s{number}"), Origin())])
+                save_attempts(
+                    db, "logistic", [(submission(WORKS[kind], student=f"s{number}"), Origin())]
+                )
                 result = msgspec.structs.replace(results[kind], student=f"s{number}")
                 save_results(db, "", [(number, result)])
         return class_report(book, COURSE, LOGISTIC)

@@ -10,7 +10,7 @@ from autograder.demo.notebooks import as_bytes
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Decision, save_decisions
 from autograder.gradebook.moves import holding_moves
-from autograder.web import student as student_pages
+from autograder.web import student_pages
 from autograder.web.grading_runs import GradingRun
 from tests.integrations.lti.stand_ins import SPEC, TEACHER, Canvas, Moodle
 from tests.support import WRITER

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from autograder.course.layout import load_course
-from autograder.course.quiz.paper import Paper
 from autograder.gradebook import sittings
 from autograder.gradebook.schema import quiz as tables
 from autograder.grading.pool import Pool
@@ -110,7 +109,7 @@ def start(student):
 
 def keys(server, sitting=1):
     with server.book.reading() as db:
-        return key_of(Paper.from_bytes(sittings.read_paper(db, sitting)))
+        return key_of(sittings.read_paper(db, sitting))
 
 
 def saved(server, sitting=1):

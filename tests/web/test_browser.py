@@ -8,7 +8,7 @@ from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from autograder.course.rubrics import written_questions
-from autograder.web import student
+from autograder.web import student_pages
 from tests.support import LOGISTIC, chromium
 from tests.web.harness import RIGHT, eventually
 from tests.web.independent_lms import IndependentLms
@@ -41,7 +41,7 @@ def new_window(frame):
 
 @pytest.mark.parametrize("way", ["partitioned cookie", "platform storage", "new window"])
 def test_from_deep_link_to_the_score_in_the_lms(playwright, server, tmp_path, monkeypatch, way):
-    monkeypatch.setattr(student, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(student_pages, "PATIENCE_SECONDS", 0.01)
     staff = server.staff()
     strict = [] if way == "partitioned cookie" else ["localhost"]
     with (

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.gradebook import people
-from autograder.gradebook.attempts import record
+from autograder.gradebook.attempts import save_attempts
 from autograder.gradebook.roster import RosterRow
 from autograder.intake.submission import File, Origin, Submission
 from tests.integrations.lti.stand_ins import LEARNER, RESULT, ROSTER, SCORE, TEACHER, TEST_USER
@@ -221,7 +221,7 @@ def test_users_with_one_number_stay_two_people(server, canvas, monkeypatch):
 def test_a_launch_gets_no_work_by_what_its_user_can_edit(server, canvas, source, student, name):
     work = Submission(student, (File("a.ipynb", RIGHT),), name)
     with server.book.writing() as db:
-        record(db, "logistic", [(work, Origin(source))])
+        save_attempts(db, "logistic", [(work, Origin(source))])
     server.connect(canvas)
 
     namesake = server.launched(canvas, lis=None)

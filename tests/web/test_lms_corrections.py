@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.course.settings import LatePolicy
-from autograder.gradebook.attempts import record
+from autograder.gradebook.attempts import save_attempts
 from autograder.gradebook.decisions import Decision, save_decisions
 from autograder.intake.submission import File, Origin, Submission
 from autograder.web.grading_queue import Job
@@ -287,7 +287,7 @@ def test_work_with_no_time_is_not_dated_to_the_day_it_was_sent(server, canvas):
     server.connect(canvas)
     server.launched(canvas)
     with server.book.writing() as db:
-        record(db, "logistic", [(Submission("n-u1", (File("a.ipynb", RIGHT),)), Origin())])
+        save_attempts(db, "logistic", [(Submission("n-u1", (File("a.ipynb", RIGHT),)), Origin())])
     server.site.queue.add(Job(1, "logistic", "n-u1"))
 
     server.send()

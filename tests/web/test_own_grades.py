@@ -6,7 +6,7 @@ from autograder.course.layout import Course
 from autograder.course.settings import LatePolicy
 from autograder.gradebook import grade_refresh
 from autograder.gradebook.accounts import open_accounts
-from autograder.gradebook.attempts import record
+from autograder.gradebook.attempts import save_attempts
 from autograder.gradebook.decisions import Decision, Mark, save_decisions, save_mark
 from autograder.gradebook.grades import read_grades
 from autograder.gradebook.results import save_results
@@ -39,7 +39,7 @@ def test_one_students_grades_are_those_in_the_class_table(book):
             ("logistic", "Name 3", "files"),
         ]:
             work = Submission(student, (File("a.py", b""),), submitted_at=hours_from_now(0))
-            record(db, name, [(work, Origin(source))])
+            save_attempts(db, name, [(work, Origin(source))])
             result = Result(
                 student, name, "graded", 80, 90, by_hand={"written": HandAnswer("So.", "key")}
             )
@@ -94,7 +94,7 @@ def test_a_change_rereads_only_its_students_and_gives_the_same_table(serve_desk,
 def take_in(server, student):
     """As `autograder grade` does, while the server runs."""
     with server.book.writing() as db:
-        record(db, "logistic", [(Submission(student, (File("a.ipynb", WRONG),)), Origin())])
+        save_attempts(db, "logistic", [(Submission(student, (File("a.ipynb", WRONG),)), Origin())])
 
 
 def test_a_file_that_is_linked_to_someone_else_goes_to_them_at_once(server):

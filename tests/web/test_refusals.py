@@ -4,8 +4,7 @@ import time
 import pytest
 
 from autograder.demo.notebooks import as_bytes
-from autograder.web import app
-from autograder.web import student as student_pages
+from autograder.web import app, student_pages
 from tests.integrations.lti.stand_ins import LEARNER, SPEC, TEACHER
 from tests.support import WRITER
 from tests.web.harness import ASSIGNMENT, CLASS, field, secret, words

@@ -13,8 +13,7 @@ from autograder.demo.notebooks import as_bytes
 from autograder.errors import UserError
 from autograder.gradebook.attempts import read_attempts
 from autograder.gradebook.roster import RosterRow, enrol
-from autograder.web import grading_queue
-from autograder.web import student as student_pages
+from autograder.web import grading_queue, student_pages
 from autograder.web.site import only_server
 from tests.support import COURSE, autograder, solved
 from tests.web.harness import RIGHT, WRONG, Client, eventually, secret, words

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from autograder.course.layout import Assignment, Course
-from autograder.gradebook.attempts import read_attempts, record
+from autograder.gradebook.attempts import read_attempts, save_attempts
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.moves import holding_moves
 from autograder.gradebook.roster import RosterRow, enrol
@@ -60,7 +60,7 @@ def pull(
             done.notes.append((str(student.id), f"A file did not come. {why} Pull again."))
             continue
         with book.writing() as db:
-            record(db, assignment.id, [hand_in])
+            save_attempts(db, assignment.id, [hand_in])
         done.new_attempts += 1
     return done
 

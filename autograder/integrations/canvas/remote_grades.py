@@ -16,7 +16,7 @@ from autograder.gradebook.lms_log import (
     cell_for,
     cell_of,
     histories,
-    is_news,
+    is_worth_logging,
     person_id_of,
 )
 from autograder.gradebook.sending import Parts, SendVerdict
@@ -98,7 +98,7 @@ class RemoteGrades:
                 continue
             is_commented = cell.points is not None and cell.points == self.last_comment(remote)[0]
             seen = replace(seen, how="sent" if is_commented else "seen")
-            due = cell_for(today[grade.record]) if grade else NOTHING
-            if is_news(seen, history, cell.matches(due)):
+            wanted = cell_for(today[grade.record]) if grade else NOTHING
+            if is_worth_logging(seen, history, cell.matches(wanted)):
                 history.append(seen)
                 yield seen

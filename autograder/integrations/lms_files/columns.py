@@ -53,7 +53,7 @@ def column_id(heading: str) -> str:
     return number[1] if number else heading.partition("<")[0].strip()
 
 
-def choose_column(
+def find_column(
     sheet: LmsSheet, assignment: Assignment, wanted: str | None, others: Collection[str]
 ) -> int:
     """`wanted` is a part of the heading. `others` are other assignments' names and headings."""

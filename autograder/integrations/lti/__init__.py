@@ -1,1 +1,1 @@
-"""LTI 1.3 Advantage, as a tool speaks it. Nothing here knows the gradebook or the pages."""
+"""LTI 1.3 Advantage, as a tool speaks it: launches, class lists and scores."""

@@ -76,7 +76,7 @@ def end_sessions(db: Connection, course_id: int, user_ids: set[str] | None = Non
         if not visitor.get("launched"):
             return False
         if visitor.get("lms_course") is None:
-            # It began before sessions named their course, so it may be anyone's.
+            # A migrated session does not name its course, so it may be anyone's.
             return user_ids is None or visitor["role"] == "staff"
         is_meant = user_ids is None or visitor["lms_user"] in user_ids
         return is_meant and visitor["lms_course"] == course_id

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from autograder.actions.grade_steps import grade_attempts
+from autograder.actions.grade_attempts import grade_attempts
 from autograder.demo.notebooks import as_bytes
 from autograder.gradebook.database import Gradebook
 from autograder.grading.fingerprint import fingerprint

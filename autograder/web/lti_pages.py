@@ -118,12 +118,12 @@ def _enter(
     name = launch.assignment if launch.assignment in site.course.settings.assignments else ""
     if role is None or (launch.chooses and role != "staff"):
         with site.book.writing() as db:
-            if role is None and (course := lms_courses.find_course(db, details)):
+            if role is None and (course := lms_courses.connected_course(db, details)):
                 admission.end_sessions(db, course.id, {launch.sub})
         refusal = "Your role in this LMS course does not allow this."
         raise HTTPException(403, NO_TEST_USER if TEST_USER in launch.roles else refusal)
     with site.book.writing() as db:
-        course = lms_courses.find_course(db, details)
+        course = lms_courses.connected_course(db, details)
         if course is None:
             offer = msgspec.to_builtins(details) | {"teacher": storable(launch.name)}
             code = role == "staff" and tokens.issue(db, "course", CODE_LIFE, "", offer)

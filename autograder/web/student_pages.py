@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse, Response
 from starlette.datastructures import UploadFile
 
 from autograder.actions.links import Visitor
-from autograder.actions.upload import MAX_UPLOAD_MB, accept, as_submission
+from autograder.actions.upload import MAX_UPLOAD_MB, take_upload, unpack_upload
 from autograder.authoring.release import write_release
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
@@ -196,10 +196,10 @@ def upload(
     assignment: ThisAssignment,
     received: Annotated[tuple[str, bytes, datetime], Depends(_received)],
 ) -> Response:
-    submission = as_submission(visitor.account, visitor.name, *received)
+    submission = unpack_upload(visitor.account, visitor.name, *received)
     with site.book.writing() as db:
         [access] = site.classroom.access_of(db, visitor.account, [assignment], received[2])
-        attempt_id, is_new = accept(db, access, submission)
+        attempt_id, is_new = take_upload(db, access, submission)
     if is_new:
         site.queue.add(Job(attempt_id, assignment.id, visitor.account))
     again = "" if is_new else "?again=1"
@@ -237,7 +237,7 @@ def attempt_page(
         upload=upload,
         ran_out=quiz and any(s.ran_out and s.attempt_id == attempt_id for s in quiz.sittings),
         outcome=shown_grade(grade) if own.shown else None,
-        progress=feedback and attempt_views.progress_of(grade, upload),
+        progress=feedback and attempt_views.score_changes(grade, upload),
         contents=attempt_views.receipt_of(site, assignment, upload.attempt),
         questions=quiz
         and quiz_views.asked(assignment, *quiz_views.handed_in(site.book, upload.attempt)),

@@ -1,4 +1,4 @@
-"""Follow the extensions that are granted and removed in Moodle, which its worksheet lists."""
+"""Take the hand-in times and the extensions that Moodle's grading worksheet lists."""
 
 from datetime import UTC, datetime
 
@@ -6,14 +6,57 @@ from sqlalchemy import Connection
 
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
+from autograder.gradebook.attempts import read_attempts
 from autograder.gradebook.decisions import Decision, read_decisions, save_decisions
 from autograder.gradebook.grades import read_grades
 from autograder.gradebook.moves import holding_moves
+from autograder.gradebook.roster import RosterRow, alias_kind, name_key
 from autograder.intake.dates import read_time
 from autograder.integrations.lms_files.moodle_status import extension_in
 from autograder.integrations.lms_files.sheet import LmsSheet
 
 AUTHOR = "Moodle's worksheet"
+
+
+def check_worksheet(
+    db: Connection, sheet: LmsSheet, students: list[RosterRow], assignment: str
+) -> None:
+    """Refuse another assignment's worksheet. Only the participants' ids tell them apart."""
+    kind = alias_kind("moodle", assignment)
+    handed = [attempt for attempt in read_attempts(db, assignment) if attempt.source == "moodle"]
+    listed = {student.ids.get(kind) for student in students}
+    teams = {name_key(student.group) for student in students if student.group}
+    if handed and not any(a.student in listed or name_key(a.name) in teams for a in handed):
+        raise UserError(
+            f"{sheet.path} lists none of the participants who handed in {assignment}. "
+            "Download the worksheet from the same Moodle assignment as the submissions."
+        )
+
+
+def take_times(
+    db: Connection, course: Course, sheet: LmsSheet, people: dict[int, int], assignment: str
+) -> None:
+    known = {(d.person_id, d.moment) for d in read_decisions(db, assignment) if d.kind == "time"}
+    times = []
+    for number, person in people.items():
+        text = sheet.cell(sheet.table.rows[number], "submitted")
+        moment = read_time(text, course.settings.zone)
+        if moment is None and len(text) > 1 and course.settings.late.charges:
+            raise UserError(
+                f"{sheet.path}, row {number}: the time {text!r} cannot be read with certainty. "
+                "Download the worksheet with Moodle set to English, and do not resave it."
+            )
+        if moment and (person, moment) not in known:
+            times.append(
+                Decision(
+                    assignment=assignment,
+                    kind="time",
+                    person_id=person,
+                    moment=moment,
+                    author=AUTHOR,
+                )
+            )
+    save_decisions(db, times)
 
 
 def take_extensions(

@@ -1,39 +1,39 @@
-"""The two halves of grading: put submissions on record, then grade from the record."""
+"""Put the submissions in a download, a folder or a sheet of answers on record."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.accounts import WEB
 from autograder.gradebook.attempts import (
+    Novelty,
     first_places,
-    newest_id,
     read_attempts,
-    record,
+    save_attempts,
 )
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.decisions import Decision, save_decisions
+from autograder.gradebook.decisions import discard_of, save_decisions
 from autograder.gradebook.people import dropped_ids
-from autograder.gradebook.results import load_for_grading, load_result, save_results, ungraded
+from autograder.gradebook.results import load_result
 from autograder.gradebook.roster import all_ids, canvas_ids
-from autograder.grading.result import Result
 from autograder.intake.collect import collect
 from autograder.intake.download_formats import ClassContext
 from autograder.intake.submission import Origin, Submission
 
-if TYPE_CHECKING:
-    from autograder.grading.pool import Pool
-
 # A transaction for each row would cost more than the grading.
 CHUNK_SUBMISSIONS = 200
 CHUNK_BYTES = 16 << 20
-SAVE_EVERY_SECONDS = 0.5
 # Fewer hand-ins of another assignment may be the students' own mistakes.
 FEWEST_MISPLACED = 3
+NOTES: dict[Novelty, str] = {
+    "older": "this download is older than one that was graded, so it gives an earlier attempt. "
+    "To make that count, use `autograder choose`.",
+    "restored": "an earlier version came in again, and is now the last.",
+    "repeated": "this was handed in before, and a later attempt counts. "
+    "To go back to it, use `autograder choose`.",
+}
 
 HandIn = tuple[Submission, Origin]
 
@@ -69,25 +69,13 @@ def take_in(
     new = set()
     for chunk in _chunks(_hand_ins(book, course, assignment, paths, note)):
         with book.writing() as db:
-            novelties = record(db, assignment.id, chunk)
+            novelties = save_attempts(db, assignment.id, chunk)
         for (submission, origin), novelty in zip(chunk, novelties, strict=True):
             found[origin.source] += 1
             if novelty == "new":
                 new.add(submission.student)
-            elif novelty == "older":
-                note(
-                    f"{submission.student}: this download is older than one that was graded, so "
-                    "it gives an earlier attempt. To make that count, use `autograder choose`."
-                )
-            elif novelty == "restored":
-                note(
-                    f"{submission.student}: an earlier version came in again, and is now the last."
-                )
-            elif novelty == "repeated":
-                note(
-                    f"{submission.student}: this was handed in before, and a later attempt counts. "
-                    "To go back to it, use `autograder choose`."
-                )
+            elif novelty in NOTES:
+                note(f"{submission.student}: {NOTES[novelty]}")
     if not found:
         raise UserError(
             f"There are no submissions in {', '.join(map(str, paths))}. "
@@ -97,11 +85,6 @@ def take_in(
         for student in sorted(new & dropped_ids(db, assignment.id)):
             note(f"{student}: dropped from the roster, so this hand-in does not count.")
     return found
-
-
-def last_attempt(book: Gradebook) -> int:
-    with book.reading() as db:
-        return newest_id(db)
 
 
 def discard_if_misplaced(
@@ -118,19 +101,8 @@ def discard_if_misplaced(
         unreadable = (load_result(db, a.result_id) for a in new if a.status == "unreadable")
         if 2 * sum(result.is_other_assignment for result in unreadable) <= hand_ins:
             return False
-        discards = [
-            Decision(
-                assignment=assignment.id,
-                kind="discard",
-                student=each.student,
-                question=str(each.id),
-                attempt_id=each.id,
-                reason="It came in another assignment's download.",
-                author=by,
-            )
-            for each in new
-        ]
-        save_decisions(db, discards)
+        why = "It came in another assignment's download."
+        save_decisions(db, [discard_of(assignment.id, a.student, a.id, why, by) for a in new])
     return True
 
 
@@ -144,49 +116,3 @@ def _chunks(hand_ins: Iterable[HandIn]) -> Iterator[list[HandIn]]:
             chunk, size = [], 0
     if chunk:
         yield chunk
-
-
-def grade_attempts(
-    book: Gradebook,
-    assignment: Assignment,
-    checks: str,
-    pool: "Callable[[], Pool]",
-    progress: Callable[[int, int], None],
-    saved: Callable[[], None] = lambda: None,
-) -> int:
-    """Grade each attempt that has no result from `checks`. With none, no worker is started."""
-    with book.reading() as db:
-        due = ungraded(db, assignment.id, checks)
-    if not due:
-        return 0
-    in_flight: dict[int, int] = {}
-
-    def submissions() -> Iterator[Submission]:
-        for attempt_id in due:
-            with book.reading() as db:
-                submission = load_for_grading(db, attempt_id)
-            in_flight[id(submission)] = attempt_id
-            yield submission
-
-    finished: list[tuple[int, Result]] = []
-
-    def save() -> None:
-        if finished:
-            with book.writing() as db:
-                save_results(db, checks, finished)
-                finished.clear()
-
-    progress(0, len(due))
-    saved_at = time.monotonic()
-    try:
-        results = pool().grade(assignment.id, submissions(), lull=save)
-        for done, (submission, result) in enumerate(results, 1):
-            finished.append((in_flight.pop(id(submission)), result))
-            if time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
-                save()
-                saved()
-                saved_at = time.monotonic()
-            progress(done, len(due))
-    finally:
-        save()
-    return len(due)

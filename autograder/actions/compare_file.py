@@ -18,21 +18,21 @@ from autograder.gradebook.lms_log import (
     LmsEntry,
     cell_for,
     histories,
-    is_news,
+    is_worth_logging,
     person_id_of,
     places_told,
     save_lms_entries,
 )
 from autograder.gradebook.sending import Parts, SendVerdict, verdict
 from autograder.gradebook.student_access import read_access
-from autograder.integrations.lms_files.columns import choose_column, column_id, names_of
+from autograder.integrations.lms_files.columns import column_id, find_column, names_of
 from autograder.integrations.lms_files.grade_column import GradeColumn
 from autograder.integrations.lms_files.sheet import LmsSheet
 from autograder.reports.views import write_views
 
 
 @dataclass
-class Row:
+class StudentRow:
     """One student of the file."""
 
     number: int
@@ -44,13 +44,13 @@ class Row:
     history: list[LmsEntry]
 
     @property
-    def held(self) -> LmsCell:
+    def in_lms(self) -> LmsCell:
         """What the LMS was last seen to hold, which an old download may not show."""
         is_known = self.history and self.history[-1].how == "seen"
         return self.history[-1].cell if is_known else self.seen.cell
 
 
-class Download:
+class GradeFile:
     """Making one adds the file's students to the roster, and records what the LMS holds."""
 
     def __init__(
@@ -72,7 +72,7 @@ class Download:
             self._histories = histories(db, assignment.id, sheet.lms)
         others = [place for name, place in places.items() if name != assignment.id]
         others += (n for a in course.assignments() if a.id != assignment.id for n in names_of(a))
-        self.column = GradeColumn(sheet, choose_column(sheet, assignment, column, others))
+        self.column = GradeColumn(sheet, find_column(sheet, assignment, column, others))
         self.out_of = self._maximum(out_of)
         # Those whose grade an earlier export put in another column, and that column.
         self.elsewhere: list[tuple[str, str]] = []
@@ -102,7 +102,7 @@ class Download:
         earlier = sorted(filter(self._is_this_column, latest), key=lambda told: told.told_at)
         return stated or given or (earlier[-1].out_of if earlier else None)
 
-    def _read(self, people: dict[int, int]) -> tuple[list[Row], list[LmsEntry]]:
+    def _read(self, people: dict[int, int]) -> tuple[list[StudentRow], list[LmsEntry]]:
         grades = {person_id_of(grade): grade for grade in self.grades}
         rows, news = [], []
         for number, listed in self.sheet.students(self._assignment.id).items():
@@ -131,7 +131,7 @@ class Download:
             if grade is None:
                 self.dropped.append(user)
             else:
-                rows.append(Row(number, grade, today, seen, history))
+                rows.append(StudentRow(number, grade, today, seen, history))
                 if past and past[-1].how != "seen" and not self._is_this_column(past[-1]):
                     self.elsewhere.append((grade.student, past[-1].place))
         return rows, news
@@ -147,17 +147,17 @@ class Download:
         is_less = cell.points is not None and cell.points < (given.points or 0)
         return (given if history else UNKNOWN) if may_be_late and is_less else cell
 
-    def _is_evidence(self, seen: LmsEntry, history: list[LmsEntry], due: LmsCell) -> bool:
+    def _is_evidence(self, seen: LmsEntry, history: list[LmsEntry], today: LmsCell) -> bool:
         """Whether to record this cell. An old download would hide a grade uploaded since."""
         if history and self._saved_at < history[-1].told_at:
             self.outdated += 1
             return False
-        agrees = seen.cell.matches(due)
+        agrees = seen.cell.matches(today)
         is_used = any(told.download == self._digest and told.how == "written" for told in history)
         # It may be a new download or a copy of the old one, so it can only add a difference.
         if seen.cell == UNKNOWN or (is_used and agrees):
             return False
-        return is_news(seen, history, agrees)
+        return is_worth_logging(seen, history, agrees)
 
     def exported_from_other_files(self) -> list[str]:
         """Students of other files, such as another section's, whose upload is not confirmed."""
@@ -165,7 +165,7 @@ class Download:
         others = (history[-1] for user, history in self._histories.items() if user not in listed)
         return [told.student for told in others if told.how == "written"]
 
-    def written(self, row: Row, cell: LmsCell, now: datetime) -> LmsEntry:
+    def written(self, row: StudentRow, cell: LmsCell, now: datetime) -> LmsEntry:
         return replace(row.seen, how="written", cell=cell, parts=self.parts, told_at=now)
 
 
@@ -180,21 +180,21 @@ def lms_sheet(path: Path, lms: str | None = None) -> LmsSheet:
     return sheet
 
 
-def check_download(
+def compare_file(
     book: Gradebook,
     course: Course,
     assignment: Assignment,
     path: Path,
     column: str | None = None,
     parts: Parts = "all",
-) -> Download:
+) -> GradeFile:
     """Only record what the LMS holds. By default, in the column that was last filled."""
     sheet = lms_sheet(path)
     refuse_own_export(book, assignment, path)
     with book.reading() as db:
         last = column_id(places_told(db, sheet.lms).get(assignment.id, ""))
     column = column or next((h for h in sheet.table.header if last and column_id(h) == last), None)
-    return Download(book, course, assignment, sheet, column=column, parts=parts)
+    return GradeFile(book, course, assignment, sheet, column=column, parts=parts)
 
 
 def upload_folder(book: Gradebook, assignment: Assignment) -> Path:

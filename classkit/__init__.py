@@ -12,7 +12,7 @@ def check(question: str | None = None) -> None:
     """Run the public checks on one of your answers, or on all of them, and show what they find."""
     if os.environ.get("CLASSKIT_QUIET"):
         return
-    from classkit.display import show
+    from classkit.display import show_verdicts
     from classkit.portability import warnings_for_notebook
     from classkit.render import as_text
     from classkit.selfcheck import assignment_of, judge, reload_modules
@@ -23,7 +23,7 @@ def check(question: str | None = None) -> None:
     names = list(public.questions) if name is None else [name]
     reload_modules(public, scope)
     verdicts = [judge(public, each, scope) for each in names]
-    show(verdicts, warnings_for_notebook(public, names, scope))
+    show_verdicts(verdicts, warnings_for_notebook(public, names, scope))
     # `nbgrader validate` sees a failure only in an error.
     if os.environ.get("NBGRADER_VALIDATING"):
         for verdict in verdicts:

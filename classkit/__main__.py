@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from classkit.display import show
+from classkit.display import show_verdicts
 from classkit.kinds import forms_of
 from classkit.portability import warnings_for_file
 from classkit.reading.cells import Unreadable, read_cells
@@ -47,7 +47,7 @@ def check_file(path: Path) -> bool:
     for name in public.questions:
         workspace.prepare_for(name)
         verdicts.append(judge(public, name, workspace.scope, program))
-    show(verdicts, warnings_for_file(public, program))
+    show_verdicts(verdicts, warnings_for_file(public, program))
     return all(verdict.passes for verdict in verdicts)
 
 
@@ -66,7 +66,8 @@ def main() -> int:
         os.chdir(file.parent)
         return 0 if check_file(file) else 1
     except (OSError, Unreadable) as error:
-        print(f"{path} could not be checked. {getattr(error, 'strerror', error)}", file=sys.stderr)
+        why = f"{error.strerror}: {error.filename}" if isinstance(error, OSError) else error
+        print(f"{path} could not be checked. {why}", file=sys.stderr)
         return 2
 
 

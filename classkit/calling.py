@@ -13,6 +13,7 @@ from classkit.plain import Packed, clean, pack, unpack
 
 MAX_MESSAGE = 300
 MAX_FRAMES = 4
+NO_RESULT = "no result: it was stopped"
 # The file name of each top-level statement's code begins so.
 STATEMENT = "<statement "
 # To draw from a random generator or a stream is what it is passed for.
@@ -43,6 +44,10 @@ class Outcome:
     def returned(self) -> bool:
         return not (self.error or self.limit)
 
+    @property
+    def error_text(self) -> str:
+        return f"{self.error}: {self.message}".rstrip(": ") or NO_RESULT
+
 
 @dataclass
 class Effects:
@@ -63,6 +68,10 @@ class StepCount:
     calls: int
     # Which lines of the edited code those were. The last to run comes last.
     lines: list[int]
+
+
+# Calls an answer with each list of arguments.
+Ask = Callable[[list[list[Packed]]], list[Outcome]]
 
 
 class WaitedTooLong(BaseException):

@@ -138,7 +138,7 @@ def as_parts(value: Any, count: int) -> list[Any]:
     is_sequence = isinstance(value, (tuple, list, ValuesView)) or hasattr(value, "maxlen")
     if not (is_sequence or isinstance(value, range) or _has_rows(value)) or len(value) != count:
         raise Mismatch(f"The result should have {count} parts.")
-    return list(value if isinstance(value, (tuple, list)) or is_sequence else np.asarray(value))
+    return list(value if is_sequence else np.asarray(value))
 
 
 def _has_rows(value: Any) -> bool:

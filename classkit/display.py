@@ -9,7 +9,7 @@ from classkit.report import Report
 from classkit.selfcheck import Verdict
 
 
-def show(verdicts: list[Verdict], warnings: Sequence[str] = ()) -> None:
+def show_verdicts(verdicts: list[Verdict], warnings: Sequence[str] = ()) -> None:
     text, cards = [], []
     for verdict in verdicts:
         status, report = verdict

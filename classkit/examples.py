@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classkit.calling import failure
+from classkit.calling import NO_RESULT, failure
 from classkit.compare import matches
 from classkit.diagnosis.wording import show
 from classkit.plain import clean, holds_opaque, pack, unpack
@@ -70,8 +70,8 @@ def agrees(example: dict[str, Any], seen: Any) -> bool:
 
 
 def _is_seen(seen: Any) -> bool:
-    is_whole = type(seen) is dict and "value" in seen
-    return is_whole and all(type(seen.get(name)) is kind for name, kind in SEEN.items())
+    is_complete = type(seen) is dict and "value" in seen
+    return is_complete and all(type(seen.get(name)) is kind for name, kind in SEEN.items())
 
 
 def first_failure(examples: list[dict[str, Any]], seen: Any) -> tuple[Example, str] | None:
@@ -86,7 +86,7 @@ def first_failure(examples: list[dict[str, Any]], seen: Any) -> tuple[Example, s
         lines = example["want"].split("\n")
         expected = lines[-1] if example["error"] else example["want"] or "no error"
         if not _is_seen(result):
-            return Example(example["source"], earlier, "no result: it was stopped", expected), ""
+            return Example(example["source"], earlier, NO_RESULT, expected), ""
         got, error = result["text"] if example["text"] else show(result["value"]), ""
         if example["printed"]:
             got = result["printed"][:MAX_TEXT].strip() or "it printed nothing"

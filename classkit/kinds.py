@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from classkit.calling import Outcome
+from classkit.calling import Ask, Outcome
 from classkit.compare import as_data, is_a, matches, numbers
 from classkit.diagnosis.accidents import accident
 from classkit.diagnosis.differing_parts import difference
-from classkit.diagnosis.experiments import Ask
+from classkit.diagnosis.known import as_cause, mistake_behind
 from classkit.diagnosis.review import ask_formula, review, review_formula
 from classkit.diagnosis.wording import listed
 from classkit.examples import first_failure
@@ -85,7 +85,7 @@ class Kind:
         raise NotImplementedError
 
 
-class Function(Kind):
+class FunctionKind(Kind):
     """Code whose answer is called: a function or a class."""
 
     form, advised = "function", (5, 3)
@@ -103,7 +103,7 @@ class Function(Kind):
         return _review_examples(question, probe, Report(question.id))
 
 
-class OpenEnded(Function):
+class OpenEndedKind(FunctionKind):
     """A function that is scored by how well it does, and has no one right result."""
 
     is_exact = False
@@ -134,7 +134,7 @@ class FormulaKind(Kind):
         return report
 
 
-class Value(Kind):
+class ValueKind(Kind):
     """Code whose result is the answer. So the public side knows only what sort of thing it is."""
 
     form, judges_in_public = "value", False
@@ -157,18 +157,18 @@ class Value(Kind):
     def _known(self, question: Question, value: Any) -> list[Cause]:
         """Only the grader has these, since a list of wrong answers narrows down the right one."""
         return [
-            Cause(mistake["id"], mistake["hint"], known=True)
+            as_cause(mistake)
             for mistake in question.mistakes
-            if self.is_same(question, value, unpack(mistake["value"]))
+            if self._is_same(value, unpack(mistake["value"]))
         ][:1]
 
-    def is_same(self, question: Question, value: Any, other: Any) -> bool:
+    def _is_same(self, value: Any, other: Any) -> bool:
         if plots_in(value) is not None and plots_in(other) is not None:
             return not (difference(value, other) or difference(other, value))
         return matches(value, other)
 
 
-class ChoiceKind(Value):
+class ChoiceKind(ValueKind):
     """One lettered option or several."""
 
     has_options = True
@@ -189,14 +189,14 @@ class ChoiceKind(Value):
             report.causes.append(Cause("not_an_option", hint))
         return report
 
-    def is_same(self, question: Question, value: Any, other: Any) -> bool:
+    def _is_same(self, value: Any, other: Any) -> bool:
         return letters_in(value) == letters_in(other)
 
 
 KINDS: dict[str, Kind] = {
-    "function": Function(),
-    "open": OpenEnded(),
-    "value": Value(),
+    "function": FunctionKind(),
+    "open": OpenEndedKind(),
+    "value": ValueKind(),
     "formula": FormulaKind(),
     "choice": ChoiceKind(),
 }
@@ -242,9 +242,8 @@ def _review_examples(question: Question, probe: Probe, report: Report) -> Report
     if failed:
         report.example, error = failed
         name, _, message = error.partition(": ")
-        known = [m for m in question.mistakes if m.get("fails") == [failed[0].call, failed[0].got]]
-        if len(known) == 1:
-            report.causes.append(Cause(known[0]["id"], known[0]["hint"], known=True))
+        if known := mistake_behind(question, report.example):
+            report.causes += known
         elif error or not outcome.returned:
             report.causes.append(
                 accident(Outcome(error=name, message=message) if error else outcome)

@@ -132,7 +132,7 @@ def _of_one_part(subject: str, results: list[Compared]) -> Cause | None:
     if not _shows_enough([each for each, _ in pairs]):
         return None
     for name, how, in_any_order, _ in fitting:
-        if not in_any_order or any(_took_work(each, expected) for each, expected in pairs):
+        if not in_any_order or any(_is_more_than_an_order(*pair) for pair in pairs):
             return Cause(name, f"{subject} holds the right values, but {how}.")
     return None
 
@@ -146,7 +146,7 @@ def _shows_enough(wrong: list[Compared]) -> bool:
     return is_measured or len(wrong) >= LEAST_EVIDENCE
 
 
-def _took_work(result: Compared, expected: Floats) -> bool:
+def _is_more_than_an_order(result: Compared, expected: Floats) -> bool:
     """Where the task is to sort, to rank or to label, the order is the whole of the answer."""
     values = np.sort(expected, axis=None)
     free = [np.arange(values.size), np.arange(values.size) + 1, *map(_as_array, result.arguments)]

@@ -12,7 +12,7 @@ SUM, PRODUCT, POWER, ATOM = range(4)
 
 
 @functools.lru_cache(maxsize=512)
-def typeset(formula: str) -> str | None:
+def as_mathml(formula: str) -> str | None:
     """A <math> element, or None if the formula cannot be read."""
     try:
         return f'<math displaystyle="true">{_inside(parse(formula), SUM)}</math>'

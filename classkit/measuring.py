@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from classkit.calling import Outcome
+from classkit.calling import Ask, Outcome
 from classkit.compare import Mismatch
 from classkit.diagnosis.accidents import accident
-from classkit.diagnosis.experiments import Ask
+from classkit.diagnosis.known import mistake_behind
 from classkit.plain import pack, unpack
 from classkit.public import Question, function_named
-from classkit.report import Cause, CheckLine, Example, Report
+from classkit.report import CheckLine, Example, Report
 
 
 class Measurement(NamedTuple):
@@ -39,8 +39,7 @@ def review_measured(question: Question, ask: Ask) -> Report:
         goal, is_reached, found = function_named(question.measure)(answer)
     except _Stopped as stopped:
         outcome = stopped.outcome
-        got = f"{outcome.error}: {outcome.message}".rstrip(": ") or "no result: it was stopped"
-        report.example = Example(call, [], got, wanted, outcome.traceback)
+        report.example = Example(call, [], outcome.error_text, wanted, outcome.traceback)
         report.causes.append(accident(outcome))
     except Mismatch as fault:
         report.example = Example(call, [], str(fault), wanted)
@@ -51,7 +50,5 @@ def review_measured(question: Question, ask: Ask) -> Report:
             report.notes.insert(0, found)
             return report
         report.example = Example(call, [], found, goal)
-    known = [m for m in question.mistakes if m["fails"] == [call, report.example.got]]
-    if len(known) == 1:
-        report.causes = [Cause(known[0]["id"], known[0]["hint"], known=True)]
+    report.causes = mistake_behind(question, report.example) or report.causes
     return report

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from classkit.automatic_labels import automatic_labels_in
 from classkit.compare import Floats, Mismatch, Remote, is_a
-from classkit.unasked import unasked_in
 
 PLOT = "the parts of each plot"
 TEXTS = ("title", "x_label", "y_label", "legend", "names")
@@ -40,7 +40,7 @@ class Drawn:
     # The sorted corners of anything else, such as a filled area, a contour or error bars.
     shapes: list[Floats]
     # The texts above that pandas or seaborn chose by itself. This is known only of a solution.
-    unasked: list[str]
+    automatic_labels: list[str]
 
     @property
     def is_empty(self) -> bool:
@@ -78,8 +78,8 @@ def _is_sound(plot: Any) -> bool:
         return type(value) is np.ndarray and value.dtype == float
 
     kinds = {field.name: field.type for field in fields(Drawn)}
-    is_whole = type(plot) is dict and plot.keys() == kinds.keys()
-    return is_whole and all(fits(plot[name], kind) for name, kind in kinds.items())
+    is_complete = type(plot) is dict and plot.keys() == kinds.keys()
+    return is_complete and all(fits(plot[name], kind) for name, kind in kinds.items())
 
 
 def drawn(plot: Any) -> Drawn:
@@ -113,7 +113,7 @@ def _read(axes: Any) -> Drawn:
         names=names + [str(wedge.get_label()) for wedge in wedges],
         images=[_floats(grid.get_array()) for grid in grids],
         shapes=[_sorted(np.unique(_floats(corners), axis=0)) for corners in _shapes(axes)],
-        unasked=sorted(unasked_in(axes)),
+        automatic_labels=sorted(automatic_labels_in(axes)),
     )
 
 
@@ -198,8 +198,8 @@ def comparable(got: Any, expected: Any) -> tuple[list[dict[str, Any]], list[dict
 
 
 def _demanded(plot: Drawn) -> list[str]:
-    there = (n for n, part in vars(plot).items() if n not in OPTIONAL or any(map(len, part)))
-    return [name for name in there if name not in ("unasked", *plot.unasked)]
+    present = (n for n, part in vars(plot).items() if n not in OPTIONAL or any(map(len, part)))
+    return [name for name in present if name not in ("automatic_labels", *plot.automatic_labels)]
 
 
 def _in_order_of(right: Drawn, plot: Drawn) -> Drawn:

@@ -7,7 +7,7 @@ from typing import Any
 from classkit.public import PublicChecks
 from classkit.reading.cells import Cell
 from classkit.reading.modules import written_scripts
-from classkit.reading.needs import behind, libraries_among, outside_names, spelt
+from classkit.reading.needs import libraries_among, outside_names, spelt, statements_behind
 from classkit.reading.program import Program, steps_of
 from classkit.selfcheck import program_behind
 from classkit.versions import COMPANIONS, DROPPED, LIBRARIES, NEWER, OLDEST_PYTHON
@@ -49,7 +49,7 @@ def _usual(public: PublicChecks) -> set[str]:
 
 
 def warnings_for_file(public: PublicChecks, program: Program) -> list[str]:
-    needs = {name: outside_names(behind(program, name)) for name in public.questions}
+    needs = {name: outside_names(statements_behind(program, name)) for name in public.questions}
     return _warnings(needs, _usual(public) | program.modules.keys())
 
 
@@ -62,6 +62,6 @@ def warnings_for_notebook(
     for name in questions:
         home = getattr(scope.get(name), "__globals__", scope)
         modules = {key: m.__name__ for key, m in home.items() if isinstance(m, types.ModuleType)}
-        statements = behind(program_behind(public, name, scope), name)
+        statements = statements_behind(program_behind(public, name, scope), name)
         needs[name] = outside_names(statements, modules)
     return _warnings(needs, usual)

@@ -14,7 +14,7 @@ import numpy as np
 import classkit
 from classkit.calling import Outcome
 from classkit.compare import ATOL, RTOL, Mismatch, assert_matches, numbers
-from classkit.plain import Packed, unpack
+from classkit.plain import Packed, pack, unpack
 from classkit.reading.cells import Cell
 
 # Raise this when the stored form, or the list of variations, changes.
@@ -43,6 +43,9 @@ class Case:
     @functools.cached_property
     def expected(self) -> Any:
         return unpack(self.result)
+
+    def arguments_with(self, position: int, value: Any) -> list[Packed]:
+        return [pack(value) if at == position else each for at, each in enumerate(self.arguments)]
 
 
 @dataclass
@@ -94,7 +97,7 @@ class Question:
     def with_defaults(self, values: list[Any]) -> list[Any]:
         return values + [unpack(value) for at, value in self.defaults if at >= len(values)]
 
-    def attempt(self, case: Case, outcome: Outcome) -> CaseResult:
+    def result_on(self, case: Case, outcome: Outcome) -> CaseResult:
         if not outcome.returned:
             return CaseResult(case, outcome, None, "It did not return.")
         got = _in_style_of(case.expected, unpack(outcome.value))
@@ -116,11 +119,11 @@ class Question:
         """What a known mistake does on a case, by their positions."""
 
         @functools.cache
-        def attempt(mistake: int, case: int) -> CaseResult:
+        def result_of(mistake: int, case: int) -> CaseResult:
             fields = {"value": self.cases[case].result} | self.mistakes[mistake]["outcomes"][case]
-            return self.attempt(self.cases[case], Outcome(**fields))
+            return self.result_on(self.cases[case], Outcome(**fields))
 
-        return attempt
+        return result_of
 
 
 @dataclass

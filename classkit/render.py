@@ -4,7 +4,7 @@ import functools
 import re
 from html import escape
 
-from classkit.mathml import typeset
+from classkit.mathml import as_mathml
 from classkit.report import Example, Listing, Report
 
 MARKS = {"passed": "✓", "failed": "✗", "not run": "–"}
@@ -99,7 +99,7 @@ def as_html(report: Report, status: str, verdict: str, figure: str = "") -> str:
     name = escape(report.question)
     parts = [f'<h3 class="jp-toc-ignore"><code>{name}</code><span>{escape(verdict)}</span></h3>']
     if report.formula:
-        shown = typeset(report.formula) or f"<code>{escape(report.formula)}</code>"
+        shown = as_mathml(report.formula) or f"<code>{escape(report.formula)}</code>"
         parts.append(f'<p class="formula" tabindex="0">Your formula: {shown}</p>')
     parts += (f'<p class="hint">{prose(cause.hint)}</p>' for cause in report.causes)
     parts += [_listing_as_html(report.listing)] if report.listing else []

@@ -67,3 +67,7 @@ class Report:
     formula: str = ""
     plot: Plot | None = None
     listing: Listing | None = None
+
+    @property
+    def cause_ids(self) -> list[str]:
+        return list(dict.fromkeys(cause.id for cause in self.causes))

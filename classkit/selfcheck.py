@@ -29,7 +29,7 @@ from classkit.repair.in_notebook import find_line
 from classkit.repair.trying import needs_a_line
 from classkit.report import CheckLine, Report
 
-PATIENCE_SECONDS = 5
+MOST_SECONDS = 5
 
 
 class Verdict(NamedTuple):
@@ -69,7 +69,7 @@ def silenced() -> Iterator[threading.Event]:
         expired.set()
         _thread.interrupt_main()
 
-    timer = threading.Timer(PATIENCE_SECONDS, interrupt)
+    timer = threading.Timer(MOST_SECONDS, interrupt)
     with (
         open(os.devnull, "w", encoding="utf-8") as nowhere,
         contextlib.redirect_stdout(nowhere),
@@ -89,7 +89,7 @@ def silenced() -> Iterator[threading.Event]:
             timer.cancel()
 
 
-class _Here(Probe):
+class _InThisProcess(Probe):
     def __init__(self, answer: Any, scope: dict[str, Any], banned: list[str]) -> None:
         super().__init__(text_of(answer) or "")
         self._answer, self._scope, self._banned = answer, scope, banned
@@ -166,7 +166,7 @@ def _judge_alone(
         return _missing(name, f"Write `{name}`, then run its cell.")
     if why := kind.not_an_answer(name, answer):
         return _missing(name, why)
-    report = kind.review(question, _Here(answer, scope, public.banned))
+    report = kind.review(question, _InThisProcess(answer, scope, public.banned))
     if report.example and report.example.got.startswith(f"NotImplementedError: Write {name}"):
         return _missing(name, f"Replace the `raise` line in `{name}`, then run its cell.")
     if forbidden := public.banned + question.banned:

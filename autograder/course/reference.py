@@ -20,9 +20,9 @@ from autograder.course.layout import Assignment
 from autograder.course.solution import Solution
 from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
+from classkit.automatic_labels import note_automatic_labels
 from classkit.reading.program import Step, needed_for
 from classkit.reading.workspace import Ignored, close_figures, execute, lines_of
-from classkit.unasked import note_unasked_labels
 
 DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|\bseaborn\b")
 
@@ -69,7 +69,7 @@ class Reference:
         with self.working_folder.entered(), _as_in_the_sandbox(notebook):
             sys.modules.update(modules)
             if any(DRAWS.search(step.statement.text) for step in steps):
-                note_unasked_labels()
+                note_automatic_labels()
             for step, line in zip(steps, lines_of(steps), strict=True):
                 try:
                     execute(line, vars(modules.get(step.module, notebook)))

@@ -14,8 +14,8 @@ from classkit.reading.outputs import attachments_of, has_picture, outputs_of
 from classkit.reading.written import (
     FEW_WORDS,
     WrittenAnswer,
+    distinct_lines,
     heading_of,
-    lines_of,
     written_answers,
 )
 
@@ -60,7 +60,7 @@ def key_of(answer: WrittenAnswer, handout: list[Cell]) -> str | None:
 
 def _words(answer: WrittenAnswer, handout: list[Cell]) -> list[object]:
     """Stored marks are found by these words, so a change here sends answers back to the TA."""
-    text, given = "\n".join(cell.text for cell in answer.cells), lines_of(*handout)
+    text, given = "\n".join(cell.text for cell in answer.cells), distinct_lines(*handout)
     if "```" in text and INDENTED.search(text):
         return [[_trimmed(text)]]  # In code, indentation has a meaning.
     own = [word for line in text.split("\n") if line.strip() not in given for word in line.split()]

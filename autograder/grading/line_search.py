@@ -122,7 +122,7 @@ class _Trying:
                 Case("", call.arguments, result)
                 for call, result in zip(check.calls, check.results, strict=True)
             ]
-            attempts = map(question.attempt, cases, map(Outcome, theirs))
+            attempts = map(question.result_on, cases, map(Outcome, theirs))
             if passed == (not any(each.complaint for each in attempts)):
                 self.numeric |= is_numeric(cases)
                 for case, call in zip(cases, check.calls, strict=True):

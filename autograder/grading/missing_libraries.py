@@ -14,7 +14,7 @@ from autograder.course.layout import Assignment
 from autograder.grading.result import QuestionResult
 from classkit.calling import Outcome, library_of
 from classkit.diagnosis.wording import listed
-from classkit.reading.needs import behind, libraries_among, outside_names, spelt
+from classkit.reading.needs import libraries_among, outside_names, spelt, statements_behind
 from classkit.reading.newer_syntax import T_STRING_CALL
 from classkit.reading.program import Program
 from classkit.reading.statements import Statement
@@ -61,7 +61,7 @@ class Needs:
     def __init__(
         self, assignment: Assignment, program: Program, names: Iterable[str], given: Collection[str]
     ) -> None:
-        self._id, self.statements = assignment.id, behind(program, *names)
+        self._id, self.statements = assignment.id, statements_behind(program, *names)
         self._names = outside_names(self.statements)
         allowed = (name for name in self._names if not library_of(name, assignment.banned))
         libraries = libraries_among(allowed) - {*given, *program.modules}

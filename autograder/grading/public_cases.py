@@ -5,8 +5,7 @@ from typing import Any
 
 from autograder.course import declare
 from autograder.errors import CourseError
-from classkit.calling import Outcome
-from classkit.diagnosis.experiments import Ask
+from classkit.calling import Ask, Outcome
 from classkit.diagnosis.review import plotted
 from classkit.diagnosis.variations import digest, variations
 from classkit.formula import FormulaError
@@ -81,7 +80,7 @@ def outcomes_on_cases(question: Question, ask: Ask) -> list[dict[str, Any]]:
         {
             key: getattr(outcome, key)
             for key in (["value"] if outcome.returned else ["error", "message", "limit"])
-            if question.attempt(case, outcome).complaint
+            if question.result_on(case, outcome).complaint
         }
         for case, outcome in zip(question.cases, outcomes, strict=True)
     ]

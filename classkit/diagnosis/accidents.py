@@ -106,8 +106,7 @@ def accident(outcome: Outcome) -> Cause:
     if outcome.limit:
         name = "crash" if outcome.limit == "crash" else f"{outcome.limit}_limit"
         return Cause(name, LIMITS[outcome.limit])
-    said = f"{outcome.error}: {outcome.message}"
     for pattern, name, hint in ERRORS:
-        if found := re.search(pattern, said):
+        if found := re.search(pattern, outcome.error_text):
             return Cause(name, hint.format(*found.groups()))
-    return Cause("exception", f"It raises `{said.rstrip(': ')}`. The example shows where.")
+    return Cause("exception", f"It raises `{outcome.error_text}`. The example shows where.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from classkit.compare import Floats, Mismatch, as_parts, close, is_a, matches, numbers
 from classkit.diagnosis.accidents import accident
-from classkit.diagnosis.known import apart_from, is_whole
+from classkit.diagnosis.known import apart_from, is_discrete
 from classkit.diagnosis.relations import (
     Pair,
     loose_relation,
@@ -29,11 +29,11 @@ UNSTABLE = (
 )
 
 
-def general_causes(question: Question, attempts: list[CaseResult], facts: Facts) -> list[Cause]:
-    ordinary = [each for each in attempts if not each.case.stable]
+def general_causes(question: Question, results: list[CaseResult], facts: Facts) -> list[Cause]:
+    ordinary = [each for each in results if not each.case.stable]
     failed = [each for each in ordinary if each.complaint]
     if not failed:
-        return [_unstable([each for each in attempts if each.complaint])]
+        return [_unstable([each for each in results if each.complaint])]
     if not failed[0].outcome.returned:
         return [accident(failed[0].outcome)]
     if any(each.got is None and each.outcome.returned for each in failed):
@@ -60,16 +60,16 @@ def general_causes(question: Question, attempts: list[CaseResult], facts: Facts)
     return [apart_from(others, causes[0])] if others else []
 
 
-def _wrong_results(question: Question, attempts: list[CaseResult]) -> list[Cause]:
-    if not all(each.outcome.returned for each in attempts):
+def _wrong_results(question: Question, results: list[CaseResult]) -> list[Cause]:
+    if not all(each.outcome.returned for each in results):
         return []
-    compared = [Compared(each.got, each.case.expected, each.case.values) for each in attempts]
-    if cause := other_layout(compared, question.parts) or _wrong_parts(question, attempts):
+    compared = [Compared(each.got, each.case.expected, each.case.values) for each in results]
+    if cause := other_layout(compared, question.parts) or _wrong_parts(question, results):
         return [cause]
-    if judged := [each.complaint for each in attempts if each.judged]:
+    if judged := [each.complaint for each in results if each.judged]:
         return [Cause("invalid_result", judged[0])]
     with np.errstate(all="ignore"):
-        return _wrong_values(question, attempts, _varied(question, attempts))
+        return _wrong_values(question, results, _varied(question, results))
 
 
 def _unstable(failed: list[CaseResult]) -> Cause:
@@ -84,16 +84,16 @@ def _unstable(failed: list[CaseResult]) -> Cause:
     return Cause("unstable", UNSTABLE.format("it is not"))
 
 
-def _has_parts(attempts: list[CaseResult]) -> bool:
+def _has_parts(results: list[CaseResult]) -> bool:
     """Whether every right result is a tuple of one length."""
-    lengths = {isinstance(e := each.case.expected, tuple) and len(e) for each in attempts}
+    lengths = {isinstance(e := each.case.expected, tuple) and len(e) for each in results}
     return len(lengths) == 1 and all(lengths)
 
 
-def _wrong_parts(question: Question, attempts: list[CaseResult]) -> Cause | None:
-    count = len(attempts[0].case.expected) if _has_parts(attempts) else 0
+def _wrong_parts(question: Question, results: list[CaseResult]) -> Cause | None:
+    count = len(results[0].case.expected) if _has_parts(results) else 0
     try:
-        for each in attempts if count else ():
+        for each in results if count else ():
             as_parts(each.got, count)
     except Mismatch:
         names = f": `({', '.join(question.parts)})`" if question.parts else ""
@@ -101,21 +101,21 @@ def _wrong_parts(question: Question, attempts: list[CaseResult]) -> Cause | None
     return None
 
 
-def _columns(question: Question, attempts: list[CaseResult]) -> dict[str, list[tuple[Any, Any]]]:
+def _columns(question: Question, results: list[CaseResult]) -> dict[str, list[tuple[Any, Any]]]:
     """For each part of the result, what they gave and what was expected on each case."""
-    first = attempts[0].case.expected
-    if not _has_parts(attempts):
-        return {"Your result": [(each.got, each.case.expected) for each in attempts]}
+    first = results[0].case.expected
+    if not _has_parts(results):
+        return {"Your result": [(each.got, each.case.expected) for each in results]}
     names = [f"Your `{name}`" for name in question.parts]
     return {
-        name: [(as_parts(each.got, len(first))[i], each.case.expected[i]) for each in attempts]
+        name: [(as_parts(each.got, len(first))[i], each.case.expected[i]) for each in results]
         for i, name in enumerate(names or (f"Part {i + 1}" for i in range(len(first))))
     }
 
 
 def _varied(question: Question, ordinary: list[CaseResult]) -> Cause | None:
     is_all = len(ordinary) == sum(not case.stable for case in question.cases)
-    if not is_all or is_whole(ordinary[0].case.expected):
+    if not is_all or is_discrete(ordinary[0].case.expected):
         return None
     parts = isinstance(ordinary[0].case.expected, tuple)
     digests = [digest(each.got, parts) for each in ordinary]
@@ -123,24 +123,24 @@ def _varied(question: Question, ordinary: list[CaseResult]) -> Cause | None:
 
 
 def _wrong_values(
-    question: Question, attempts: list[CaseResult], varied: Cause | None
+    question: Question, results: list[CaseResult], varied: Cause | None
 ) -> list[Cause]:
-    values = [question.with_defaults(each.case.values) for each in attempts]
+    values = [question.with_defaults(each.case.values) for each in results]
     inputs = [dict(zip(question.parameters, each, strict=False)) for each in values]
     has_arrays = any(isinstance(value, np.ndarray) for each in values for value in each)
     exact: list[Cause | None] = []
     loose: list[Cause | None] = []
-    for subject, column in _columns(question, attempts).items():
+    for subject, column in _columns(question, results).items():
         numeric = [(got, e) for got, value in column if (e := numbers(value)) is not None]
         if len(numeric) < len(column) or all(matches(*each) for each in numeric):
             continue
-        whole = all(is_whole(value) for _, value in column)
+        discrete = all(is_discrete(value) for _, value in column)
         if misfit := wrong_form(subject, numeric, has_arrays):
-            arrays = [array for got, _ in numeric if whole and (array := numbers(got)) is not None]
+            arrays = [a for got, _ in numeric if discrete and (a := numbers(got)) is not None]
             loose.append(not_whole(subject, arrays) or misfit)
             continue
         fits = [(fitted(got, e), e, given) for (got, e), given in zip(numeric, inputs, strict=True)]
-        pairs = [Pair(got, e, given, whole) for got, e, given in fits if got is not None]
+        pairs = [Pair(got, e, given, discrete) for got, e, given in fits if got is not None]
         exact.append(position_for_value(subject, pairs) or relation(subject, pairs))
         loose.append(exact[-1] or _not_finite(subject, pairs) or loose_relation(subject, pairs))
     # One changed argument explains all parts at once, but a plain sign or factor is easier to see.
@@ -164,15 +164,15 @@ def _not_finite(subject: str, pairs: list[Pair]) -> Cause | None:
     return None
 
 
-def parts_that_are_right(question: Question, results: list[Compared]) -> str:
+def parts_that_are_right(question: Question, compared: list[Compared]) -> str:
     """A sentence that narrows the search, for a result with several parts."""
     count = len(question.parts)
-    if not all(isinstance(e.got, (tuple, list)) and len(e.got) == count for e in results):
+    if not all(isinstance(e.got, (tuple, list)) and len(e.got) == count for e in compared):
         return ""
     right = [
         f"`{name}`"
         for at, name in enumerate(question.parts)
-        if all(matches(each.got[at], each.expected[at]) for each in results)
+        if all(matches(each.got[at], each.expected[at]) for each in compared)
     ]
     if not 0 < len(right) < count:
         return ""

@@ -19,7 +19,7 @@ class Pair(NamedTuple):
     # The case's arguments, by name.
     inputs: dict[str, Any]
     # The expected values are labels or counts.
-    whole: bool
+    is_discrete: bool
 
 
 # `{}` is the subject: "Your result", or the name of one part.
@@ -58,7 +58,7 @@ CONSTANTS = {
 
 def _is_enough(wrong: list[Pair]) -> bool:
     """Labels and counts fit a pattern by chance far more easily than measurements do."""
-    evidence = sum(min(pair.got.size, 2) / 2 if pair.whole else 1 for pair in wrong)
+    evidence = sum(min(pair.got.size, 2) / 2 if pair.is_discrete else 1 for pair in wrong)
     return evidence >= LEAST_EVIDENCE
 
 
@@ -106,7 +106,7 @@ def loose_relation(subject: str, pairs: list[Pair]) -> Cause | None:
         return None
     if close(values, values[0], rtol=1e-12, atol=0):
         return Cause("constant_result", f"{subject} is {values[0]:g} in every public example.")
-    if all(pair.whole for pair in pairs):
+    if all(pair.is_discrete for pair in pairs):
         return not_whole(subject, [values])
     for name, holds, hint in LOOSE if _is_enough([p for p in wrong if p.got.size > 1]) else ():
         if all(pair.got.size == 1 or holds(pair.got, pair.expected) for pair in wrong):

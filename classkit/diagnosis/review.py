@@ -7,16 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from classkit.calling import Outcome
+from classkit.calling import Ask, Outcome
 from classkit.compare import Mismatch, as_parts, numbers
-from classkit.diagnosis.experiments import (
-    Ask,
-    keeps_state,
-    missing_brackets,
-    special_case,
-    worse_choice,
-    wrong_term,
-)
+from classkit.diagnosis.experiments import keeps_state, special_case, worse_choice
+from classkit.diagnosis.formulas import missing_brackets, wrong_term
 from classkit.diagnosis.general import general_causes, parts_that_are_right
 from classkit.diagnosis.known import known_mistake
 from classkit.diagnosis.variations import IGNORED
@@ -56,7 +50,7 @@ def review_formula(question: Question, formula: str) -> Report:
         sentences = dict.fromkeys(case.sentence for case in question.cases)
         checks = [CheckLine(sentence, "failed") for sentence in sentences or ["Can be read"]]
         failed = Outcome(error="FormulaError", message=str(error))
-        known = known_mistake(question, [question.attempt(case, failed) for case in question.cases])
+        known = known_mistake(question, [question.result_on(c, failed) for c in question.cases])
         report = Report(question.id, checks, [known or Cause(error.cause, str(error))])
     report.formula = as_read(formula, question.parameters)
     report.example = report.example and dataclasses.replace(report.example, call=question.id)
@@ -69,36 +63,36 @@ def review(
     get_facts: Callable[[], Facts] | None,
     other_results: Callable[[], list[Compared]] = list,
 ) -> Report:
-    """A formula has no code to get facts from. `other_results` can only keep a thing unsaid."""
+    """A formula has no `get_facts`. A part that is wrong in `other_results` is not called right."""
     outcomes = ask([case.arguments for case in question.cases])
-    attempts = [question.attempt(*each) for each in zip(question.cases, outcomes, strict=True)]
+    results = [question.result_on(*each) for each in zip(question.cases, outcomes, strict=True)]
     banned = max(outcome.banned for outcome in outcomes)
     changed = sorted({at for outcome in outcomes for at in outcome.changed if question.unchanged})
-    report = Report(question.id, _check_lines(attempts, changed, bool(banned)))
-    failed = [each for each in attempts if each.complaint]
+    report = Report(question.id, _check_lines(results, changed, bool(banned)))
+    failed = [each for each in results if each.complaint]
     if banned:
         report.causes.append(banned_cause(banned))
         return report
     if failed:
         first = min(failed, key=lambda each: each.case.stable)
         report.example = _example(question, first)
-        _explain(report, question, attempts, ask, get_facts)
+        _explain(report, question, results, ask, get_facts)
         if question.parts and not any(c.known or c.id == "swapped_results" for c in report.causes):
-            results = [Compared(each.got, each.case.expected, ()) for each in attempts]
+            compared = [Compared(each.got, each.case.expected, ()) for each in results]
             report.notes += filter(
-                None, [parts_that_are_right(question, results + other_results())]
+                None, [parts_that_are_right(question, compared + other_results())]
             )
         if question.picture and first.outcome.returned and not first.case.stable:
             report.plot = _plot(question.picture, ask)
     if changed:
         report.causes.append(_changed_input(question, changed))
-        report.example = report.example or _changed_example(question, attempts)
+        report.example = report.example or _changed_example(question, results)
     return report
 
 
-def _check_lines(attempts: list[CaseResult], changed: list[int], banned: bool) -> list[CheckLine]:
+def _check_lines(results: list[CaseResult], changed: list[int], banned: bool) -> list[CheckLine]:
     passed: dict[str, bool] = {}
-    for each in attempts:
+    for each in results:
         passed[each.case.sentence] = passed.get(each.case.sentence, True) and not each.complaint
     if changed:
         passed["Leaves its inputs unchanged"] = False
@@ -110,15 +104,15 @@ def _check_lines(attempts: list[CaseResult], changed: list[int], banned: bool) -
 def _explain(
     report: Report,
     question: Question,
-    attempts: list[CaseResult],
+    results: list[CaseResult],
     ask: Ask,
     get_facts: Callable[[], Facts] | None,
 ) -> None:
-    if known := known_mistake(question, attempts):
+    if known := known_mistake(question, results):
         report.causes.append(known)
         return
     facts = get_facts() if get_facts else Facts()
-    causes = general_causes(question, attempts, facts)
+    causes = general_causes(question, results, facts)
     unused = [f"`{question.parameters[i]}`" for i in facts.unused if i < len(question.parameters)]
     variables = listed([f"`{name}`" for name in facts.variables[:4]])
     if unused and variables:
@@ -138,17 +132,17 @@ def _explain(
         causes = [
             Cause("uses_chance", "It draws random numbers, which this question does not need.")
         ]
-    completed = all(each.outcome.returned for each in attempts)
+    completed = all(each.outcome.returned for each in results)
     if completed and get_facts:
-        causes = keeps_state(question, attempts, ask) or causes
+        causes = keeps_state(results, ask) or causes
     elif completed and (not causes or causes[0].id == "negative"):
-        causes = wrong_term(question, attempts, ask)
-    condition = special_case(attempts)
+        causes = wrong_term(question, results, ask)
+    condition = special_case(results)
     if condition and not causes:
         causes = [Cause("special_case", condition)]
     elif condition:
         report.notes.append(condition)
-    report.causes += causes or worse_choice(question, attempts, ask)
+    report.causes += causes or worse_choice(question, results, ask)
 
 
 def _changed_input(question: Question, changed: list[int]) -> Cause:
@@ -160,8 +154,8 @@ def _changed_input(question: Question, changed: list[int]) -> Cause:
     )
 
 
-def _changed_example(question: Question, attempts: list[CaseResult]) -> Example:
-    first = next(each for each in attempts if each.outcome.changed)
+def _changed_example(question: Question, results: list[CaseResult]) -> Example:
+    first = next(each for each in results if each.outcome.changed)
     example = _example(question, first)
     got = f"{example.got}, and an input was changed"
     return Example(example.call, example.inputs, got, f"{example.expected}, and no input changed")
@@ -172,18 +166,17 @@ def _named(name: str, shown: str) -> str:
     return f"{name} =\n{shown}" if "\n" in shown else f"{name} = {shown}"
 
 
-def _example(question: Question, attempt: CaseResult) -> Example:
-    outcome, values = attempt.outcome, attempt.case.values
+def _example(question: Question, result: CaseResult) -> Example:
+    outcome, values = result.outcome, result.case.values
     names = question.parameters[: len(values)]
-    got = f"{outcome.error}: {outcome.message}".rstrip(": ") or "no result: it was stopped"
-    expected = show(attempt.case.expected)
+    expected = show(result.case.expected)
     return Example(
         call=f"{question.id}({', '.join(names)})",
         inputs=[_named(name, show(value)) for name, value in zip(names, values, strict=True)],
-        got=show(unpack(outcome.value)) if outcome.returned else got,
-        expected=f"{expected}, or any other that fits" if attempt.judged else expected,
+        got=show(unpack(outcome.value)) if outcome.returned else outcome.error_text,
+        expected=f"{expected}, or any other that fits" if result.judged else expected,
         traceback=outcome.traceback,
-        scores=[f"{question.score_name} of {show(a)}: {show(b)}" for a, b in attempt.case.scores],
+        scores=[f"{question.score_name} of {show(a)}: {show(b)}" for a, b in result.case.scores],
     )
 
 

@@ -91,9 +91,9 @@ def _weights(size: int) -> Any:
     return 2 + np.cos(np.arange(size) * 2.399963)
 
 
-def digest(result: Any, parts: int) -> float | None:
+def digest(result: Any, has_parts: bool) -> float | None:
     """One number that tells results apart, whatever their style."""
-    pieces = result if parts and isinstance(result, (tuple, list)) else [result]
+    pieces = result if has_parts and isinstance(result, (tuple, list)) else [result]
     arrays = [numbers(piece) for piece in pieces]
     if not arrays or any(array is None for array in arrays):
         return None
@@ -104,7 +104,7 @@ def digest(result: Any, parts: int) -> float | None:
     return float(f"{np.arcsinh(flat) @ _weights(flat.size):.9g}")
 
 
-def agrees(first: float | None, second: float | None) -> bool:
+def _agrees(first: float | None, second: float | None) -> bool:
     if first is None or second is None:
         return False
     return abs(first - second) <= 2e-6 * abs(second) + 1e-9
@@ -121,7 +121,7 @@ def varied_argument(
     for key, stored in question.variations.items():
         evidence = 0
         for theirs, varied, is_wrong in zip(digests, stored, wrong, strict=True):
-            if varied is not None and not agrees(theirs, varied):
+            if varied is not None and not _agrees(theirs, varied):
                 break
             evidence += is_wrong and varied is not None
         else:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from classkit.reading.newer_syntax import T_STRING_CALL
 from classkit.reading.program import Program, needed_for
-from classkit.reading.statements import Statement, tree_of
+from classkit.reading.statements import IMPORTS, Statement, imports_of, tree_of
 from classkit.versions import DROPPED, NEWER, T_STRING
 
 
-def behind(program: Program, *names: str) -> list[Statement]:
+def statements_behind(program: Program, *names: str) -> list[Statement]:
     """The statements that these names depend on, but for definitions that were replaced."""
     definitions = [s for s in program.steps if s.statement.text.startswith(("def ", "class ", "@"))]
     last = {(step.module, step.statement.binds): step for step in definitions}
@@ -27,12 +27,8 @@ def _unguarded(node: ast.AST) -> Iterator[ast.AST]:
         yield (node := waiting.pop())
         children = [*ast.iter_child_nodes(node)]
         if isinstance(node, ast.Try) and node.handlers:
-            children = [each for each in children if not (each in node.body and _is_import(each))]
+            children = [c for c in children if not (c in node.body and isinstance(c, IMPORTS))]
         waiting += children
-
-
-def _is_import(node: ast.AST) -> bool:
-    return isinstance(node, (ast.Import, ast.ImportFrom))
 
 
 def _dotted(node: ast.AST) -> list[str]:
@@ -50,15 +46,10 @@ def outside_names(statements: Iterable[Statement], modules: Mapping[str, str] = 
     `modules` are those that were imported before, by the names that they go by.
     """
     nodes = [node for each in statements for node in _unguarded(tree_of(each))]
-    names: set[str] = set()
-    imported = dict(modules)
-    for node in nodes:
-        if isinstance(node, (ast.Import, ast.ImportFrom)) and not getattr(node, "level", 0):
-            start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for alias in node.names:
-                bound = alias.asname or alias.name.partition(".")[0]
-                imported[bound] = start + (alias.name if alias.asname else bound)
-                names.add(start + alias.name)
+    absolute = (node for node in nodes if not getattr(node, "level", 0))
+    imports = [each for node in absolute for each in imports_of(node)]
+    imported = {**modules, **{bound: meant for bound, meant, _ in imports}}
+    names = {full for _, _, full in imports}
     starred = [name[:-1] for name in names if name.endswith(".*")]
     for node in nodes:
         first, *rest = _dotted(node)

@@ -148,12 +148,13 @@ class Program:
 
 
 def skipped_note(step: Step, outcome: Outcome) -> str:
-    why = (
-        STOPPED.get(outcome.limit)
-        or f"failed ({outcome.error}: {outcome.message}".rstrip(": ") + ")"
-    )
+    why = STOPPED.get(outcome.limit) or f"failed ({outcome.error_text})"
     start = step.statement.text.strip().partition("\n")[0][:60].replace("`", "'")
     return f"In {step.place}, `{start}` {why} and was skipped. The rest still ran."
+
+
+def syntax_note(cell: Cell, error: str) -> str:
+    return f"{cell.place.capitalize()} has a syntax error and was skipped: {error}."
 
 
 def steps_of(cells: Iterable[Cell]) -> list[Step]:
@@ -201,9 +202,9 @@ def plan(
     """
     program, in_handout = Program(), [step.statement for step in steps_of(handout)]
     stubs = {each.text for each in in_handout if each.kind == "stub"}
-    is_stub = functools.partial(is_stub_of, questions, stubs)
+    is_stub = functools.partial(_is_stub, questions, stubs)
     given = [statement for statement in in_handout if not is_stub(statement)]
-    program.given = given_texts = {statement.text for statement in given}
+    program.given = {statement.text for statement in given}
     steps = _written_steps(cells, questions, {cell.text for cell in handout}, program, is_stub)
     steps = [step for step in steps if not OTTER.match(step.statement.text)]
     if whole and (again := reuses(cells, handout, questions)):
@@ -211,10 +212,10 @@ def plan(
     # The handout's imports come first, in case their cell was deleted or moved.
     imports = [Step("the handout", each) for each in given if each.kind == "import"]
     steps = imports + steps
-    own = [step.statement for step in steps if step.statement.text not in given_texts]
-    unchanged = [step.statement for step in steps if step.statement.text in given_texts]
+    own = [step.statement for step in steps if step.statement.text not in program.given]
+    unchanged = [step.statement for step in steps if step.statement.text in program.given]
     needed = _closure({"*", *questions}.union(*(each.uses for each in own)), unchanged)[1]
-    spare = {s for s in steps if s.statement.text in given_texts and s.statement not in needed}
+    spare = {s for s in steps if s.statement.text in program.given and s.statement not in needed}
     if whole:
         program.steps, program.incidental = steps, {*spare, *imports}
     else:
@@ -222,7 +223,7 @@ def plan(
     return program
 
 
-def is_stub_of(questions: Collection[str], stubs: Collection[str], statement: Statement) -> bool:
+def _is_stub(questions: Collection[str], stubs: Collection[str], statement: Statement) -> bool:
     """`text = ""` is a stub only where the handout has it. Elsewhere it may start an answer."""
     if statement.kind != "stub" or statement.binds.isdisjoint(questions):
         return False
@@ -252,8 +253,7 @@ def _written_steps(
                 f"{cell.place.capitalize()} holds code but is saved as text. It was run as code."
             )
         elif parsed.error:
-            note = f"{cell.place.capitalize()} has a syntax error and was skipped: {parsed.error}."
-            program.notes.append(note)
+            program.notes.append(note := syntax_note(cell, parsed.error))
             for name in questions:
                 if re.search(rf"(?m)^\s*((def|class)\s+{name}\b|{name}\s*=)", cell.text):
                     program.broken[name] = note

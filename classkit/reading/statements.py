@@ -78,6 +78,18 @@ def tree_of(statement: Statement) -> ast.Module:
         return ast.parse(statement.text)
 
 
+def imports_of(node: ast.AST) -> Iterator[tuple[str, str, str]]:
+    """For each thing that the node imports: the name bound, what that means, and the full name.
+
+    `import scipy.stats` gives ("scipy", "scipy", "scipy.stats").
+    """
+    if isinstance(node, IMPORTS):
+        start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        for alias in node.names:
+            bound = alias.asname or alias.name.partition(".")[0]
+            yield bound, start + (alias.name if alias.asname else bound), start + alias.name
+
+
 def _is_unfinished(error: SyntaxError) -> bool:
     return "never closed" in error.msg or "unterminated triple" in error.msg
 

@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterable, Iterator, Sequence
 
 from classkit.calling import library_of
-from classkit.reading.statements import Statement, tree_of
+from classkit.reading.statements import Statement, imports_of, tree_of
 
 # Each calls its first argument.
 HIGHER_ORDER = ("map", "filter", "reduce", "apply", "apply_along_axis", "vectorize", "partial")
@@ -66,17 +66,9 @@ def seems_to_change(name: str, statement: Statement) -> bool:
 
 def _imported(nodes: Iterable[ast.AST]) -> dict[str, str]:
     """The full name behind each name that an import binds."""
-    full = {}
-    for node in nodes:
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for alias in node.names:
-                bound = alias.asname or alias.name.partition(".")[0]
-                # Each star has a key of its own, since there may be several.
-                full[start + bound if bound == "*" else bound] = start + (
-                    alias.name if alias.asname else bound
-                )
-    return full
+    # Each star has a key of its own, since there may be several.
+    imports = (each for node in nodes for each in imports_of(node))
+    return {meant if bound == "*" else bound: meant for bound, meant, _ in imports}
 
 
 def imported_as(name: str, statements: Iterable[Statement]) -> str:

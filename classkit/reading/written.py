@@ -116,7 +116,7 @@ def _has_placeholder(cell: Cell) -> bool:
 
 
 @functools.lru_cache(maxsize=64)
-def lines_of(*cells: Cell) -> frozenset[str]:
+def distinct_lines(*cells: Cell) -> frozenset[str]:
     return frozenset(line.strip() for cell in cells for line in cell.text.split("\n")) - {""}
 
 
@@ -127,7 +127,7 @@ class _Question:
         start, end = (places[0], places[-1] + 1) if places else (len(handout), len(handout))
         self.given = {cell.text.strip() for cell in handout[start:end]}
         text = [cell for cell in handout[start:end] if not cell.is_code]
-        self.prompts = lines_of(*text)
+        self.prompts = distinct_lines(*text)
         # Between several places to write, the prompts say which part is which.
         has_parts = sum(cell.text.count(PLACEHOLDER) for cell in text) > 1
         self.left_out = {line for line in self.prompts if re.search(r"\w", line) and not has_parts}
@@ -165,7 +165,7 @@ def _given(
     handout = list(cells)
     places = places_to_answer(handout, names, _has_placeholder)
     questions = {name: _Question(handout, places.get(name, [])) for name in names}
-    return questions, {cell.text.strip() for cell in handout}, lines_of(*handout)
+    return questions, {cell.text.strip() for cell in handout}, distinct_lines(*handout)
 
 
 class _Sorter:

@@ -77,7 +77,7 @@ def plain_among(cases: list[Case]) -> list[int]:
 
 
 def tried_on(question: Question, case: Case, outcome: Outcome) -> Tried:
-    attempt = question.attempt(case, outcome)
+    attempt = question.result_on(case, outcome)
     if attempt.complaint or outcome.banned:
         nearness = 0.8 * _nearness(attempt.got, case.expected) if outcome.returned else 0
     else:

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classkit.formula import FormulaError, as_read, evaluate, parse
-from classkit.mathml import typeset
+from classkit.mathml import as_mathml
 from tests.support import FUZZ
 
 # Each is given as it would be written in Python, with its symbols and then other ways to write it.
@@ -85,7 +85,7 @@ def test_maths_as_people_write_it(plain, symbols, written):
     expected = eval(plain, vars(np) | at)
     assert evaluate(written, **at) == pytest.approx(expected)
     assert evaluate(as_read(written, at), **at) == pytest.approx(expected)
-    assert ElementTree.fromstring(typeset(as_read(written, at))).tag == "math"
+    assert ElementTree.fromstring(as_mathml(as_read(written, at))).tag == "math"
 
 
 @pytest.mark.parametrize(
@@ -216,4 +216,4 @@ def test_reading_text_does_not_import_sympy():
     ],
 )
 def test_brackets_show_how_it_was_understood(formula, read_as):
-    assert "".join(ElementTree.fromstring(typeset(formula)).itertext()) == read_as
+    assert "".join(ElementTree.fromstring(as_mathml(formula)).itertext()) == read_as

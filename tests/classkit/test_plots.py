@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
+from classkit.automatic_labels import note_automatic_labels
 from classkit.compare import matches
 from classkit.plots import outline, plots_in
-from classkit.unasked import note_unasked_labels
 
 SCOPE = {
     "np": np,
@@ -73,6 +73,6 @@ def test_a_forged_outline_is_no_plot():
     ],
 )
 def test_only_a_label_that_the_author_asked_for_is_demanded(expected, is_demanded):
-    note_unasked_labels()
+    note_automatic_labels()
     assert matches(plot("ax.scatter(two.a, two.b)"), plot(expected)) != is_demanded
     assert matches(plot(expected), plot(expected))

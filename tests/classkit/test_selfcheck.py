@@ -55,7 +55,7 @@ def test_an_endless_loop_is_stopped_also_in_a_background_job(
 ):
     usual = signal.signal(signal.SIGINT, on_ctrl_c)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
-    monkeypatch.setattr(selfcheck, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(selfcheck, "MOST_SECONDS", 0.1)
     assert "ran too long" in run(capsys, "def sigmoid(z):\n    while True: pass", "check(sigmoid)")
 
 

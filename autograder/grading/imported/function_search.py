@@ -154,7 +154,7 @@ def with_lines(
             point_out(report, found.source, found.repair, "passes every test")
             marked[lost[0].id] = replace(
                 lost[0],
-                mistakes=list(dict.fromkeys(cause.id for cause in report.causes)),
+                mistakes=report.cause_ids,
                 feedback=as_text(report),
                 repair=StoredRepair(found.repair.lines, found.repair.code),
             )

@@ -223,7 +223,7 @@ class ImportedSuite:
             status=status,
             score=math.floor(points * share * 1e4) / 1e4 if is_short else rounded,
             max_score=points,
-            mistakes=list(dict.fromkeys(cause.id for cause in report.causes)),
+            mistakes=report.cause_ids,
             feedback=as_text(report) or "All checks passed.",
             report=report,
             code="\n\n".join(cell.text for cell in cells if cell.is_code)[:MOST_CODE_KEPT],

@@ -235,8 +235,8 @@ class NotebookRun:
             if self.learning and case.kind == "cell":
                 ending: Any = ending_of(value := progress.last_value)
                 test.learnt.ends_with = ending * (ending != "points" or is_score(value, case))
-            is_whole = not (self.only_visible and case.hidden_lines)
-            return share_earned(test, case, progress.last_value) if is_whole else 1.0
+            is_complete = not (self.only_visible and case.hidden_lines)
+            return share_earned(test, case, progress.last_value) if is_complete else 1.0
 
         error: BaseException | None = None
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(complaints):

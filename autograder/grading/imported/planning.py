@@ -12,7 +12,7 @@ from autograder.grading.imported.work import SheetWork
 from autograder.intake.submission import File
 from classkit.reading.cells import Cell, saved_with
 from classkit.reading.modules import add_modules
-from classkit.reading.program import OTTER, Program, Step
+from classkit.reading.program import OTTER, Program, Step, syntax_note
 from classkit.reading.statements import parse
 
 HANDOUT = "the handout"
@@ -102,9 +102,7 @@ def plan(
         own_ends[number] = len(steps)
         for at, cell in enumerate(cells):
             if error := parse(as_python(cell.text)).error:
-                program.notes.append(
-                    f"{cell.place.capitalize()} has a syntax error and was skipped: {error}."
-                )
+                program.notes.append(syntax_note(cell, error))
             # The blocks of a script that are in one slot were one cell.
             is_new = at == 0 or cell.place.startswith("cell")
             # A script does not say where its cells ended, so all between two tests counts as one.

@@ -13,7 +13,7 @@ from autograder.course.imported import NameOrigins, Sheet, Test
 from autograder.grading.imported.placing import statements_in
 from autograder.grading.imported.scope import JUDGES
 from classkit.reading.program import OTTER
-from classkit.reading.statements import Statement
+from classkit.reading.statements import Statement, imports_of, tree_of
 
 # With no notebook to say what a test means by these, they mean what they do everywhere.
 USUAL = {
@@ -45,9 +45,7 @@ def imports_in(statement: Statement) -> Iterator[Statement]:
 
 
 def modules_of(statement: Statement) -> list[str]:
-    node = ast.parse(statement.text).body[0]
-    start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-    return [(start + alias.name).removesuffix(".*") for alias in getattr(node, "names", [])]
+    return [full.removesuffix(".*") for _, _, full in imports_of(tree_of(statement).body[0])]
 
 
 def solution_of(sheet: Sheet) -> list[tuple[int, Statement]]:

@@ -1,4 +1,4 @@
-"""pandas and seaborn label a plot by themselves. No author asked for that, so no student must."""
+"""Tell the labels that pandas or seaborn added by itself, which students are not asked for."""
 
 import functools
 import sys
@@ -16,13 +16,13 @@ SETTERS = {
 }
 
 
-def unasked_in(axes: Any) -> set[str]:
-    parts: set[str] = vars(axes).setdefault("_classkit_unasked", set())
+def automatic_labels_in(axes: Any) -> set[str]:
+    parts: set[str] = vars(axes).setdefault("_classkit_automatic", set())
     return parts
 
 
 @functools.cache
-def note_unasked_labels() -> None:
+def note_automatic_labels() -> None:
     """From now on, each Axes in this process remembers which of its texts a library chose."""
     from matplotlib.axes import Axes
 
@@ -33,7 +33,7 @@ def note_unasked_labels() -> None:
 def _noting(method: Callable[..., Any], part: str, keyword: str) -> Callable[..., Any]:
     @functools.wraps(method)
     def setter(axes: Any, *args: Any, **kwargs: Any) -> Any:
-        made, parts = method(axes, *args, **kwargs), unasked_in(axes)
+        made, parts = method(axes, *args, **kwargs), automatic_labels_in(axes)
         (parts.discard if _is_asked(sys._getframe(1), keyword) else parts.add)(part)
         return made
 

@@ -44,7 +44,7 @@ def preview(request: Request, site: ThisSite, file: File) -> Response:
     scope = (name := file.form.get("assignment", "")) and site.course.assignment(name).id
     with file.reading() as path:
         rows = [*LmsSheet(path).students(scope).values()]
-        kept = [path.name, base64.b64encode(path.read_bytes()).decode(), scope]
+        kept = [path.name, base64.b64encode(path.read_bytes()).decode(), file.form, scope]
     with site.book.writing() as db:
         found = roster.preview(db, rows, scope)
         token = tokens.issue(db, "file", PREVIEW_LIFE, "", kept)
@@ -57,9 +57,9 @@ def apply(request: Request, site: ThisSite, visitor: Instructor, form: Form) -> 
     with site.book.reading() as db:
         if not (kept := tokens.read_token(db, "file", form.get("token", ""))):
             raise UserError("That preview is over an hour old. Choose the file again.")
-    name, data, scope = kept
+    name, data, fields, scope = kept
     with (
-        UploadedFile.of(name, base64.b64decode(data), form).reading() as path,
+        UploadedFile.of(name, base64.b64decode(data), fields).reading() as path,
         watching(site.book, site.course, visitor.name, "the roster") as moves,
     ):
         rows = [*(sheet := LmsSheet(path)).students(scope).values()]

@@ -28,7 +28,13 @@ class UploadedFile(NamedTuple):
     def of(cls, name: str, data: bytes, form: dict[str, str]) -> "UploadedFile":
         received = cls(TemporaryDirectory(), name, form)
         received.path.write_bytes(data)
+        received.set_date()
         return received
+
+    def set_date(self) -> None:
+        """As the browser gives it: an old download must not pass for what the LMS holds now."""
+        if (saved := self.form.get("saved", "")).isdecimal() and len(saved) < 14:
+            os.utime(self.path, (int(saved) / 1000,) * 2)
 
     @property
     def path(self) -> Path:
@@ -57,9 +63,7 @@ async def _received(request: Request, _: Instructor) -> UploadedFile:
         received = UploadedFile(TemporaryDirectory(), name, fields)
         with received.path.open("wb") as copy:
             await asyncio.to_thread(shutil.copyfileobj, file.file, copy)
-    # An old download must not be taken for what the LMS holds now.
-    if (saved := fields.get("saved", "")).isdecimal() and len(saved) < 14:
-        os.utime(received.path, (int(saved) / 1000,) * 2)
+    received.set_date()
     return received
 
 

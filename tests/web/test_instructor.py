@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from autograder.cli import demo
-from tests.desk import StandIn, work, write_zip
+from tests.desk import DUE, LATE, StandIn, work, write_zip
 from tests.web.harness import HW, secret, words
 
 CANVAS = """\
@@ -178,6 +178,19 @@ def test_students_links_come_from_the_roster_and_can_be_replaced(server, desk):
     assert [student.get(a).status_code for a in ("/", row["link"], new)] == [401, 401, 200]
     staff.press(staff.get("/staff/links"), "Download links.csv", ["End all"])
     assert [student.get(a).status_code for a in ("/", new)] == [401, 401]
+
+
+def test_an_old_worksheet_on_the_roster_page_ends_no_extension(serve_desk, desk):
+    staff = serve_desk(LATE, hw=DUE).staff()
+    head = "Identifier,Full name,Status,Grade,Maximum grade\nParticipant 41,Ann A,"
+    extended = f'{head}"No submission - Extension granted until: 9 March 2026, 9:15 PM",,100\n'
+    desk.roster(extended, "--assignment", "hw")
+
+    old = {"file": ("old.csv", f"{head}No submission,,100\n"), "saved": "1000000000000"}
+    preview = staff.press(page := staff.get("/staff/roster"), "Preview", assignment="hw", **old)
+    staff.press(preview, "Update the roster")
+
+    assert "extended" in words(staff.get(HW)) and 'name="saved"' in page.text
 
 
 def staff_link(maker, name, role):

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.actions.late_times import WHO
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook
@@ -15,10 +14,11 @@ from autograder.gradebook.printed_papers import PrintedPaper, read_papers
 from autograder.gradebook.roster import Roster, link
 from autograder.grading.quiz_suite import as_submission
 from autograder.intake.submission import PAPER, Origin, Submission
-from autograder.integrations.lms_files.table import Table, heading_key, read_table
+from autograder.integrations.lms_files.sheet import WHO
+from autograder.integrations.lms_files.table import Table, heading_key, id_in, read_table
+from autograder.words import name_list
 
 SUFFIXES = (".csv", ".tsv", ".txt")
-MOST_NAMED = 12
 # Also as a browser or a person renames it: `key (1).csv`, `Copy of key.csv`, `quiz1_key.csv`.
 KEY_NAME = re.compile(r"(?<![a-z])key(?![a-z])", re.IGNORECASE)
 EMPTY_ROW = "The row is empty, as for someone absent. For a blank paper, type a dash."
@@ -84,7 +84,7 @@ def read_sheets(
     for table in (_read(file, assignment) for path in paths for file in _sheets(path, assignment)):
         who, columns = _columns(table, assignment, papers)
         for number, cells in table.rows.items():
-            ids = [_id_in(cells[column]) for column in who if cells[column].strip()]
+            ids = [id_in(cells[column]) for column in who if cells[column].strip()]
             answers = {name: cells[column].strip() for name, column in columns.items()}
             printed = finder.of(ids)
             if isinstance(printed, str):
@@ -103,7 +103,7 @@ def read_sheets(
             )
         else:
             chosen.append(first)
-    said = [f"Not graded: {_some(names)}. {why}" for why, names in passed_over.items()]
+    said = [f"Not graded: {name_list(names)}. {why}" for why, names in passed_over.items()]
     if not chosen:
         raise UserError("\n".join([f"{paths[0]} has no row of answers to grade.", *said]))
     for line in said:
@@ -122,18 +122,6 @@ def _hand_in(row: SheetRow, name: str) -> tuple[Submission, Origin]:
         row.printed.student, name, row.printed.paper, answers, is_copied=True
     )
     return submission, Origin(PAPER, entry=row.file)
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + f" and {more:,} more" * (more > 0)
-
-
-def _id_in(cell: str) -> str:
-    """Without what a spreadsheet adds to it, or needs in order to leave it as text."""
-    id = cell.strip().removeprefix("'")
-    id = id[2:-1] if id.startswith('="') else id
-    return id.removesuffix(".0") if id.removesuffix(".0").isdigit() else id
 
 
 def _sheets(path: Path, assignment: Assignment) -> list[Path]:

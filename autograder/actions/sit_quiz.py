@@ -54,7 +54,7 @@ def save_edits(
 
 
 def may_be_out_of_time(course: Course, sitting: Sitting, is_open: bool, now: datetime) -> bool:
-    """By the class's rules, which take no reading. A student's own only ever add time."""
+    """A quick test by the class's rules alone. Extensions and extra time only add to those."""
     settings = course.assignment(sitting.assignment).settings
     if settings.due and now >= late_from(course.settings, settings.due) + GRACE:
         return True

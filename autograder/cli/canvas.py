@@ -17,8 +17,9 @@ from autograder.cli.options import (
     OutOption,
     UnconfinedOption,
 )
-from autograder.cli.printing import MAX_NAMES, say, say_cases
+from autograder.cli.printing import say, say_cases
 from autograder.errors import UserError
+from autograder.words import MAX_NAMES, count
 
 if TYPE_CHECKING:
     from autograder.integrations.canvas.push import GradeChange
@@ -44,7 +45,6 @@ def pull(
     """Fetch the roster and every new attempt, and grade them."""
     from autograder.integrations.canvas import pull as canvas_pull
     from autograder.integrations.canvas.assignment import CanvasAssignment
-    from autograder.words import count
 
     with (
         CanvasAssignment(address) as canvas,
@@ -74,7 +74,6 @@ def push(
     """Show what would change in Canvas, then send the grades and the feedback."""
     from autograder.integrations.canvas.assignment import CanvasAssignment
     from autograder.integrations.canvas.push import Push
-    from autograder.words import count
 
     with CanvasAssignment(address) as canvas, open_to_change(out, course) as (book, loaded):
         chosen = loaded.assignment(assignment)

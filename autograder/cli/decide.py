@@ -9,9 +9,9 @@ import typer
 
 from autograder.cli.context import open_to_change, open_to_read, reporting
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, ByOption, CourseOption, OutOption
-from autograder.cli.printing import MAX_NAMES, say, say_cases
+from autograder.cli.printing import say, say_cases
 from autograder.errors import UserError
-from autograder.words import count
+from autograder.words import MAX_NAMES, count
 
 if TYPE_CHECKING:
     from autograder.actions.decide import Decider
@@ -112,7 +112,7 @@ def submitted(
         return
     if student or not sheet:
         raise UserError("Give either a student and a time, or --from FILE.")
-    from autograder.actions.late_times import give_times
+    from autograder.actions.time_sheet import give_times
 
     with open_to_change(out, course, by=by, cause="a hand-in time") as (book, loaded):
         given, passed_over = give_times(book, loaded, loaded.assignment(assignment), sheet, by)

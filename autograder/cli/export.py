@@ -7,9 +7,9 @@ import typer
 from autograder.cli import lms, platforms
 from autograder.cli.context import open_to_change
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, CourseOption, OutOption
-from autograder.cli.printing import MAX_NAMES, say, say_cases
+from autograder.cli.printing import say, say_cases
 from autograder.errors import UserError
-from autograder.words import count
+from autograder.words import MAX_NAMES, count
 
 if TYPE_CHECKING:
     from autograder.actions.send_file import Export

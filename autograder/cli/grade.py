@@ -20,9 +20,10 @@ from autograder.cli.options import (
     OutOption,
     UnconfinedOption,
 )
-from autograder.cli.printing import MAX_NAMES, progress_bar, say, say_cases, with_out
+from autograder.cli.printing import progress_bar, say, say_cases, with_out
 from autograder.grading.pool_options import Workers
 from autograder.intake.submission import PAPER
+from autograder.words import MAX_NAMES, count
 
 if TYPE_CHECKING:
     from autograder.actions.grade import Batch
@@ -146,7 +147,6 @@ def _is_covered(move: "Move", waiting: "Move | None") -> bool:
 def summarise(batch: "Batch", assignment: "Assignment", out: Path) -> None:
     from autograder.gradebook.next_steps import lms_name
     from autograder.gradebook.quiz_access import status_in_words
-    from autograder.words import count
 
     for source, number in batch.found.items():
         kind = "" if source == "files" else f" from {lms_name(source)}"

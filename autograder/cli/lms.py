@@ -14,9 +14,9 @@ from autograder.cli.options import (
     CourseOption,
     OutOption,
 )
-from autograder.cli.printing import MAX_NAMES, say, say_cases, with_out
+from autograder.cli.printing import say, say_cases, with_out
 from autograder.errors import UserError
-from autograder.words import count
+from autograder.words import MAX_NAMES, count
 
 if TYPE_CHECKING:
     from autograder.actions.compare_file import GradeFile

@@ -8,6 +8,7 @@ from autograder.cli.context import open_to_change
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, ByOption, CourseOption, OutOption
 from autograder.cli.printing import say
 from autograder.errors import UserError
+from autograder.words import count
 
 commands = typer.Typer(help="Mark the written questions, with names hidden.", no_args_is_help=True)
 
@@ -66,7 +67,6 @@ def set_mark(
     from autograder.actions.decide import find_grade
     from autograder.actions.mark import current_marks, give_mark
     from autograder.cli.marker import Marker, read_reply
-    from autograder.words import count
 
     with open_to_change(out, course, by=by, cause="marking") as (book, loaded):
         chosen = loaded.assignment(assignment)

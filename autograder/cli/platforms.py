@@ -15,8 +15,9 @@ from autograder.cli.options import (
     OutOption,
     UnconfinedOption,
 )
-from autograder.cli.printing import MAX_NAMES, say, say_cases
+from autograder.cli.printing import say, say_cases
 from autograder.course.layout import load_course
+from autograder.words import MAX_NAMES, count
 
 commands = typer.Typer()
 PANEL = "To other autograders"
@@ -55,7 +56,6 @@ def nbgrader_grades(
 ) -> None:
     """Copy scores and feedback from `autograder grade` into nbgrader's gradebook."""
     from autograder.integrations.nbgrader.copy_grades import copy_grades
-    from autograder.words import count
 
     with open_to_change(out, folder) as (book, course):
         copied = copy_grades(book, course, course.notebook_assignments([name])[0], to)

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from autograder.gradebook.location import default_gradebook
+from autograder.words import name_list
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-MAX_NAMES = 12
 
 
 def say(text: str = "") -> None:
@@ -29,11 +29,6 @@ def say_cases(heading: str, cases: Iterable[tuple[str, str]], limit: int | None 
         say(f"\n{heading}")
     for message, names in students.items():
         say(f"  {name_list(names, limit)}: {message}")
-
-
-def name_list(names: list[str], limit: int | None) -> str:
-    more = f" and {len(names) - limit:,} more" if limit and len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
 
 
 def with_out(text: str, out: Path) -> str:

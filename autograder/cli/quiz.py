@@ -6,8 +6,8 @@ import typer
 
 from autograder.cli.context import open_to_read
 from autograder.cli.options import DEFAULT_OUT, AssignmentId, CourseOption, OutOption
-from autograder.cli.printing import MAX_NAMES, name_list, say, with_out
-from autograder.words import count
+from autograder.cli.printing import say, with_out
+from autograder.words import count, name_list
 
 REDRAW = "Draw the papers again from today's questions. Those printed before then no longer count."
 
@@ -24,10 +24,10 @@ def quiz(
     with open_to_read(out, course, create=True) as (book, loaded, _):
         done = print_quiz(book, loaded, loaded.assignment(assignment), redraw)
     kept = len(done.students) - len(done.drawn)
-    drawn = f" Drawn now: {name_list(done.drawn, MAX_NAMES)}." if kept and done.drawn else ""
+    drawn = f" Drawn now: {name_list(done.drawn)}." if kept and done.drawn else ""
     say(count(len(done.students), "paper") + (f", {kept:,} as before." if kept else ".") + drawn)
     if done.answered:
-        say(f"Not drawn again, since they are answered: {name_list(done.answered, MAX_NAMES)}.")
+        say(f"Not drawn again, since they are answered: {name_list(done.answered)}.")
     elif done.edited:
         say(
             with_out(

@@ -15,8 +15,8 @@ from autograder.cli.options import (
     CourseOption,
     OutOption,
 )
-from autograder.cli.printing import MAX_NAMES, name_list, say, with_out
-from autograder.words import count
+from autograder.cli.printing import say, with_out
+from autograder.words import MAX_NAMES, count, name_list
 
 commands = typer.Typer()
 

@@ -57,7 +57,7 @@ def share(given: Mark | Decision, points_today: float) -> float:
 
 
 def still_counts(given: Mark | Decision, points_today: float) -> bool:
-    """What was given out of 0 says nothing of a question that has points now."""
+    """A mark or an override that was given out of 0 lapses once its question has points."""
     return given.out_of != 0 or not points_today
 
 

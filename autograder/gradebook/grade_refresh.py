@@ -35,7 +35,7 @@ def refreshed(
     if len(people) * COST_OF_ONE > len(grades) or not people <= known.keys():
         return None
     people |= {mate.person.id for id in people for mate in known[id].record.team if mate.person}
-    # By the place in memory of the grade that each replaces.
+    # By the `id()` of the grade that each replaces.
     fresh = {}
     for person_id in people:
         old = known[person_id]

@@ -69,7 +69,7 @@ def read_phase(
     has_passed = bool(deadlines) and now >= max(deadlines)
     if not has_passed and opening.admits(is_launched(db, assignment.id)):
         return QuizPhase(True, False)
-    # A deadline that students started under is no typing slip. One set since then may be.
+    # A deadline that students started under was not mistyped. One set since then may be.
     is_sure = (
         has_passed
         and all(deadlines.values())

@@ -19,7 +19,11 @@ ON_ASSIGNMENT = {
 }
 FOR_TAS = "/marking", ""
 # What is done there, where "open" would not say it.
-DEEDS = {"lms accept": "accept that on ", "lms check": "compare a download on ", "export": "use "}
+OWN_VERBS = {
+    "lms accept": "accept that on ",
+    "lms check": "compare a download on ",
+    "export": "use ",
+}
 ON_STUDENT = "override|extend|excuse|choose|discard|submitted|history|roster link"
 OPTIONS = {
     " Add --reason.": "",
@@ -55,7 +59,7 @@ class Adviser:
             return found[0]
         verb = VERBS[found[1] and found[1].lower()]
         if verb == "open ":
-            verb = next((deed for name, deed in DEEDS.items() if command.startswith(name)), verb)
+            verb = next((own for name, own in OWN_VERBS.items() if command.startswith(name)), verb)
         return (verb.capitalize() if found[0][0].isupper() else verb) + str(page)
 
     def _page_of(self, command: str) -> Markup | None:

@@ -98,11 +98,8 @@ def open_or_close(
     with site.book.writing() as db:
         set_opening(db, assignment.id, is_open, visitor.name)
         # Whoever takes it now must not find its answers shown by the next Close.
-        if (
-            is_open
-            and assignment.settings.quiz
-            and assignment.settings.show_results != "after_release"
-        ):
+        rules = assignment.settings
+        if is_open and rules.quiz and rules.show_results != "after_release":
             set_released(db, assignment.id, False)
     return redirect(request, f"/staff/assignments/{assignment.id}")
 

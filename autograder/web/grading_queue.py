@@ -49,7 +49,7 @@ class GradingQueue:
             self._changed.notify_all()
 
     def work(self) -> None:
-        """Run this in as many threads as there should be submissions in the pool."""
+        """Each thread that runs this keeps one submission in the pool."""
         while job := self._take():
             try:
                 self._grade(job)

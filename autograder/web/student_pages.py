@@ -36,7 +36,7 @@ from autograder.web.site import Form, Site, ThisAssignment, ThisSite
 from classkit.kinds import KINDS
 
 # How long a receipt waits for its feedback before it is shown without.
-PATIENCE_SECONDS = 2
+SHORT_WAIT_SECONDS = 2
 # Its script then asks with ?wait. Were that answered soon, a backlog's pages would starve grading.
 LONG_WAIT_SECONDS = 25
 NOT_OPEN = "This assignment is not open."
@@ -206,17 +206,17 @@ def upload(
     return redirect(request, f"/assignments/{assignment.id}/attempts/{attempt_id}{again}")
 
 
-async def _moment_for_grading(
+async def _wait_for_grading(
     site: ThisSite, _: Student, attempt_id: int, wait: bool = False
 ) -> None:
     if graded := site.queue.unfinished.get(attempt_id):
-        seconds = LONG_WAIT_SECONDS if wait else PATIENCE_SECONDS
+        seconds = LONG_WAIT_SECONDS if wait else SHORT_WAIT_SECONDS
         await asyncio.wait([asyncio.wrap_future(graded)], timeout=seconds)
 
 
 @routes.get(
     "/assignments/{assignment_id}/attempts/{attempt_id}",
-    dependencies=[Depends(_moment_for_grading)],
+    dependencies=[Depends(_wait_for_grading)],
 )
 def attempt_page(
     request: Request, site: ThisSite, visitor: Student, own: Own, attempt_id: int

@@ -2,6 +2,7 @@
 
 import re
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -27,7 +28,7 @@ def values_of(paper):
 
 def test_a_wrong_number_gets_the_one_cause_that_fits(room):
     quiz = room.quiz
-    paper = Paper.from_bytes(quiz.graded_paper("a").as_bytes())
+    paper = msgspec.json.decode(quiz.graded_paper("a").as_bytes(), type=Paper)
     values = values_of(paper)
 
     def hints(number):

@@ -118,7 +118,7 @@ def _pages_of_a_launch(server, lms, staff):
 
 def _pages_that_wait(server, pool, staff):
     run = GradingRun("logistic", "ta", "submissions.zip", done=120, total=300)
-    with pool.pause, patch.object(student_pages, "PATIENCE_SECONDS", 0):
+    with pool.pause, patch.object(student_pages, "SHORT_WAIT_SECONDS", 0):
         receipt = server.student("s4").upload()
     with patch.dict(server.site.runs.last, logistic=run):
         return {"being graded": receipt, "grading a download": staff.get(f"{CLASS}/grade")}

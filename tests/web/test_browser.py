@@ -41,7 +41,7 @@ def new_window(frame):
 
 @pytest.mark.parametrize("way", ["partitioned cookie", "platform storage", "new window"])
 def test_from_deep_link_to_the_score_in_the_lms(playwright, server, tmp_path, monkeypatch, way):
-    monkeypatch.setattr(student_pages, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(student_pages, "SHORT_WAIT_SECONDS", 0.01)
     staff = server.staff()
     strict = [] if way == "partitioned cookie" else ["localhost"]
     with (

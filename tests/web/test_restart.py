@@ -79,7 +79,7 @@ def test_a_killed_server_loses_nothing(book, small_course):
 
 def test_work_waits_while_the_pool_is_down(server, shared_pool, monkeypatch):
     monkeypatch.setattr(grading_queue, "RETRY_SECONDS", 0.05)
-    monkeypatch.setattr(student_pages, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(student_pages, "SHORT_WAIT_SECONDS", 0.01)
     student, failed = server.student(), Future()
     failed.set_exception(OSError("The cluster is down."))
 

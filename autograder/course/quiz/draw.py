@@ -14,7 +14,7 @@ class PoorNumbers(Exception):
 
 
 class Draw:
-    """A replay must reach the same numbers under another key, so it refuses none."""
+    """In a replay, `require` refuses nothing, so the numbers stay the same under another key."""
 
     def __init__(self, seed: str, is_replay: bool = False) -> None:
         self._random, self._is_replay = random.Random(seed), is_replay

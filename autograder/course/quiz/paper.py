@@ -1,7 +1,5 @@
 """One student's variant of a quiz, as it is stored. It holds the keys."""
 
-from typing import Self
-
 import msgspec
 
 from autograder.course.quiz.questions import Choice, Formula, Number, Vector
@@ -12,7 +10,3 @@ class Paper(msgspec.Struct, frozen=True):
 
     def as_bytes(self) -> bytes:
         return msgspec.json.encode(self)
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        return msgspec.json.decode(data, type=cls)

@@ -21,7 +21,7 @@ from autograder.course.samples import Sample
 from autograder.errors import CourseError, UserError
 
 MOST_TRIES = 300
-# Some causes agree on all numbers, so the search for numbers that part them is short.
+# Some causes give the same answer for all numbers, so only this many draws try to tell them apart.
 MOST_CLASHES = 10
 # The released zip's practice sheet, whose keys everybody has.
 SHEET = "sheet"
@@ -50,7 +50,7 @@ class Quiz:
                 "Write it, or take the quiz out of course.yml."
             )
         scope: dict[str, Any] = {"__name__": __name__}
-        with self._addressed("it cannot be loaded"):
+        with self._naming_the_line("it cannot be loaded"):
             exec(compile(self.path.read_bytes(), self.path, "exec"), scope)
         for name in self.points:
             if not inspect.isfunction(scope.get(name)):
@@ -61,7 +61,7 @@ class Quiz:
         return {name: scope[name] for name in self.points}
 
     @contextlib.contextmanager
-    def _addressed(self, what: str) -> Iterator[None]:
+    def _naming_the_line(self, what: str) -> Iterator[None]:
         try:
             yield
         except UserError:
@@ -91,14 +91,14 @@ class Quiz:
     def question(self, name: str, seed: str, avoid: Question | None = None) -> Question:
         """The first draw that makes a sound question."""
         why, repeated, clashes = "", None, 0
-        with _running, self._addressed(f"{name} fails"):
+        with _running, self._naming_the_line(f"{name} fails"):
             for number in range(MOST_TRIES):
                 try:
                     found = self._made(name, f"{seed}/{number}", Answers(self.sources), False)
-                    if why := next(found.flaws(), "") or self._hidden_mistake(name, found):
+                    if why := next(found.flaws(), "") or self._harmless_mistake(name, found):
                         continue
-                except PoorNumbers as unfit:
-                    why = str(unfit)
+                except PoorNumbers as poor:
+                    why = str(poor)
                     continue
                 if clashes < MOST_CLASHES and self._causes_clash(name, found):
                     clashes += 1
@@ -112,7 +112,7 @@ class Quiz:
             f"{self.path}: {name} gave no sound question in {MOST_TRIES} draws. In the last, {why}."
         )
 
-    def _hidden_mistake(self, name: str, question: Question) -> str:
+    def _harmless_mistake(self, name: str, question: Question) -> str:
         """The mistakes that an author names must each cost the points."""
         if not question.mistakes:
             return ""

@@ -22,7 +22,7 @@ WRAPPING = re.compile(
     r"|(?:\^\{?(?:T|t|\\top)\}?|ᵀ|\.T|['′])\s*$"
 )
 SCALED = re.compile(r"([^,;]*?)\s*[*·×]?\s*([(\[][^()\[\]]*[)\]])(?:\s*/\s*([^,;\s]+))?")
-# In the order in which they are tried. With decimal commas, one of the others parts the entries.
+# In the order in which they are tried. With decimal commas, one of the others separates entries.
 SEPARATORS = [re.compile(each) for each in (r"[;|\n&]", r",(?![0-9])", ",", r"\s")]
 
 

@@ -1,4 +1,4 @@
-"""Requests to one Canvas site: one at a time, patient, and with the token kept to that site."""
+"""Requests to one Canvas site: one at a time, retried, and with the token kept to that site."""
 
 import os
 import re

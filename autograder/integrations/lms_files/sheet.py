@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.gradebook.roster import RosterRow, alias_kind
-from autograder.integrations.lms_files.table import heading_key, read_table
+from autograder.integrations.lms_files.table import heading_key, id_in, read_table
 
 # What each column may be called, best first: in English, German, French and Spanish.
 HEADINGS = {
@@ -39,6 +39,9 @@ HEADINGS = {
     "|Comentarios de retroalimentación",
 }
 KEYS = {role: [*map(heading_key, names.split("|"))] for role, names in HEADINGS.items()}
+# The columns that may say whose a row is in a sheet that staff typed, best first.
+WHO_ROLES = "canvas", "id", "bare id", "login", "email", "student", "name"
+WHO = ["person", *(key for role in WHO_ROLES for key in KEYS[role])]
 # How each LMS heads a column of grades, and where in that it gives the title and the points.
 GRADE_HEADINGS = {
     "canvas": re.compile(r"(?P<title>.*) \(\d+\)", re.DOTALL),
@@ -140,14 +143,12 @@ class LmsSheet:
     def _ids(self, number: int, row: list[str], assignment: str) -> dict[str, str]:
         ids = {}
         for kind in ("id", "login", "email", "canvas", "moodle"):
-            # To guard the zeros, Brightspace writes #007, and people write '007 or ="007".
-            value = self.cell(row, kind).lstrip("#'=").strip('"')
+            value = id_in(self.cell(row, kind))
             if ROUNDED_ID.fullmatch(value):
                 raise UserError(
                     f"{self.path}, row {number}: a spreadsheet has rounded an id to {value}. "
                     "Use the file as it was downloaded."
                 )
-            value = re.sub(r"^(\d+)\.0$", r"\1", value)  # As pandas saves a column with gaps.
             if kind == "moodle":
                 value = re.sub(r"\D", "", value)
             if value.upper() not in ("", "-", "N/A"):

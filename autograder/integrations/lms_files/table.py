@@ -23,6 +23,11 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
+def id_in(cell: str) -> str:
+    """Without what guards its zeros (#007, '007 or ="007"), or the .0 that pandas may add."""
+    return re.sub(r"^(\d+)\.0$", r"\1", cell.strip().lstrip("#'=").strip('"'))
+
+
 @dataclass(frozen=True)
 class Table:
     path: Path

@@ -173,9 +173,8 @@ def _students(
     for number, (course_id, member) in enumerate(listed):
         if course := connected.get(course_id):
             key = course.platform.issuer, member.user_id
-            students.setdefault(key, LmsStudent(number, member, [], rows[key])).courses.append(
-                course
-            )
+            student = students.setdefault(key, LmsStudent(number, member, [], rows[key]))
+            student.courses.append(course)
     return list(students.values())
 
 

@@ -1,6 +1,6 @@
 // The steps of a launch that only the browser can take.
 
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 const form = document.querySelector("form[data-step]");
 const { step, key, secret, frame, platform, onward } = form.dataset;
 
@@ -10,7 +10,7 @@ function storage(subject, value) {
     const origin = new URL(platform).origin;
     const lms = window.opener ?? window.parent;
     const message_id = crypto.randomUUID();
-    setTimeout(resolve, PATIENCE_MS);
+    setTimeout(resolve, TIMEOUT_MS);
     addEventListener("message", ({ data, origin: sender }) => {
       if (sender === origin && data?.message_id === message_id) resolve(data.error ? null : data);
     });

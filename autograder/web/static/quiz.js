@@ -1,6 +1,6 @@
 // Saves a quiz's answers as they are typed, and shows its clock. Only the server ends the quiz.
 
-const PAUSE_MS = 400, LONGEST_UNSAVED_MS = 2000, RETRY_MS = 2000, NEWS_MS = 20000, PATIENCE_MS = 10000;
+const PAUSE_MS = 400, LONGEST_UNSAVED_MS = 2000, RETRY_MS = 2000, NEWS_MS = 20000, TIMEOUT_MS = 10000;
 const paper = document.querySelector("form.sitting");
 const clock = document.querySelector(".clock");
 const timer = clock.querySelector("[role=timer]");
@@ -96,7 +96,7 @@ async function sync() {
     answer.replaces = [...answer.replaces, answer.text];
     keepDraft(answer);
   }
-  const options = { method: "POST", body, keepalive: true, signal: AbortSignal.timeout(PATIENCE_MS) };
+  const options = { method: "POST", body, keepalive: true, signal: AbortSignal.timeout(TIMEOUT_MS) };
   const reply = await fetch(`${paper.action}/answers`, options).catch(() => null);
   const news = reply?.ok && (await reply.json().catch(() => null));
   isBusy = false;

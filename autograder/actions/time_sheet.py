@@ -11,16 +11,10 @@ from autograder.gradebook.decisions import save_decisions
 from autograder.gradebook.grades import Grade, read_grades
 from autograder.gradebook.roster import Roster
 from autograder.intake.dates import read_time, readings_in_digits
-from autograder.integrations.lms_files.sheet import KEYS
-from autograder.integrations.lms_files.table import Table, heading_key, read_table
+from autograder.integrations.lms_files.sheet import KEYS, WHO
+from autograder.integrations.lms_files.table import Table, heading_key, id_in, read_table
 
 # Best first.
-WHO = [
-    "person",
-    *(key for role in ("canvas", "id", "bare id", "login", "email") for key in KEYS[role]),
-    *KEYS["student"],
-    *KEYS["name"],
-]
 WHEN = [
     *("submitted", "submittedat", "submissiontime", "submissiondate", "datesubmitted", "handedin"),
     *(*KEYS["submitted"], "time", "timestamp", "datetime", "date", "when"),
@@ -45,7 +39,7 @@ def give_times(
     with book.writing() as db:
         grades = GradeFinder(read_grades(db, course, assignment), Roster(db, assignment.id))
         for number, time in times.items():
-            ids = [table.rows[number][column].strip().lstrip("#'=").strip('"') for column in who]
+            ids = [id_in(table.rows[number][column]) for column in who]
             try:
                 if not (grade := grades.of(ids)):
                     continue
@@ -75,7 +69,7 @@ class GradeFinder:
 
     def of(self, ids: list[str]) -> Grade | None:
         """None for a student who was dropped."""
-        for id in filter(None, (id.removesuffix(".0") for id in ids)):
+        for id in filter(None, ids):
             if id in self.by_hand_in:
                 return self.by_hand_in[id]
             if len(people := self.roster.find(id)) == 1:

@@ -83,6 +83,14 @@ def _modules_of(dist_info: str) -> set[str]:
     return own | set(re.findall(r"\n(\w+)(?:/__init__)?\.py,", f"\n{listed}"))
 
 
+def surroundings(assignment: Assignment, given: Iterable[str]) -> str:
+    """Of what an imported assignment's code runs in, with these of its files beside it."""
+    folder = assignment.sources
+    libraries = _versions({*LIBRARIES, *imported_in(_files(folder))})
+    files = _contents(folder, (folder / name for name in given))
+    return _digest(engine(), files, libraries, assignment.limits)
+
+
 def fingerprint(
     course: Course, assignment: Assignment, unconfined: bool = False, with_checks: bool = True
 ) -> str:

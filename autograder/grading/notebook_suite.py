@@ -1,13 +1,18 @@
 """Grade a submission to an assignment that was written for this grader, from end to end."""
 
-import msgspec
-
 from autograder.course.layout import Assignment
 from autograder.grading.by_hand import answers_by_hand
 from autograder.grading.choosing import choose_work
 from autograder.grading.explaining import results_of, with_lines
 from autograder.grading.holding import with_holds
-from autograder.grading.result import Basis, QuestionResult, Result, few_notes, graded
+from autograder.grading.result import (
+    Basis,
+    QuestionResult,
+    Result,
+    earlier_result,
+    few_notes,
+    graded,
+)
 from autograder.grading.reuse import Reuse, digests_of_checks
 from autograder.grading.scoring import Scorer
 from autograder.grading.solution_proof import prove
@@ -32,8 +37,7 @@ class NotebookSuite:
     def grade(self, submission: Submission) -> Result:
         assignment, suite = self.assignment, self.suite
         work = choose_work(self._course, assignment, suite.expected, submission.files)
-        earlier = msgspec.json.decode(submission.earlier or b"null", type=Result | None)
-        questions, not_run, basis = self._questions(work.program, earlier)
+        questions, not_run, basis = self._questions(work.program, earlier_result(submission))
         file = next(file for file in submission.files if file.name == work.file)
         by_hand = answers_by_hand(assignment, file, work.cells, suite.public.handout)
         attention = [*submission.problems, *by_hand.attention, *not_run]

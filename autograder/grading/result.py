@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from autograder.course.layout import Assignment
 from autograder.intake.submission import Submission
@@ -80,11 +80,13 @@ class Soundness(Struct, frozen=True, array_like=True):
 class Basis(Struct, frozen=True):
     """What a result was worked out from, so that a later grading can keep parts of it."""
 
-    program: str
+    program: str = ""
     # What was skipped when that program ran.
-    notes: list[str]
-    digests: dict[str, str]
-    soundness: dict[str, Soundness]
+    notes: list[str] = []
+    digests: dict[str, str] = {}
+    soundness: dict[str, Soundness] = {}
+    # In an imported assignment, what each search for a faulty line found.
+    searches: dict[str, Any] = {}
 
 
 class Result(Struct, frozen=True):
@@ -111,6 +113,11 @@ class Result(Struct, frozen=True):
     def is_complete(self) -> bool:
         """Whether a grader that cannot hold a grade may be given this one."""
         return self.score is not None and not any(each.hold for each in self.questions)
+
+
+def earlier_result(submission: Submission) -> Result | None:
+    earlier: Result | None = json.decode(submission.earlier or b"null", type=Result | None)
+    return earlier
 
 
 def few_notes(notes: list[str]) -> list[str]:

@@ -91,7 +91,7 @@ class Reuse:
         # What is held depends on what is installed, which no digest covers.
         self._is_lasting = not may_miss_something(program)
         self._results = {each.id: each for each in earlier.questions} if earlier else {}
-        self._basis = (self._is_lasting and earlier and earlier.basis) or Basis("", [], {}, {})
+        self._basis = (self._is_lasting and earlier and earlier.basis) or Basis()
         self.due = {n for n, now in self._digests.items() if self._basis.digests.get(n) != now}
         self._add_together()
 
@@ -147,7 +147,7 @@ class Reuse:
     def basis(self, scorer: Scorer) -> Basis:
         notes = scorer.notes if self.program is self._program else self._basis.notes
         if not self._is_lasting or scorer.had_accidents:
-            return Basis("", notes, {}, {})
+            return Basis(notes=notes)
         # A crash may have come from outside, and a lack of memory from another cell.
         unsure = {n for n, t in scorer.check_runs.items() if t and t.limit in ("crash", "memory")}
         digests = {name: each for name, each in self._digests.items() if name not in unsure}

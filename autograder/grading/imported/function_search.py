@@ -8,15 +8,17 @@ import functools
 import hashlib
 import itertools
 import time
+from collections import ChainMap
 from collections.abc import Sequence
 
+import msgspec
 from msgspec.structs import replace
 
 from autograder.course.imported import Test
 from autograder.grading.imported.notebook_run import NotebookRun
 from autograder.grading.imported.placing import statements_in
 from autograder.grading.imported.work import SheetWork
-from autograder.grading.result import QuestionResult, StoredRepair
+from autograder.grading.result import QuestionResult, Result, StoredRepair
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
@@ -32,6 +34,8 @@ WORK, WORK_OF_A_CASE, WORK_OF_A_REQUEST = 15_000, 150, 60
 MOST_REQUESTS, MOST_SEARCHES, MOST_REMEMBERED = 1000, 2, 1000
 # Each trial copies the notebook's values afresh. This is the room for about a million entries.
 MOST_BYTES_TO_SEARCH = 2**26
+# What each search found, by a digest of all that could decide it.
+Findings = dict[str, Repair | None]
 
 
 @dataclasses.dataclass(kw_only=True)
@@ -86,16 +90,48 @@ class _SearchRun(NotebookRun):
         return tried_by_check(verdict.share == 1, outcomes, len(outcomes), work)
 
 
-def _digest_of_needs(program: Program, name: str, tests: list[Test]) -> bytes:
-    """Of the code that the function and its tests can reach."""
-    names = {name}.union(*(test.sources.needed for test in tests))
-    texts = [step.statement.text for step in needed_for(names, program.steps)]
-    # A file that was handed in is known here only by its name.
-    files = [each.code for each in program.statements if each.text.startswith("open(")]
-    return hashlib.blake2b(wire.encode([name, texts, files])).digest()
+class Searches:
+    """What the searches in one submission found. None that is known already is run again."""
+
+    def __init__(self, surroundings: str, of_class: Findings, earlier: Result | None) -> None:
+        stored = earlier.basis.searches if earlier and earlier.basis else {}
+        self._surroundings, self._of_class = surroundings, of_class
+        self._known = ChainMap(msgspec.convert(stored, Findings), of_class)
+        self.findings: Findings = {}
+
+    def run(self, search: _SearchRun, program: Program) -> Repair | None:
+        if (key := self._digest(search, program)) in self._known:
+            self.findings[key] = self._known[key]
+            return self._known[key]
+        search.go()
+        if not search.was_stopped:
+            self.findings[key] = search.found
+            if len(self._of_class) < MOST_REMEMBERED:
+                self._of_class[key] = search.found
+        return search.found
+
+    def _digest(self, search: _SearchRun, program: Program) -> str:
+        """Of the tests that judge, and of all that they and the function can reach."""
+        judges = [test for _, test in search.judges]
+        names = {search.name}.union(*(test.sources.needed for test in judges))
+        texts = [step.statement.text for step in needed_for(names, program.steps)]
+        # A file that was handed in is known here only by its name.
+        files = [each.code for each in program.statements if each.text.startswith("open(")]
+        above = [test if _bears_on(test, judges) else test.id for _, test in search.plan.stops]
+        parts = [self._surroundings, search.name, texts, files, above, judges]
+        return hashlib.blake2b(wire.encode(parts), digest_size=16).hexdigest()
 
 
-def find_repair(scored: NotebookRun, name: str, tests: list[Test]) -> ConfirmedRepair | None:
+def _bears_on(earlier: Test, later: list[Test]) -> bool:
+    """Whether a test may leave something behind for these."""
+    own = earlier.sources
+    changes_notebook = own.shared or own.patched or earlier.learnt.live
+    return bool(changes_notebook) or any(test.sources.private for test in later)
+
+
+def find_repair(
+    scored: NotebookRun, searches: Searches, name: str, tests: list[Test]
+) -> ConfirmedRepair | None:
     """An edit of that function, with which all these tests pass, and so do those that did."""
     plan, ids = scored.plan, {test.id for test in tests}
     stops = [(stop, test) for stop, test in plan.stops if test.id in ids]
@@ -109,17 +145,10 @@ def find_repair(scored: NotebookRun, name: str, tests: list[Test]) -> ConfirmedR
     # An edit is stopped by a count of steps. The clock is for what a library does in one call.
     short = replace(terms.limits, cpu_seconds=terms.limits.cpu_seconds / 4)
     context = dataclasses.replace(scored.context, terms=dataclasses.replace(terms, limits=short))
-    # Students make the same slips. The search is not repeated for them, but its proof is.
-    key = _digest_of_needs(before, name, tests), *(test.id for _, test in passed + stops)
-    repair = context.searched.get(key)
-    if key not in context.searched:
-        above = plan._replace(stops=passed)
-        search = _SearchRun(context, scored.sheet, above, name=name, steps=steps, judges=stops)
-        search.go()
-        repair = search.found
-        if len(context.searched) < MOST_REMEMBERED and not search.was_stopped:
-            context.searched[key] = repair
-    if repair:
+    above = plan._replace(stops=passed)
+    search = _SearchRun(context, scored.sheet, above, name=name, steps=steps, judges=stops)
+    # The search may be remembered, but its proof never is.
+    if repair := searches.run(search, before):
         edited = plan._replace(
             program=with_repair(plan.program, steps, repair), stops=passed + stops
         )
@@ -130,7 +159,7 @@ def find_repair(scored: NotebookRun, name: str, tests: list[Test]) -> ConfirmedR
 
 
 def with_lines(
-    scored: NotebookRun, work: SheetWork, results: dict[str, QuestionResult]
+    scored: NotebookRun, searches: Searches, work: SheetWork, results: dict[str, QuestionResult]
 ) -> dict[str, QuestionResult]:
     """Those results, with the line marked in each function that a small edit puts right."""
     marked = {}
@@ -148,7 +177,7 @@ def with_lines(
         found = None
         while names and not found and len(searched) < MOST_SEARCHES:
             searched.add(name := names.pop())
-            found = find_repair(scored, name, tests)
+            found = find_repair(scored, searches, name, tests)
         if found:
             report = lost[0].report
             point_out(report, found.source, found.repair, "passes every test")

@@ -17,17 +17,20 @@ from autograder.course.layout import Assignment
 from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from autograder.grading.by_hand import key_of
+from autograder.grading.fingerprint import surroundings
 from autograder.grading.imported.choices import choices_in
-from autograder.grading.imported.function_search import with_lines
+from autograder.grading.imported.function_search import Findings, Searches, with_lines
 from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun, RunContext
 from autograder.grading.imported.planning import plan
 from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, cells_of
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import (
     MOST_CODE_KEPT,
+    Basis,
     HandAnswer,
     QuestionResult,
     Result,
+    earlier_result,
     few_notes,
     graded,
 )
@@ -74,6 +77,9 @@ class ImportedSuite:
         self.showing = dataclasses.replace(
             self.scoring, terms=terms(built.files), has_secrets=False
         )
+        self._surroundings = surroundings(assignment, names)
+        # Students make the same slips.
+        self._findings: Findings = {}
         if built.libraries:
             # It starts to load while this process does.
             sandbox.server(heavy=True)
@@ -114,6 +120,7 @@ class ImportedSuite:
         results: dict[str, QuestionResult] = {}
         notes, attention = [], list(submission.problems)
         unknown: set[str] = set()
+        searches = Searches(self._surroundings, self._findings, earlier_result(submission))
         for sheet in self.finder.sheets:
             tests = [test for test in sheet.tests if test.id in assignment.points]
             if (own := work.sheets.get(sheet.name)) is None:
@@ -137,7 +144,7 @@ class ImportedSuite:
                     if needs.stopped_loading(run.failures) or any(map(needs.explain, errors)):
                         results[test.id] = needs.hold(results[test.id])
             results |= {id: replace(results[id], names_an_option=True) for id in run.answered}
-            results = with_lines(run, own, results)
+            results = with_lines(run, searches, own, results)
         questions = [results[name] for name in assignment.points]
         attention += lines_for_staff(questions, unknown)
         by_hand = {}
@@ -155,6 +162,7 @@ class ImportedSuite:
             attention=attention,
             written=by_hand["written"].text if "written" in by_hand else "",
             by_hand=by_hand,
+            basis=Basis(searches=searches.findings),
         )
 
     def _run(

@@ -45,7 +45,6 @@ from autograder.sandbox.process import Allowance, Process, SandboxFault
 from autograder.sandbox.room import Room
 from classkit.calling import Outcome
 from classkit.reading.statements import Statement
-from classkit.repair.marked_line import Repair
 from classkit.report import Example
 
 REPLACED = "One of the assignment's own files was removed or replaced."
@@ -80,8 +79,6 @@ class RunContext:
     # Whether the notebook can read files that students must not.
     has_secrets: bool = False
     choices: dict[str, Blanks] = field(default_factory=dict)
-    # What each search for a wrong line found.
-    searched: dict[object, Repair | None] = field(default_factory=dict)
 
 
 @dataclass

@@ -90,7 +90,7 @@ def make_assignment(folder, solution=SOLUTION, course=COURSE):
     write_tree(folder, {"course.yml": course, "solutions/hw/solution.py": solution})
     loaded = load_course(folder)
     assignment = loaded.assignment("hw")
-    write_tree(folder, {"assignments/hw.ipynb": handout_text(loaded, assignment)})
+    write_tree(folder, {"assignments/hw.ipynb": handout_text(assignment)})
     return assignment
 
 

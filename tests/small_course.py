@@ -44,9 +44,7 @@ class Small:
         write_tree(root, sources | files)
         self.course = sandbox.course = load_course(root)
         self.assignment = self.course.assignment(self.id)
-        write_tree(
-            root, {f"assignments/{self.id}.ipynb": handout_text(self.course, self.assignment)}
-        )
+        write_tree(root, {f"assignments/{self.id}.ipynb": handout_text(self.assignment)})
         self.grader = Grader(sandbox)
         self.suite = self.grader.suite(self.id)
 

@@ -13,7 +13,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.results import load_result
 from autograder.grading.by_hand import key_of
 from autograder.grading.fingerprint import fingerprint
-from autograder.grading.imported.work import Finder, cells_of
+from autograder.grading.imported.work import Finder, sheet_cells
 from autograder.intake.submission import File
 from autograder.reports.files import locked, write_file
 from autograder.reports.pages import templates
@@ -56,7 +56,7 @@ def read_work(
 def _imported_work(assignment: Assignment, question: str, files: Sequence[File]) -> AnswerWork:
     finder = Finder(assignment, assignment.built())
     answer, own = finder.hand_answers(finder.find(files))[question]
-    handout = cells_of(own.sheet, solved=False)
+    handout = sheet_cells(own.sheet, solved=False)
     others = [file for file in files if file.name != own.file]
     return AnswerWork(answer, key_of(answer, handout), own.cells, others, handout)
 

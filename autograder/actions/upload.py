@@ -13,7 +13,7 @@ from autograder.errors import UserError
 from autograder.gradebook.student_access import StudentAccess
 from autograder.gradebook.uploads import has_same_files, record_upload
 from autograder.grading.choosing import choose_work, expected_of, read_handout
-from autograder.grading.imported.work import Finder, cells_of
+from autograder.grading.imported.work import Finder, sheet_cells
 from autograder.grading.result import Result
 from autograder.intake.entries import Entry, clean, unpack
 from autograder.intake.submission import File, Submission
@@ -74,7 +74,9 @@ def given_cells(assignment: Assignment) -> list[Cell]:
     """The cells of every notebook that students were given."""
     if not assignment.settings.imported:
         return read_handout(assignment)
-    return [cell for sheet in assignment.built().sheets for cell in cells_of(sheet, solved=False)]
+    return [
+        cell for sheet in assignment.built().sheets for cell in sheet_cells(sheet, solved=False)
+    ]
 
 
 def holds_no_answers(assignment: Assignment, submission: Submission, result: Result) -> bool:

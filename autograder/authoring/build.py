@@ -73,7 +73,7 @@ def _build_notebooks(course: Course, assignments: list[Assignment]) -> list[Path
     written = []
     with authors_sandbox(course) as sandbox:
         for assignment in assignments:
-            handout = handout_text(course, assignment)
+            handout = handout_text(assignment)
             suite = load_suite(sandbox, assignment, read_cells("handout.ipynb", handout.encode()))
             prove(course, suite)
             public = dataclasses.replace(suite.for_kit, built_from=_built_from(assignment))

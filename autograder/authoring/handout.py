@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from importlib import resources
 from typing import Any
 
-from autograder.course.layout import Assignment, Course
+from autograder.course.layout import Assignment
 from autograder.course.rubrics import cells_of_questions, written_questions
 from autograder.course.settings import STEPS_IN_ALL
 from autograder.course.solution import Solution, read_source
@@ -17,7 +17,7 @@ from classkit.diagnosis.wording import listed
 from classkit.formula import FormulaError
 from classkit.formula import parse as parse_formula
 from classkit.reading.cells import Cell
-from classkit.reading.written import CODE_PLACEHOLDER, PLACEHOLDER
+from classkit.reading.written import CODE_PLACEHOLDER, PLACEHOLDER, UNNAMED
 
 with needs_extra("nbgrader"):
     import jupytext
@@ -28,7 +28,6 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
-WRITTEN = "written"
 
 
 def _shared_text(name: str, solution: Solution) -> str:
@@ -74,7 +73,7 @@ def _is_formula(answer: object) -> bool:
 def _fill_in(text: str, solution: Solution, place: str) -> str:
     settings = solution.assignment.settings
     # A question that course.yml no longer lists stays in the handout, for no points.
-    points = dict.fromkeys(solution.to_write, 0.0) | {WRITTEN: settings.written}
+    points = dict.fromkeys(solution.to_write, 0.0) | {UNNAMED: settings.written}
     points |= settings.questions | settings.by_hand
 
     def points_of(found: re.Match[str]) -> str:
@@ -117,7 +116,7 @@ def _tag_written(cells: list[Any], assignment: Assignment) -> None:
             _tag(cell, f"{name}-{number}", 0)
 
 
-def source_notebook(course: Course, assignment: Assignment) -> Any:
+def source_notebook(assignment: Assignment) -> Any:
     """The solved notebook. Each answer's cell has nbgrader's metadata, under the question's id."""
     solution = Solution(assignment)
     written_questions(assignment)
@@ -142,8 +141,7 @@ def source_notebook(course: Course, assignment: Assignment) -> Any:
         raise CourseError(
             f"{assignment.solution}: {listed(unmarked)} must be defined in a cell with "
             "### BEGIN SOLUTION and ### END SOLUTION, or the handout would give it away."
-            + f" Does course.yml mean {guess}?"
-            * bool(guess)
+            + (f" Does course.yml mean {guess}?" if guess else "")
         )
     return nbformat.from_dict(notebook)
 
@@ -166,9 +164,9 @@ def without_solutions(source: Any) -> Any:
     return notebook
 
 
-def as_text(notebook: Any) -> str:
+def notebook_json(notebook: Any) -> str:
     return f"{nbformat.writes(notebook)}\n"
 
 
-def handout_text(course: Course, assignment: Assignment) -> str:
-    return as_text(without_solutions(source_notebook(course, assignment)))
+def handout_text(assignment: Assignment) -> str:
+    return notebook_json(without_solutions(source_notebook(assignment)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
 
-from autograder.authoring.printed import formulas_asked_in, printed_formulas
+from autograder.authoring.printed_formulas import formulas_asked_in, printed_formulas
 from autograder.course.layout import Assignment, Course
 from autograder.course.rubrics import written_questions
 from autograder.course.solution import Solution
@@ -35,13 +35,17 @@ def _long_lines(code: str) -> Iterator[str]:
     return (line for line in own if len(_squeezed(line)) >= LEAST_CHARACTERS)
 
 
+def solution_code(solution: Solution) -> str:
+    return "\n".join([*solution.modules.values(), *(c.text for c in solution.cells if c.is_code)])
+
+
 def secrets(course: Course, solution: Solution) -> dict[str, str]:
     """Each text that must not reach students, and what it is."""
     assignment = solution.assignment
     found = {"BEGIN SOLUTION": "a solution marker", "pytest.mark.question": "a hidden check"}
     if course.settings.seed >= 10**6:
         found[str(course.settings.seed)] = "the seed"
-    code = "\n".join([*solution.modules.values(), *(c.text for c in solution.cells if c.is_code)])
+    code = solution_code(solution)
     for _, region in REGION.findall(code):
         found |= dict.fromkeys(_long_lines(region), "a line of the solution")
     checks = assignment.hidden_checks
@@ -68,11 +72,8 @@ def _text_of(name: str, data: bytes) -> str:
 def leaks(course: Course, assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
     solution, public = Solution(assignment), stored_public_checks(assignment)
     anywhere = secrets(course, solution)
-    texts = (
-        name
-        for name, form in forms_of(public.questions if public else {}).items()
-        if form == "text"
-    )
+    forms = forms_of(public.questions if public else {})
+    texts = (name for name in forms if forms[name] == "text")
     formulas = {name: str(literal_in(solution.whole.source_of(name), name)) for name in texts}
     # For other notations and other assignments, see `printed_answers`.
     own = {
@@ -82,9 +83,8 @@ def leaks(course: Course, assignment: Assignment, files: Mapping[str, bytes]) ->
     }
     for name, data in files.items():
         text = _squeezed(_text_of(name, data))
-        for secret, what in (
-            anywhere | own if PurePath(name).stem == assignment.id else anywhere
-        ).items():
+        sought = anywhere | own if PurePath(name).stem == assignment.id else anywhere
+        for secret, what in sought.items():
             if _squeezed(secret) in text:
                 yield f"{name} holds {what}: {secret}"
 

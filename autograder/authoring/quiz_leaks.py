@@ -4,7 +4,8 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from autograder.authoring.printed import Asked, formulas_asked_in, printed_formulas
+from autograder.authoring.leaks import solution_code
+from autograder.authoring.printed_formulas import Asked, formulas_asked_in, printed_formulas
 from autograder.course.layout import Course
 from autograder.course.quiz.questions import Formula, Question
 from autograder.course.quiz.templates import Quiz
@@ -34,9 +35,7 @@ class QuizLeaks:
         for assignment in course.notebook_assignments():
             is_over = quiz.settings.reveals_solutions and assignment.id in quiz.settings.builds_on
             if not (is_over or assignment.settings.imported):
-                solution = Solution(assignment)
-                code = [*solution.modules.values(), *(c.text for c in solution.cells if c.is_code)]
-                for _, region in REGION.findall("\n".join(code)):
+                for _, region in REGION.findall(solution_code(Solution(assignment))):
                     self._lines |= dict.fromkeys(_lines(region), assignment.id)
                 self._formulas += formulas_asked_in(assignment)
 

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.authoring.build import README, make_ready
@@ -63,6 +64,11 @@ def _is_named(path: Path, assignment: Assignment, text: str) -> bool:
     return path.stem in (assignment.id, "__init__") or bool(re.search(imported, text))
 
 
+def _refuse(secrets: Iterable[str]) -> None:
+    if found := list(secrets):
+        raise CourseError("\n".join(["Nothing was released. Remove these first:", *found]))
+
+
 def _imported_files(assignment: Assignment) -> dict[str, bytes]:
     """The handouts as their own tool made them, with the files that go beside them."""
     built, folder = assignment.built(), assignment.handouts
@@ -73,8 +79,7 @@ def _imported_files(assignment: Assignment) -> dict[str, bytes]:
             "import its master notebook. If there was one, run `autograder build`."
         )
     files |= {name: (assignment.sources / name).read_bytes() for name in built.files}
-    if found := list(marked_secrets(files)):
-        raise CourseError("\n".join(["Nothing was released. Remove these first:", *found]))
+    _refuse(marked_secrets(files))
     return files
 
 
@@ -95,8 +100,7 @@ def released_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     for name in beside:
         if name == assignment.handout.name or name.split("/")[0] in ("classkit", "classkit.py"):
             raise CourseError(f"{folder / name} has a name that the release needs. Rename it.")
-    if found := list(leaks(course, assignment, files | beside)):
-        raise CourseError("\n".join(["Nothing was released. Remove these first:", *found]))
+    _refuse(leaks(course, assignment, files | beside))
     return files | beside | {f"classkit/{name}": data for name, data in engine_kit().items()}
 
 

@@ -77,7 +77,8 @@ class Verifier:
         )
         self.suites = {self.course.settings.seed: self.suite}
         for seed in range(self.course.settings.seed + 1, self.course.settings.seed + seeds):
-            course = _changed(self.course, seed=seed)
+            settings = msgspec.structs.replace(self.course.settings, seed=seed)
+            course = Course(self.course.root, settings)
             other = collect_checks(course, self.solution, reference.working_folder)
             self.suites[seed] = dataclasses.replace(self.suite, checks=other.checks)
 
@@ -131,7 +132,7 @@ class Verifier:
             if answer.key != "":
                 yield f"{handout}: the written answer to {name!r} does not read as blank."
 
-    def worked_values(self) -> Iterator[str]:
+    def docstring_examples(self) -> Iterator[str]:
         scope = {"np": np} | vars(self.suite.reference.notebook)
         sources = [step.statement.text for step in self.program.steps]
         for name in (name for name in self.assignment.points if callable(scope[name])):
@@ -147,7 +148,7 @@ class Verifier:
             elif not test.examples:
                 self.advice.append(f"{name}: give its docstring a >>> example.")
 
-    def coverage(self) -> Iterator[str]:
+    def general_advice(self) -> Iterator[str]:
         short: dict[str, list[str]] = defaultdict(list)
         listed = {"mistakes": self.mistakes, "alternatives": self.alternatives}
         for name in self.assignment.points:
@@ -240,10 +241,6 @@ class Verifier:
         return {change: start + code for change, code in found.items()}
 
 
-def _changed(course: Course, **settings: object) -> Course:
-    return Course(course.root, msgspec.structs.replace(course.settings, **settings))
-
-
 def verify(
     course: Course, assignment: Assignment, seeds: int | None, part: Part = WHOLE
 ) -> Findings:
@@ -258,8 +255,8 @@ def verify(
         if part.number == 0:
             problems += leaks(course, assignment, out_before_due(course, assignment))
             problems += answers_given_away(course, assignment)
-            problems += [*verifier.solution_and_blank(), *verifier.worked_values()]
-            advice += verifier.coverage()
+            problems += [*verifier.solution_and_blank(), *verifier.docstring_examples()]
+            advice += verifier.general_advice()
         problems += [*verifier.right_answers(), *verifier.wrong_answers()]
         advice += [*verifier.survivors(), *verifier.advice]
     return Findings(assignment.id, problems, advice, verifier.counts)

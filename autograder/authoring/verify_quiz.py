@@ -10,7 +10,7 @@ import numpy as np
 
 from autograder.authoring.findings import Findings
 from autograder.authoring.quiz_leaks import QuizLeaks
-from autograder.authoring.worked import faults_in_worked
+from autograder.authoring.worked_solutions import faults_in_worked
 from autograder.course.layout import Assignment, Course
 from autograder.course.quiz.questions import NOISE, Numeric, Question
 from autograder.course.quiz.templates import Quiz, load_quiz
@@ -44,7 +44,7 @@ def verify_quiz(course: Course, assignment: Assignment, seeds: int = SEEDS) -> F
         )
         if found := next(faults, None):
             findings.problems.append(f"{name}: {found[0]}. It asked: {found[1].prompt!r}")
-        findings.problems += (f"{name}: {fault}." for fault in _unstable(quiz, name, drawn))
+        findings.problems += (f"{name}: {fault}." for fault in _inconsistencies(quiz, name, drawn))
         pairs = list(itertools.pairwise(drawn))
         copied[name] = points * sum(_passes(a, b) for a, b in pairs) / max(len(pairs), 1)
         findings.counts.update({"quiz questions": 1, "variants": len(distinct)})
@@ -98,7 +98,7 @@ def _passes(theirs: Question, mine: Question) -> bool:
         return False
 
 
-def _unstable(quiz: Quiz, name: str, drawn: list[Question]) -> Iterator[str]:
+def _inconsistencies(quiz: Quiz, name: str, drawn: list[Question]) -> Iterator[str]:
     """One question must have one key, and one seed one question."""
     keys: dict[tuple[str, ...], Question] = {}
     for question in drawn:

@@ -15,7 +15,7 @@ from autograder.errors import CourseError
 
 BUILT = "autograder-built.json"
 # Raise it when the built form changes its meaning, so that older ones are built again.
-VERSION = 2
+VERSION = 3
 # A larger file is data, and every command would pay for reading it.
 MAX_HASHED_BYTES = 2**22
 
@@ -109,7 +109,7 @@ class Test(Struct, omit_defaults=True):
     checked_as: str = ""
     # The slots that answer it.
     answers: list[int] = []
-    sources: NameOrigins = msgspec.field(default_factory=NameOrigins)
+    origins: NameOrigins = msgspec.field(default_factory=NameOrigins)
     learnt: Learnt = msgspec.field(default_factory=Learnt)
 
     @property

@@ -1,13 +1,11 @@
 """The spreadsheets: an assignment's `grades.csv`, and the term's `totals.csv`."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 
 from autograder.course.layout import Assignment, Course
 from autograder.gradebook.decisions import WRITTEN
 from autograder.gradebook.grades import Grade, Term
-from autograder.reports.spreadsheet import as_number, as_text
+from autograder.reports.spreadsheet import as_csv, as_number, as_text
 
 BEFORE_QUESTIONS = ("student", "name", "status")
 AFTER_QUESTIONS = (
@@ -38,7 +36,7 @@ def grades_table(course: Course, assignment: Assignment, grades: list[Grade]) ->
                 *(as_number(grade.by_hand[q].points if grade.by_hand else None) for q in by_hand),
             ]
         )
-    return _encode(rows)
+    return as_csv(rows)
 
 
 def totals_table(course: Course, term: Term) -> bytes:
@@ -70,7 +68,7 @@ def totals_table(course: Course, term: Term) -> bytes:
                 "; ".join(doubts),
             ]
         )
-    return _encode(rows)
+    return as_csv(rows)
 
 
 def why_not_final(grade: Grade) -> str:
@@ -84,10 +82,3 @@ def why_not_final(grade: Grade) -> str:
 def _apart(ids: Iterable[str], fixed: Sequence[str], kind: str) -> list[str]:
     """No id holds a colon, so the column of a question called `total` clashes with no other."""
     return [f"{kind}:{id}" if id in fixed else id for id in ids]
-
-
-def _encode(rows: Iterable[Sequence[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    # Excel needs a byte-order mark to read names in other scripts. Other readers trip on one.
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")

@@ -1,8 +1,6 @@
 """Papers to print, their key, and the practice sheet."""
 
-import csv
 import functools
-import io
 import math
 import re
 from collections.abc import Sequence
@@ -15,7 +13,7 @@ from autograder.course.quiz.templates import load_quiz
 from autograder.grading.quiz_suite import judge, key_of
 from autograder.grading.result import QuestionResult
 from autograder.reports.pages import templates
-from autograder.reports.spreadsheet import as_text
+from autograder.reports.spreadsheet import as_csv, as_text
 from autograder.reports.typeset import typeset
 
 # In millimetres, as papers.html sets them, on the shorter of A4 and Letter.
@@ -83,12 +81,8 @@ def practice_sheet(course: Course, assignment: Assignment) -> str:
 def key_table(
     assignment: Assignment, papers: Sequence[NamedPaper], is_blank: bool = False
 ) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["student", *assignment.points])
+    rows = [["student", *assignment.points]]
     for each in papers:
         key = {} if is_blank else key_of(each.paper)
-        writer.writerow([as_text(each.student), *(key.get(id, "") for id in assignment.points)])
-    # Excel needs the mark to read UTF-8, and most other readers trip on it.
-    table = text.getvalue()
-    return table.encode("ascii" if table.isascii() else "utf-8-sig")
+        rows.append([as_text(each.student), *(key.get(id, "") for id in assignment.points)])
+    return as_csv(rows)

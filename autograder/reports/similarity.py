@@ -14,8 +14,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
-from rapidfuzz.distance import Indel
 from scipy.sparse import csr_array
 
 from autograder.reports.passages import PIECE_TOKENS, WORD, CourseText, Passage, cut
@@ -61,19 +59,18 @@ class SimilarPair:
         return any(key & WEIGHT_BITS == ENOUGH for key in self.shared)
 
     def side_by_side(self) -> list[tuple[Marked, Marked]]:
-        """Each passage that has shared text, beside the other student's likest one."""
+        """Each passage that has shared text, beside the other student's most similar one."""
         shared = {_key(key) for key in self.shared}
-        lefts, rights = (self._telling(work, shared) for work in (self.left, self.right))
-        choices = [_hashes(passage) for passage in rights]
-        rows = []
-        for passage in lefts:
-            if best := process.extractOne(
-                _hashes(passage), choices, scorer=Indel.normalized_similarity
-            ):
-                rows.append((_marked(passage, shared), _marked(rights[best[2]], shared)))
-        return rows
+        lefts, rights = (self._shared_passages(work, shared) for work in (self.left, self.right))
+        pieces = {passage: set(_hashes(passage)) for passage in (*lefts, *rights)}
 
-    def _telling(self, work: ComparedWork, shared: set[int]) -> list[Passage]:
+        def most_like(left: Passage) -> Passage:
+            own = pieces[left]
+            return max(rights, key=lambda p: len(own & pieces[p]) / (len(own | pieces[p]) or 1))
+
+        return [(_marked(p, shared), _marked(most_like(p), shared)) for p in lefts if rights]
+
+    def _shared_passages(self, work: ComparedWork, shared: set[int]) -> list[Passage]:
         return [
             passage
             for passage in work.passages

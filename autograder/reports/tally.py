@@ -46,19 +46,16 @@ class Mistake:
 
 
 @dataclass
-class Behaviour:
-    """Wrong answers that act alike, and for which no cause was found."""
+class AlikeAnswers:
+    """Wrong answers that one kind of edit makes right, or that act alike for no known cause."""
 
     shortest: QuestionResult
     students: list[str] = field(default_factory=list)
 
-
-@dataclass
-class Fix:
-    """Wrong answers that the same kind of edit makes right."""
-
-    shortest: QuestionResult
-    students: list[str] = field(default_factory=list)
+    def add(self, student: str, answer: QuestionResult) -> None:
+        self.students.append(student)
+        if len(answer.code) < len(self.shortest.code):
+            self.shortest = answer
 
     @property
     def lines(self) -> list[tuple[str, str]]:
@@ -90,15 +87,16 @@ class Tally:
     def __init__(self) -> None:
         self.unanswered: Counter[str] = Counter()
         self._mistakes: dict[tuple[str, str], Mistake] = {}
-        self._fixes: dict[tuple[object, ...], Fix] = {}
-        self._behaviours: dict[tuple[str, ...], Behaviour] = {}
+        self._fixes: dict[tuple[object, ...], AlikeAnswers] = {}
+        self._behaviours: dict[tuple[str, ...], AlikeAnswers] = {}
 
     def add(self, student: str, result: Result) -> None:
         for answer in result.questions:
             if answer.status == "missing":
                 self.unanswered[answer.id] += 1
             elif answer.repair and not any(cause.known for cause in answer.report.causes):
-                _join(self._fixes.setdefault(_kind_of_fix(answer), Fix(answer)), student, answer)
+                group = self._fixes.setdefault(_kind_of_fix(answer), AlikeAnswers(answer))
+                group.add(student, answer)
             elif answer.report.causes:
                 self._add_causes(answer)
             elif answer.status not in ("correct", "held"):
@@ -106,29 +104,22 @@ class Tally:
 
     def _add_causes(self, answer: QuestionResult) -> None:
         for cause, hint in {cause.id: cause.hint for cause in answer.report.causes}.items():
-            self._mistakes.setdefault((answer.id, cause), Mistake(answer.id, cause)).hints[
-                hint
-            ] += 1
+            mistake = self._mistakes.setdefault((answer.id, cause), Mistake(answer.id, cause))
+            mistake.hints[hint] += 1
 
     def _add_behaviour(self, student: str, answer: QuestionResult) -> None:
         # Answers that pass the public examples differ only in the checks that they fail.
         key = answer.id, answer.behaviour, *(check.outcome for check in answer.report.checks)
-        _join(self._behaviours.setdefault(key, Behaviour(answer)), student, answer)
+        self._behaviours.setdefault(key, AlikeAnswers(answer)).add(student, answer)
 
-    def fixes(self) -> list[Fix]:
+    def fixes(self) -> list[AlikeAnswers]:
         return sorted(self._fixes.values(), key=lambda group: -len(group.students))
 
     def mistakes(self) -> list[Mistake]:
         return sorted(self._mistakes.values(), key=lambda mistake: -mistake.students)
 
-    def behaviours(self) -> list[Behaviour]:
+    def behaviours(self) -> list[AlikeAnswers]:
         return sorted(self._behaviours.values(), key=lambda group: -len(group.students))
-
-
-def _join(group: Behaviour | Fix, student: str, answer: QuestionResult) -> None:
-    group.students.append(student)
-    if len(answer.code) < len(group.shortest.code):
-        group.shortest = answer
 
 
 def summarise_questions(assignment: Assignment, grades: Sequence[Grade]) -> list[QuestionSummary]:

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from autograder.authoring.leaks import out_before_due, printed_answers
-from autograder.authoring.printed import formulas_asked_in, printed_formulas
+from autograder.authoring.printed_formulas import formulas_asked_in, printed_formulas
 from autograder.course.layout import Course
 from tests.support import COURSE
 

@@ -123,7 +123,7 @@ def examples_of(source: str) -> list[tuple[Any, CodeType]]:
 
 
 @functools.lru_cache(maxsize=1024)
-def file_of(source: str) -> CodeType:
+def compiled_file(source: str) -> CodeType:
     return _compile(ast.parse(source), "exec")
 
 
@@ -134,9 +134,12 @@ def run_case(test: Test, case: ImportedCase, scope: Scope, progress: Progress) -
         progress.before_hidden()
     if case.kind == "cell":
         _run_cell(case, scope, progress)
+    elif case.kind == "doctest":
+        with scope.apart():
+            _run_doctest(case, scope, progress)
     else:
         with scope.apart():
-            (_run_doctest if case.kind == "doctest" else _run_function)(test, case, scope, progress)
+            _run_function(test, case, scope)
 
 
 def _run_cell(case: ImportedCase, scope: Scope, progress: Progress) -> None:
@@ -155,17 +158,17 @@ def _run_cell(case: ImportedCase, scope: Scope, progress: Progress) -> None:
         progress.last_value = eval(piece.code, scope)
 
 
-def _run_function(test: Test, case: ImportedCase, scope: Scope, progress: Progress) -> None:
+def _run_function(test: Test, case: ImportedCase, scope: Scope) -> None:
     # The file has globals of its own, as in otter.
     names = {"__builtins__": scope["__builtins__"], "__name__": "test"}
-    exec(file_of(test.file), names)
+    exec(compiled_file(test.file), names)
     function = names[case.source]
     wanted = inspect.signature(function).parameters
     scope.compared.clear()
     function(**{name: scope if name == "env" else scope.get(name) for name in wanted})
 
 
-def _run_doctest(test: Test, case: ImportedCase, scope: Scope, progress: Progress) -> None:
+def _run_doctest(case: ImportedCase, scope: Scope, progress: Progress) -> None:
     usual = sys.stdout, sys.displayhook
     try:
         for example, code in examples_of(case.source):
@@ -201,6 +204,7 @@ def _is_accepted(want: str, got: str, options: dict[int, bool]) -> bool:
 
 
 def ending_of(value: Any) -> str:
+    """What a cell's last value may say about its score: see `Learnt.ends_with`."""
     if is_handle(value):
         return ""
     if value is None:

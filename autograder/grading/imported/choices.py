@@ -35,7 +35,7 @@ def _blanks(sheet: Sheet, test: Test) -> Blanks:
     solution, stub = "\n".join(s.solution for s in slots), "\n".join(s.text for s in slots)
     prompts = [slot.text for slot in sheet.slots[: test.answers[0]] if not slot.is_code]
     numbers = set(map(int, NUMBERED.findall("".join(prompts[-1:]))))
-    names = test.sources.solved
+    names = test.origins.solved
     if not all(_names_options(literal_in(solution, name), numbers) for name in names):
         return {}
     return {name: BLANKS | {show(literal_in(stub, name))} for name in names}

@@ -49,11 +49,11 @@ class _SearchRun(NotebookRun):
     found: Repair | None = None
     # Whether a limit ended the search, and not its count.
     was_stopped: bool = False
-    # Those of the trial that is under way.
+    # The outcomes of the requests that the present trial has made.
     _outcomes: list[Outcome] | None = None
 
-    def _from_the_top(self) -> bool:
-        if not super()._from_the_top():
+    def _run_from_the_top(self) -> bool:
+        if not super()._run_from_the_top():
             return False
         self._process = self._session.load(self.judges[-1][0])
         self._made = dict(dict.items(self._scope))
@@ -67,7 +67,7 @@ class _SearchRun(NotebookRun):
     def _send(self, call: wire.Call) -> Outcome:
         if self._outcomes is None:
             return super()._send(call)
-        # A test may catch the order to stop, and call again and again.
+        # A test may catch the error that stops an edit, and call again and again.
         if not self._outcomes or self._outcomes[-1].error != OUT_OF_STEPS:
             self._outcomes.append(super()._send(call))
         return self._outcomes[-1]
@@ -113,7 +113,7 @@ class Searches:
     def _digest(self, search: _SearchRun, program: Program) -> str:
         """Of the tests that judge, and of all that they and the function can reach."""
         judges = [test for _, test in search.judges]
-        names = {search.name}.union(*(test.sources.needed for test in judges))
+        names = {search.name}.union(*(test.origins.needed for test in judges))
         texts = [step.statement.text for step in needed_for(names, program.steps)]
         # A file that was handed in is known here only by its name.
         files = [each.code for each in program.statements if each.text.startswith("open(")]
@@ -124,12 +124,12 @@ class Searches:
 
 def _bears_on(earlier: Test, later: list[Test]) -> bool:
     """Whether a test may leave something behind for these."""
-    own = earlier.sources
+    own = earlier.origins
     changes_notebook = own.shared or own.patched or earlier.learnt.live
-    return bool(changes_notebook) or any(test.sources.private for test in later)
+    return bool(changes_notebook) or any(test.origins.private for test in later)
 
 
-def find_repair(
+def _find_repair(
     scored: NotebookRun, searches: Searches, name: str, tests: list[Test]
 ) -> ConfirmedRepair | None:
     """An edit of that function, with which all these tests pass, and so do those that did."""
@@ -169,7 +169,7 @@ def with_lines(
         tests = list(group)
         lost = [results[t.id] for t in tests if results[t.id].status in ("wrong", "partial")]
         cells = work.written_for(answers) if lost else []
-        asked = {name for test in tests for name in test.sources.needed}
+        asked = {name for test in tests for name in test.origins.needed}
         own = [each for cell in cells if cell.is_code for each in statements_in(cell.text)]
         names = [name for each in own if each.kind == "definition" for name in each.binds & asked]
         # A function that calls one which was searched most likely fails through that one.
@@ -177,7 +177,7 @@ def with_lines(
         found = None
         while names and not found and len(searched) < MOST_SEARCHES:
             searched.add(name := names.pop())
-            found = find_repair(scored, searches, name, tests)
+            found = _find_repair(scored, searches, name, tests)
         if found:
             report = lost[0].report
             point_out(report, found.source, found.repair, "passes every test")

@@ -21,8 +21,8 @@ from autograder.grading.fingerprint import surroundings
 from autograder.grading.imported.choices import choices_in
 from autograder.grading.imported.function_search import Findings, Searches, with_lines
 from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun, RunContext
-from autograder.grading.imported.planning import plan
-from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, cells_of
+from autograder.grading.imported.planning import plan_run
+from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, sheet_cells
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import (
     MOST_CODE_KEPT,
@@ -95,7 +95,7 @@ class ImportedSuite:
     ) -> tuple[SheetWork, dict[str, list[Cell]]]:
         """The solution or the blank handout, and the scripts that go with it."""
         work = self.finder.place(sheet, sheet.name, [])
-        work.placed.own |= {number: [cell] for number, cell in enumerate(cells_of(sheet, solved))}
+        work.placed.own |= {at: [cell] for at, cell in enumerate(sheet_cells(sheet, solved))}
         paths = [self.assignment.sources / name for name in self.built.answer_files * solved]
         paths = [path for path in paths if path.exists()]
         return work, {path.stem: read_cells(path.name, path.read_bytes()) for path in paths}
@@ -104,7 +104,7 @@ class ImportedSuite:
         """The solution must earn full marks, here and today."""
         for sheet in self.built.sheets if self.built.has_solution else ():
             run = NotebookRun(
-                self.scoring, sheet, plan(*self.own_work(sheet), self.assignment.points)
+                self.scoring, sheet, plan_run(*self.own_work(sheet), self.assignment.points)
             ).go()
             for name, verdicts in run.verdicts.items():
                 if any(verdict.share < 1 for verdict in verdicts):
@@ -149,7 +149,7 @@ class ImportedSuite:
         attention += lines_for_staff(questions, unknown)
         by_hand = {}
         for name, (answer, own) in self.finder.hand_answers(work).items():
-            key = key_of(answer, cells_of(own.sheet, solved=False))
+            key = key_of(answer, sheet_cells(own.sheet, solved=False))
             by_hand[name] = HandAnswer(answer.text, key)
         if not work.scripts and not any(own.answers for own in work.sheets.values()):
             attention.append(f"{work.first.file} holds no answers. Is it the blank handout?")
@@ -175,7 +175,7 @@ class ImportedSuite:
             # A script called numpy.py is not what `import numpy` means.
             if name in self.scoring.their_modules or not _is_installed(name)
         }
-        planned = plan(own, scripts, {test.id for test in tests}, work.data)
+        planned = plan_run(own, scripts, {test.id for test in tests}, work.data)
         first = shown = NotebookRun(self.scoring, own.sheet, planned).go()
         lost = [
             at
@@ -200,7 +200,7 @@ class ImportedSuite:
 
     def _needs(self, run: NotebookRun, test: Test) -> Needs:
         given = {*self.scoring.helpers, *self.scoring.their_modules, *self.built.missing}
-        return Needs(self.assignment, run.plan.program, test.sources.needed, given)
+        return Needs(self.assignment, run.plan.program, test.origins.needed, given)
 
     def _result(
         self,
@@ -247,12 +247,13 @@ def _is_installed(module: str) -> bool:
 def _explain(
     report: Report, test: Test, scores: list[CaseVerdict], shown: list[CaseVerdict]
 ) -> None:
+    # How many hidden and visible cases have come so far.
     counts = {True: 0, False: 0}
     for case, score, seen in zip(test.cases, scores, shown, strict=True):
         counts[case.hidden] += 1
         failed, shows = score.share < 1, score.share < 1 and seen.example is not None
-        is_counted = failed and not (score.error or score.limit)
-        if case.kind == "cell" and is_counted:
+        gave_a_number = failed and not (score.error or score.limit)
+        if case.kind == "cell" and gave_a_number:
             # Its visible and hidden parts add up to one number, which does not say which failed.
             report.checks.append(_line("The test as a whole", failed))
             has_hidden = " Some of its cases are hidden." * bool(case.hidden_lines)

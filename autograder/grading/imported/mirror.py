@@ -71,15 +71,15 @@ class Mirror(CheckEnd):
         self._their_function = functools.cache(self.library)
         # How often the notebook's code may have run.
         self._turns = 0
-        self._is_live = self._busy = False
+        self._is_live = self._is_own_request = False
 
     def start(self, test: Test) -> None:
         self._learnt, self._is_live = test.learnt, test.learnt.live or self.guide.learning
-        self._by_identity = {} if test.sources.asks_identity else None
+        self._by_identity = {} if test.origins.asks_identity else None
         self.copies.clear()
         self._parts.clear()
-        self._states = dict.fromkeys(test.sources.generators, "")
-        for entry in test.sources.patched:
+        self._states = dict.fromkeys(test.origins.generators, "")
+        for entry in test.origins.patched:
             module, _, name = entry.partition(":")
             with contextlib.suppress(ImportError):
                 usual = getattr(importlib.import_module(module), name, ABSENT)
@@ -145,7 +145,7 @@ class Mirror(CheckEnd):
         args: Sequence[Any],
         kwargs: dict[str, Any],
     ) -> Any:
-        if self._busy:
+        if self._is_own_request:
             return super().request(target, label, operation, args, kwargs)
         if not self._has_guide and operation in DIFFERENCES and not is_handle(args[0]):
             # No solution says where a number is due, and an object could be near every number.
@@ -191,11 +191,11 @@ class Mirror(CheckEnd):
 
     @contextlib.contextmanager
     def _own_requests(self) -> Iterator[None]:
-        was, self._busy = self._busy, True
+        was, self._is_own_request = self._is_own_request, True
         try:
             yield
         finally:
-            self._busy = was
+            self._is_own_request = was
 
     def catch_up(self, everything: bool = True) -> None:
         """Do in the notebook's process what the test has done here."""
@@ -222,15 +222,15 @@ class Mirror(CheckEnd):
             delattr(library, name) if new is ABSENT else setattr(library, name, new)
             self._patched[module, name] = usual, now, theirs
 
-    def _mark(self, state: Any) -> str:
+    def _digest(self, state: Any) -> str:
         return hashlib.blake2b(wire.encode(self.pack(state)), digest_size=8).hexdigest()
 
     def _give_states(self) -> None:
         for module, agreed in self._states.items():
             give, take = GENERATORS[module]
-            if (mark := self._mark(state := getattr(sys.modules[module], give)())) != agreed:
+            if (digest := self._digest(state := getattr(sys.modules[module], give)())) != agreed:
                 self._their_function(module, take)(state)
-                self._states[module] = mark
+                self._states[module] = digest
 
     def _take_states(self) -> None:
         """Only a state that the solution left too. Any other would choose the test's inputs."""
@@ -238,13 +238,13 @@ class Mirror(CheckEnd):
         for module in self._states if known or is_learning else ():
             give, take = GENERATORS[module]
             with self._own_requests():
-                mark = self._mark(state := self._their_function(module, give)())
-            is_new = mark != self._states[module]
-            if is_learning and is_new and mark not in known and len(known) < MOST_STATES:
-                known.append(mark)
-            if mark in known:
+                digest = self._digest(state := self._their_function(module, give)())
+            is_new = digest != self._states[module]
+            if is_learning and is_new and digest not in known and len(known) < MOST_STATES:
+                known.append(digest)
+            if digest in known:
                 getattr(sys.modules[module], take)(state)
-            self._states[module] = mark
+            self._states[module] = digest
 
 
 def _items_of(iterator: Handle) -> Iterator[Any]:

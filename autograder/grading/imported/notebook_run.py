@@ -106,9 +106,11 @@ class NotebookRun:
 
     def go(self) -> "NotebookRun":
         context, program = self.context, self.plan.program
+        # By test and case: the verdicts of those that ended the process.
         self._lost: dict[tuple[str, int], CaseVerdict] = {}
         # For a lost cell: which of its requests ended the process.
         self._fatal: dict[tuple[str, int], int] = {}
+        # Of one case's requests: how many were made, the last that ran, and one that must not.
         self._sent = self._last = self._avoided = 0
         self._seen_hidden = context.has_secrets
         self._read = {name for each in program.statements for name in each.uses - each.binds}
@@ -123,17 +125,20 @@ class NotebookRun:
         ):
             self._session.names.needed = {name for s in program.statements for name in s.binds}
             # After an accident all starts again without its cause, since tests change things too.
-            while not self._from_the_top():
+            while not self._run_from_the_top():
                 self._session.close()
             self.failures = self._session.failures
             self.secret_notes = [note for note in self._session.notes if note not in self.notes]
         return self
 
-    def _from_the_top(self) -> bool:
+    def _run_from_the_top(self) -> bool:
+        """False if the process ended before all the tests had run."""
         context, session = self.context, self._session
         context.working_folder.forget_modules()
-        self._link = Mirror(self._send, context.terms.max_bytes, context.has_solution)
-        self._scope = scope = Scope(self._link, context.helpers, context.their_modules, self._read)
+        self._mirror = Mirror(self._send, context.terms.max_bytes, context.has_solution)
+        self._scope = scope = Scope(
+            self._mirror, context.helpers, context.their_modules, self._read
+        )
         first = None
         for stop, test in self.plan.stops:
             process = session.load(stop)
@@ -147,12 +152,8 @@ class NotebookRun:
             with self._surroundings(test, scope):
                 self.verdicts[test.id] = self._run_test(test, scope)
             if not process.alive:
-                if (
-                    len(self.verdicts[test.id]) == len(test.cases)
-                    and test is self.plan.stops[-1][1]
-                ):
-                    break
-                return False
+                is_last = test is self.plan.stops[-1][1]
+                return is_last and len(self.verdicts[test.id]) == len(test.cases)
             self.watch(process)
         return True
 
@@ -162,17 +163,17 @@ class NotebookRun:
         self._sent = number = self._sent + 1
         if number == self._avoided:
             return Outcome(error="TimeoutError")
-        outcome = next(self._process.run([call], self._allowance, self._help)).outcome
+        outcome = next(self._process.run([call], self._allowance, self._call_back)).outcome
         self._last = number
         if self.learning:
             self.room.note(call, outcome)
         return outcome
 
-    def _help(self, request: wire.Call, seconds: float) -> Outcome:
+    def _call_back(self, request: wire.Call, seconds: float) -> Outcome:
         if isinstance(request.target, str):
             return Outcome(limit="crash")
         # The test's own work is not charged to the answer.
-        return self._link.perform(request)
+        return self._mirror.perform(request)
 
     def _before_hidden(self) -> None:
         self._seen_hidden = True
@@ -206,7 +207,7 @@ class NotebookRun:
     def _run_case(
         self, test: Test, case: ImportedCase, scope: Scope, guide: Guide, is_first: bool
     ) -> CaseVerdict:
-        link, limits = self._link, self.context.terms.limits
+        mirror, limits = self._mirror, self.context.terms.limits
         # An answer that has already run out of time is not waited for as long again.
         slow = [name for (name, _), verdict in self._lost.items() if verdict.limit == "time"]
         waited = test.id in (*slow, *self.known_to_be_slow) or len(slow) >= MOST_TIMEOUTS
@@ -223,7 +224,7 @@ class NotebookRun:
                     self.answered.add(test.id)
             run_case(test, case, scope, progress)
             if case.kind == "cell":
-                link.catch_up()
+                mirror.catch_up()
             # As in nbgrader, a test may report a failure there. A student's warning never does.
             if complaints.getvalue() and case.kind == "cell":
                 raise AssertionError(complaints.getvalue())
@@ -237,14 +238,14 @@ class NotebookRun:
 
         error: BaseException | None = None
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(complaints):
-            link.begin(test.id, guide, Changes(visible=True), most)
+            mirror.begin(test.id, guide, Changes(visible=True), most)
             try:
                 share = within_time(5 * limits.cpu_seconds, work)
             except (KeyboardInterrupt, SandboxFault):
                 raise
             except BaseException as raised:
                 share, error = 0.0, raised
-        limit = link.stopped or ("time" if isinstance(error, WorkerTimeout) else "")
+        limit = mirror.stopped or ("time" if isinstance(error, WorkerTimeout) else "")
         if limit:
             self._process.close()
         elif error is None:
@@ -287,6 +288,6 @@ class NotebookRun:
             with contextlib.chdir(self._process.scratch if test.learnt.their_files else "."):
                 yield
         finally:
-            self._link.finish()
+            self._mirror.finish()
             sys.modules["__main__"], tempfile.tempdir = main, temporary
             sys.stdin, builtins.input = keyboard

@@ -15,7 +15,6 @@ from classkit.reading.modules import add_modules
 from classkit.reading.program import OTTER, Program, Step, syntax_note
 from classkit.reading.statements import parse
 
-HANDOUT = "the handout"
 CHECK = re.compile(r"""\bgrader\.check\(\s*["']([^"']+)["']""")
 SEED = "__import__('numpy').random.seed({0}), __import__('random').seed({0})"
 
@@ -31,7 +30,7 @@ def _cells_at(work: SheetWork, number: int) -> list[Cell]:
     if number == START:
         return added
     slot, own = work.sheet.slots[number], work.placed.own.get(number, [])
-    place = own[0].place if own else f"cell {number + 1} of {HANDOUT}"
+    place = own[0].place if own else f"cell {number + 1} of the handout"
     if not slot.is_code:
         return [*own, *added]
     if slot.role == "test":
@@ -83,7 +82,7 @@ def _writing(data: Collection[File], steps: list[Step]) -> list[Step]:
     return made
 
 
-def plan(
+def plan_run(
     work: SheetWork,
     scripts: Mapping[str, list[Cell]],
     wanted: Collection[str],
@@ -132,7 +131,7 @@ def plan(
     tests = sorted((t for t in sheet.tests if t.id in wanted), key=lambda test: places[test.id])
     needs: dict[int, set[str]] = {}
     for test in tests:
-        needs.setdefault(places[test.id], set()).update(test.sources.needed)
+        needs.setdefault(places[test.id], set()).update(test.origins.needed)
     del steps[max(needs, default=0) :]
     given = {s.text for slot in sheet.slots if slot.is_code for s in statements_in(slot.text)}
     examples = given if sheet.skips == "examples" else set()

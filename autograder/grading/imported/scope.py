@@ -48,17 +48,21 @@ class Scope(dict[str, Any]):
     """A test's globals. The dictionary itself holds only what tests have made."""
 
     def __init__(
-        self, link: Mirror, helpers: Collection[str], theirs: Collection[str], read: Collection[str]
+        self,
+        mirror: Mirror,
+        helpers: Collection[str],
+        theirs: Collection[str],
+        read: Collection[str],
     ) -> None:
         """`theirs` are the modules that students write. The notebook's code mentions `read`."""
         super().__init__()
-        self._link, self._helpers, self._their_modules = link, helpers, theirs
+        self._mirror, self._helpers, self._their_modules = mirror, helpers, theirs
         self._read = read
         self._builtins = vars(builtins) | {
             "__import__": self._import,
             "__type__": type_of,
             "__seen__": self._seen,
-            "eval": link.evaluate,
+            "eval": mirror.evaluate,
             "display": lambda *_, **__: None,
         }
         # A class's body looks past a dictionary of our own kind, but not past such builtins.
@@ -78,11 +82,11 @@ class Scope(dict[str, Any]):
         return value
 
     def begin(self, test: Test) -> None:
-        self._sources, self._learnt = test.sources, test.learnt
-        self._shared = {*test.sources.shared, *filter(self._read.__contains__, test.sources.inputs)}
-        self._link.start(test)
+        self._origins, self._learnt = test.origins, test.learnt
+        self._shared = {*test.origins.shared, *filter(self._read.__contains__, test.origins.inputs)}
+        self._mirror.start(test)
         self._deleted.clear()
-        for name in test.sources.rebound:
+        for name in test.origins.rebound:
             dict.pop(self, name, None)
 
     @contextlib.contextmanager
@@ -97,37 +101,37 @@ class Scope(dict[str, Any]):
             self.is_apart = False
 
     def __missing__(self, name: str) -> Any:
-        sources = self._sources
+        origins = self._origins
         if name in self._deleted:
             raise KeyError(name)
-        if name in self._link.copies and name not in sources.trusted:
-            return self._link.fetch(name)
-        if name in sources.trusted:
+        if name in self._mirror.copies and name not in origins.trusted:
+            return self._mirror.fetch(name)
+        if name in origins.trusted:
             return self._trusted(name)
-        if name in sources.private:
+        if name in origins.private:
             raise KeyError(name)
-        if name in sources.solved or name not in self._builtins:
+        if name in origins.solved or name not in self._builtins:
             with contextlib.suppress(KeyError):
-                return self._link.fetch(name)
+                return self._mirror.fetch(name)
         usual = self._builtins[name]
         # A test may have patched it.
         return usual if name in ("__import__", "eval") else vars(builtins).get(name, usual)
 
     def _trusted(self, name: str) -> Any:
-        text, theirs = self._sources.trusted[name], self._learnt.their_helpers
+        text, theirs = self._origins.trusted[name], self._learnt.their_helpers
         if theirs and not text.startswith(("import ", "from ")) and not JUDGES.search(text):
-            return self._link.fetch(name)
+            return self._mirror.fetch(name)
         if (key := (name, text, theirs)) not in self._made:
             self._made[key] = self._make(name, text)
         return self._made[key]
 
     def _make(self, name: str, text: str) -> Any:
         if re.fullmatch(r"import matplotlib\.pyplot as \w+", text):
-            return self._link.library("matplotlib.pyplot")
+            return self._mirror.library("matplotlib.pyplot")
         made: dict[str, Any] = {}
         exec(_compiled(text), self, made)
-        if name in self._sources.asked:
-            theirs = self._link.fetch(name)
+        if name in self._origins.asked:
+            theirs = self._mirror.fetch(name)
             if getattr(theirs, "__name__", None) != getattr(made[name], "__name__", None):
                 raise NameError(f"`{name}` is not what you were asked to import")
         return self._placed(made[name])
@@ -135,7 +139,7 @@ class Scope(dict[str, Any]):
     def _placed(self, value: Any) -> Any:
         """The notebook's own version of something imported, where ours would not do."""
         if type(value) is ModuleType:
-            return self._link.library(value.__name__) if value.__name__ in ONLY_THERE else value
+            return self._mirror.library(value.__name__) if value.__name__ in ONLY_THERE else value
         if is_handle(value) or not (inspect.isclass(value) or inspect.isfunction(value)):
             return value
         module, is_class = str(value.__module__), inspect.isclass(value)
@@ -147,12 +151,12 @@ class Scope(dict[str, Any]):
         else:
             is_theirs = is_class and self._learnt.their_helpers and root not in MAKE_DATA
         if is_theirs or module in ONLY_THERE:
-            return self._link.library(module, *value.__qualname__.split("."))
+            return self._mirror.library(module, *value.__qualname__.split("."))
         return value
 
     def _import(self, name: str, *args: Any, **kwargs: Any) -> Any:
         if name in self._their_modules:
-            return self._link.library(name)
+            return self._mirror.library(name)
         if name.partition(".")[0] == "otter":
             return _Otter()
         return __import__(name, *args, **kwargs)
@@ -164,30 +168,30 @@ class Scope(dict[str, Any]):
         dict.__setitem__(self, name, value)
         if self.is_apart:
             return
-        self._link.copies.pop(name, None)
+        self._mirror.copies.pop(name, None)
         if was_deleted or name in self._shared:
             # What cannot cross stays the test's own.
             with contextlib.suppress(TypeError):
-                self._link.notebook("setattr", name, value)
-                if can_change(value) and name in self._sources.shared:
+                self._mirror.notebook("setattr", name, value)
+                if can_change(value) and name in self._origins.shared:
                     dict.__delitem__(self, name)
-                    self._link.keep(name, value)
+                    self._mirror.keep(name, value)
 
     def __delitem__(self, name: str) -> None:
         was_own = dict.pop(self, name, ABSENT) is not ABSENT
         if self.is_apart or (was_own and name not in self._shared):
             return
-        self._link.copies.pop(name, None)
+        self._mirror.copies.pop(name, None)
         try:
-            self._link.notebook("delattr", name)
+            self._mirror.notebook("delattr", name)
         except AttributeError:
             if not was_own:
                 raise KeyError(name) from None
         self._deleted.add(name)
 
     def keys(self) -> Any:
-        theirs = (name for name in self._link.notebook("dir") if type(name) is str)
-        given = self._sources.trusted.keys() - self._sources.asked
+        theirs = (name for name in self._mirror.notebook("dir") if type(name) is str)
+        given = self._origins.trusted.keys() - self._origins.asked
         return dict.fromkeys([*theirs, *given, *dict.keys(self)]).keys()
 
     def __iter__(self) -> Iterator[str]:

@@ -20,7 +20,7 @@ MOST_FILES = 50
 OTTERS_MARK = re.compile(r"\s*<!-- (BEGIN|END) QUESTION -->\s*")
 
 
-def cells_of(sheet: Sheet, solved: bool) -> list[Cell]:
+def sheet_cells(sheet: Sheet, solved: bool) -> list[Cell]:
     """The solution or the blank handout, as a student would hand it in."""
     return [
         notebook_cell(

@@ -13,8 +13,8 @@ from autograder.course.layout import Assignment, Course, files_under
 from autograder.errors import CourseError, needs_extra
 from autograder.grading.imported.choices import choices_in
 from autograder.integrations.bundles import write_files
-from autograder.integrations.drafts import Draft, names_in
-from autograder.integrations.importing.trial_run import OWN_FAULT, TrialRun
+from autograder.integrations.importing.drafts import Draft
+from autograder.integrations.importing.trial_run import NEEDS_A_LIBRARY, OWN_FAULT, TrialRun
 from autograder.words import count
 
 IS_NBGRADER = re.compile(r'"(grade|task)": *true')
@@ -28,7 +28,7 @@ NO_SOLUTION = (
 
 
 def kind_of(notebook: Path) -> str:
-    """ "nbgrader", "master", "generated" (by otter), or empty."""
+    """One of "nbgrader", "master" and "generated" (by otter). Empty if it is none of them."""
     text = notebook.read_text("utf-8", "replace")
     kinds = {"master": IS_MASTER, "nbgrader": IS_NBGRADER, "generated": HAS_OTTER_TESTS}
     return next((kind for kind, pattern in kinds.items() if pattern.search(text)), "")
@@ -41,7 +41,7 @@ def read_draft(folder: Path, tool: str) -> Draft:
 
             return read_nbgrader(folder)
         from autograder.integrations.otter.reading import read_otter
-    notebooks = [folder / name for name in names_in(folder) if re.fullmatch(r"[^/]*\.ipynb", name)]
+    notebooks = sorted(folder.glob("[!.]*.ipynb"))
     masters = [path for path in notebooks if kind_of(path) == "master"]
     if len(masters) > 1:
         raise CourseError(
@@ -71,16 +71,16 @@ def build_imported(course: Course, assignment: Assignment) -> list[str]:
     warnings = list(draft.warnings)
     if trial.too_easy:
         warnings.append(f"the blank handout passes {', '.join(trial.too_easy)}.")
-    return report(assignment.id, built, warnings + [NO_SOLUTION] * (not built.has_solution))
+    return _report(assignment.id, built, warnings + [NO_SOLUTION] * (not built.has_solution))
 
 
-def report(name: str, built: Built, warnings: list[str]) -> list[str]:
+def _report(name: str, built: Built, warnings: list[str]) -> list[str]:
     manual = [each for sheet in built.sheets for each in sheet.manual]
     choices = choices_in(built)
     rows = [(t.id, t.points, AS_A_CHOICE if t.id in choices else "graded") for t in built.tests]
     for each in manual:
-        if each.reason.startswith("it needs the library"):
-            verdict = f"{each.reason[3:]}: marked by hand until that is installed"
+        if each.reason.startswith(NEEDS_A_LIBRARY):
+            verdict = f"{each.reason}: marked by hand until that is installed"
         elif each.reason.startswith(OWN_FAULT):
             verdict = f"marked by hand for now: {each.reason}"
         elif each.reason:

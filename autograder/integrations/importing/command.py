@@ -16,15 +16,15 @@ from autograder.course.layout import Assignment, Course
 from autograder.course.settings import AssignmentSettings
 from autograder.errors import CourseError, needs_extra
 from autograder.integrations.bundles import write_files
-from autograder.integrations.drafts import (
+from autograder.integrations.importing.building import build_imported, kind_of
+from autograder.integrations.importing.drafts import (
     HANDOUT,
     STUDENT_FILES,
+    all_text_of,
+    file_names_in,
     mentioned,
-    names_in,
     read_notebook,
-    text_of,
 )
-from autograder.integrations.importing.building import build_imported, kind_of
 
 MAX_UNPACKED_MB = 2000
 ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*")
@@ -43,7 +43,7 @@ class FoundAssignment:
 
 def _beside(notebook: Path) -> dict[str, Path]:
     """The notebook and the files that it names. Its folder may hold much else."""
-    folder, text = notebook.parent, text_of(read_notebook(notebook))
+    folder, text = notebook.parent, all_text_of(read_notebook(notebook))
     # Folders are opened only if they are named, or if a script might name them.
     scripts = "\n".join(p.read_text("utf-8", "replace") for p in folder.glob("*.py"))
     names = []
@@ -51,14 +51,14 @@ def _beside(notebook: Path) -> dict[str, Path]:
         if (folder / top).is_file():
             names.append(top)
         elif top in text + scripts:
-            names += (f"{top}/{name}" for name in names_in(folder / top))
+            names += (f"{top}/{name}" for name in file_names_in(folder / top))
     return {name: folder / name for name in [notebook.name, *mentioned(names, text, folder)]}
 
 
 def _nbgrader(name: str, folder: Path, files: dict[str, Path]) -> FoundAssignment:
     with needs_extra("nbgrader"):
-        from autograder.integrations.nbgrader.reading import course_files
-    return FoundAssignment(name, "nbgrader", folder, files | course_files(folder))
+        from autograder.integrations.nbgrader.reading import files_from_course
+    return FoundAssignment(name, "nbgrader", folder, files | files_from_course(folder))
 
 
 def _in_notebook(path: Path) -> FoundAssignment:
@@ -77,7 +77,7 @@ def _in_notebook(path: Path) -> FoundAssignment:
     for listed in listed_files(path) if kind == "master" else ["tests"]:
         if not (folder / listed).resolve().is_relative_to(folder):
             raise CourseError(f"{path}: its settings list {listed}. Move that into {folder}.")
-        inside = [f"{listed}/{name}" for name in names_in(folder / listed)]
+        inside = [f"{listed}/{name}" for name in file_names_in(folder / listed)]
         for name in inside if (folder / listed).is_dir() else [listed] * (folder / listed).exists():
             files[PurePosixPath(name).as_posix()] = folder / name
     return FoundAssignment(path.stem, "otter", folder, files)
@@ -127,7 +127,7 @@ def _in_folder(folder: Path, depth: int = 2) -> Iterator[Callable[[], FoundAssig
         p for p in sorted(folder.glob("[!.]*/")) if p.is_dir() and p.name not in MADE_BY_TOOLS
     ]
     if "nbgrader" in kinds.values() and not (folder.name == "source" and inside):
-        names = [n for n in names_in(folder) if n.partition("/")[0] not in MADE_BY_TOOLS]
+        names = [n for n in file_names_in(folder) if n.partition("/")[0] not in MADE_BY_TOOLS]
         yield partial(_nbgrader, folder.name, folder, {name: folder / name for name in names})
     elif own := _of_kind(kinds, "master") or _of_kind(kinds, "generated"):
         yield from (partial(_in_notebook, path) for path in own)

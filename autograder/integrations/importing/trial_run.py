@@ -13,13 +13,15 @@ import psutil
 from autograder.course.imported import Built, Learnt, Manual, Sheet, Test
 from autograder.course.layout import Assignment
 from autograder.course.settings import Limits, OwnLimits
-from autograder.grading.imported.cases import examples_of, file_of, pieces_of
+from autograder.grading.imported.cases import compiled_file, examples_of, pieces_of
 from autograder.grading.imported.imported_suite import ImportedSuite, answer_modules, module_names
 from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun
 from autograder.grading.imported.placing import WRITES_FILE
-from autograder.grading.imported.planning import plan
-from autograder.integrations.importing.name_sources import (
-    add_sources,
+from autograder.grading.imported.planning import plan_run
+from autograder.integrations.importing.drafts import without_markers
+from autograder.integrations.importing.name_origins import (
+    add_origins,
+    code_of,
     imports_in,
     is_library,
     modules_of,
@@ -40,6 +42,7 @@ RUNS_TEXT = re.compile(
 )
 RUNS_FILES = re.compile(r"pickle|joblib|dill|torch\.load|load_model|shelve")
 READS_FILES = re.compile(r"\bopen\(|\bread_\w+\(|\bload\w*\(|genfromtxt|\.exists\(|isfile")
+NEEDS_A_LIBRARY = "needs the library"
 OWN_FAULT = "the solution fails its own test"
 FIX_IT = "Fix one of them. If it passes in Jupyter, it cannot be judged from outside as it is"
 NO_OUTPUT = "A test's saved output is what it expects, so run the whole notebook and save it"
@@ -49,7 +52,7 @@ DUE_TO_THE_SANDBOX = re.compile(
 IMPORTED = re.compile(r"(?m)^[>. ]*(?:import|from) +(\w[\w.]*)")
 NO_MODULE = re.compile(r"No module named '(\w+)")
 NOT_WRITABLE = re.compile(r"Permission denied: '(?:\./)?([^']+)'")
-# Whose helpers a test uses, and whose folder: from the most trustworthy to the least.
+# For a test that fails: whether it gets the notebook's helpers, and its folder. The safest first.
 OTHER_WAYS = ((False, True), (True, False), (True, True))
 LIMITS = {"time": "runs out of time", "memory": "runs out of memory", "crash": "crashes Python"}
 
@@ -103,7 +106,7 @@ class TrialRun:
     def learn(self) -> None:
         built = self.built
         for sheet in built.sheets:
-            self._code |= add_sources(sheet, answer_modules(built), self._assignment.sources)
+            self._code |= add_origins(sheet, answer_modules(built), self._assignment.sources)
             for test in list(sheet.tests):
                 # A script has the usual `eval`, and not the one that runs beside the notebook.
                 helpers = self._helpers_of(self._code[test.id])
@@ -121,7 +124,7 @@ class TrialRun:
         self._note_libraries()
         limits = built.limits.over(Limits())
         for sheet in built.sheets:
-            # One that goes may take with it something that the next one needs.
+            # A test that is dropped may have made something that a later one needs.
             while built.has_solution and self._drop_failures(sheet, self._run(sheet, limits)):
                 pass
             blank = self._run(sheet, limits, solved=False).verdicts
@@ -135,7 +138,7 @@ class TrialRun:
 
     def _refusal(self, test: Test) -> str:
         try:
-            file_of(test.file)
+            compiled_file(test.file)
             for case in test.cases:
                 if case.kind != "function":
                     (pieces_of if case.kind == "cell" else examples_of)(case.source)
@@ -151,7 +154,7 @@ class TrialRun:
     ) -> NotebookRun:
         assignment = dataclasses.replace(self._assignment, limits=limits)
         with contextlib.closing(ImportedSuite(self._sandbox, assignment, self.built)) as suite:
-            planned = plan(*suite.own_work(sheet, solved), [test.id for test in sheet.tests])
+            planned = plan_run(*suite.own_work(sheet, solved), [test.id for test in sheet.tests])
             planned.program.incidental.clear()
             run = NotebookRun(suite.scoring, sheet, planned, learning=learning)
             if learning:
@@ -187,17 +190,19 @@ class TrialRun:
                 test.learnt.their_helpers, test.learnt.their_files = helpers, files and is_safe
             run = self._try(sheet) if failing else run
         self._drop_failures(sheet, run, first)
+        # Skip as much as the solution passes without.
         for sheet.skips in ("examples", "drawing", "nothing"):
             if not self._failing(sheet, self._try(sheet)):
                 return
 
     def _drop_failures(
-        self, sheet: Sheet, run: NotebookRun, telling: NotebookRun | None = None
+        self, sheet: Sheet, run: NotebookRun, first: NotebookRun | None = None
     ) -> bool:
+        """Leave to a person the tests that fail. The `first` run, if it failed, says best why."""
         failing = self._failing(sheet, run)
         for test in failing:
-            is_told = telling and _fails(telling.verdicts[test.id])
-            _by_hand(sheet, test, self._why(test, telling if telling and is_told else run))
+            failed = first if first and _fails(first.verdicts[test.id]) else run
+            _by_hand(sheet, test, self._why(test, failed))
         return bool(failing)
 
     def _why(self, test: Test, run: NotebookRun) -> str:
@@ -209,9 +214,8 @@ class TrialRun:
         error = f"{type(verdict.error).__name__}: {' '.join(str(verdict.error).split()):.160}"
         skipped = run.skipped_before[test.id]
         lacking = set(NO_MODULE.findall(error) or NO_MODULE.findall(" ".join(skipped)))
-        if missing := sorted(name for name in lacking - self._own if not find_spec(name)):
-            self.built.missing = sorted({*self.built.missing, *missing})
-            return f"it needs the library {' and '.join(missing)}"
+        if missing := {name for name in lacking - self._own if not find_spec(name)}:
+            return self._note_missing(missing)
         cause = f" {skipped[0].partition(' and was skipped')[0]}." if skipped else ""
         said = f"({error.rstrip(': ')}).{cause}"
         if DUE_TO_THE_SANDBOX.search(said):
@@ -219,11 +223,16 @@ class TrialRun:
         advice = NO_OUTPUT if error.endswith("expects (nothing)") else FIX_IT
         return f"{OWN_FAULT} {said} {advice}"
 
+    def _note_missing(self, libraries: set[str]) -> str:
+        """Gives the reason for marking a question by hand."""
+        self.built.missing = sorted({*self.built.missing, *libraries})
+        return f"{NEEDS_A_LIBRARY} {' and '.join(sorted(libraries))}"
+
     def _note_libraries(self) -> None:
         built, theirs, ours = self.built, set(), set()
         with contextlib.closing(ImportedSuite(self._sandbox, self._assignment, built)) as suite:
             for sheet in built.sheets:
-                steps = plan(
+                steps = plan_run(
                     *suite.own_work(sheet), [test.id for test in sheet.tests]
                 ).program.steps
                 imports = (each for step in steps for each in imports_in(step.statement))
@@ -244,10 +253,8 @@ class TrialRun:
         return sorted(name for name in found if find_spec(name.partition(".")[0]))
 
     def _set_limits(self) -> None:
-        meters, slots = (
-            [Meter(), *self._meters.values()],
-            [slot for sheet in self.built.sheets for slot in sheet.slots],
-        )
+        meters = [Meter(), *self._meters.values()]
+        slots = (slot for sheet in self.built.sheets for slot in sheet.slots)
         sleeps = any("sleep(" in slot.text + slot.solution for slot in slots)
         needed = {
             "cpu_seconds": _rounded_up(MORE_TIME * max(meter.seconds for meter in meters)),
@@ -268,17 +275,15 @@ class TrialRun:
             for test in list(sheet.tests):
                 code = self._code[test.id]
                 test.learnt = Learnt(live=True, print_options=test.learnt.print_options)
-                test.learnt.their_files = bool(READS_FILES.search(code)) and not RUNS_FILES.search(
-                    code
-                )
+                is_safe = not RUNS_FILES.search(code)
+                test.learnt.their_files = is_safe and bool(READS_FILES.search(code))
                 lacking = set(NO_MODULE.findall(" ".join(skipped[test.id]))) - self._own
                 imported = {name.partition(".")[0] for name in IMPORTED.findall(code)}
                 # A module that only a test names is one that students hand in.
                 scripts = {name for name in imported if not find_spec(name)} - self._own - lacking
                 built.answer_files = sorted({*built.answer_files, *(f"{n}.py" for n in scripts)})
                 if lacking:
-                    built.missing = sorted({*built.missing, *lacking})
-                    _by_hand(sheet, test, f"it needs the library {' and '.join(sorted(lacking))}")
+                    _by_hand(sheet, test, self._note_missing(lacking))
 
 
 def _said(run: NotebookRun) -> list[str]:
@@ -289,12 +294,10 @@ def _said(run: NotebookRun) -> list[str]:
 def _by_hand(sheet: Sheet, test: Test, reason: str) -> None:
     sheet.tests.remove(test)
     solution = "\n\n".join(sheet.slots[number].solution for number in test.answers)
-    solution = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", solution).strip()
+    solution = without_markers(solution)
     prompts = [s.text for s in sheet.slots[: min(test.answers, default=0)] if not s.is_code]
-    code = test.file or "\n".join(case.source for case in test.cases)
-    model = (
-        f"```python\n{solution}\n```\n\n" * bool(solution) + f"Its test:\n\n```python\n{code}\n```"
-    )
+    model = f"```python\n{solution}\n```\n\n" * bool(solution)
+    model += f"Its test:\n\n```python\n{code_of(test)}\n```"
     sheet.manual.append(
         Manual(test.id, test.points, test.answers, "".join(prompts[-1:]), model, reason)
     )

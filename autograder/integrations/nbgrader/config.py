@@ -73,7 +73,7 @@ def _grade(root: Path, notebook: Any, about: dict[str, str]) -> Any:
     if not result.is_complete:
         raise UserError(" ".join(["No score.", *result.attention]))
     assignment = course.assignment(name)
-    return marked_notebook(assignment, blank_notebook(course, assignment), file, result)
+    return marked_notebook(assignment, blank_notebook(assignment), file, result)
 
 
 def _bar_kernel(root: Path, notebook: Any, about: dict[str, str]) -> Any:

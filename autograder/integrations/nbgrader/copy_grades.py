@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 from sqlalchemy.exc import SAWarning
 
-from autograder.authoring.handout import as_text
+from autograder.authoring.handout import notebook_json
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError, needs_extra
 from autograder.gradebook.attempts import load_submission
@@ -45,7 +45,7 @@ def copy_grades(book: Gradebook, course: Course, assignment: Assignment, root: P
     with book.reading() as db:
         grades = read_grades(db, course, assignment)
         everyone = read_access(db, course, [(assignment, grade) for grade in grades])
-    blank, copied = blank_notebook(course, assignment), Copied()
+    blank, copied = blank_notebook(assignment), Copied()
     # Where course.yml takes a penalty, that is the grade, and nbgrader must not take another.
     charges = bool(course.settings.late.charges and assignment.settings.due)
     with contextlib.closing(Target(root, assignment)) as target:
@@ -138,7 +138,7 @@ class Target:
         """With no `penalty`, nbgrader takes its own. Returns the cells where ours is overruled."""
         name, student = self.name, grade.student
         folder = Path(self.folders.format_path(self.folders.autograded_directory, student, name))
-        path, text = folder / f"{name}.ipynb", as_text(notebook).encode()
+        path, text = folder / f"{name}.ipynb", notebook_json(notebook).encode()
         changed = not path.is_file() or path.read_bytes() != text
         time = grade.submitted_at and grade.submitted_at.astimezone(UTC).replace(tzinfo=None)
         self.book.update_or_create_student(student)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.handout import as_text, source_notebook
+from autograder.authoring.handout import notebook_json, source_notebook
 from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError, needs_extra
 from autograder.integrations.bundles import Files, course_files, kit_files, under, write_files
@@ -41,9 +41,9 @@ def check_line(question: str) -> str:
     return f'check("{question}")'
 
 
-def nbgrader_source(course: Course, assignment: Assignment) -> Any:
+def nbgrader_source(assignment: Assignment) -> Any:
     """The solved notebook, in which each answer's `check` is a test cell."""
-    notebook = source_notebook(course, assignment)
+    notebook = source_notebook(assignment)
     checks = set(map(check_line, assignment.points))
     cells = []
     for cell in notebook.cells:
@@ -74,10 +74,10 @@ def export_nbgrader(
 ) -> None:
     files: Files = {}
     for assignment in assignments:
-        source = nbgrader_source(course, assignment)
+        source = nbgrader_source(assignment)
         if not unconfined:
             source.metadata.kernelspec.language = guard.LANGUAGE
-        notebook = {assignment.handout.name: as_text(source).encode()}
+        notebook = {assignment.handout.name: notebook_json(source).encode()}
         files |= course_files(course, assignment)
         files |= under(f"source/{assignment.id}", kit_files(course, assignment) | notebook)
     files["course.yml"] = COPY + files["course.yml"].decode("utf-8-sig").encode()
@@ -92,11 +92,9 @@ def export_nbgrader(
     if not config.exists():
         name = re.sub(r"\W+", "_", course.settings.title.lower())
         config.write_text(f"c = get_config()\nc.CourseDirectory.course_id = {name!r}\n", "utf-8")
-    text = config.read_bytes().replace(b"autograder.exports.", b"autograder.integrations.")
     # Lines that were commented out do not count.
-    is_configured = re.search(rb"(?m)^[ \t]*configure\(get_config\(\)", text)
-    if (text := text if is_configured else text + CONFIG.encode()) != config.read_bytes():
-        config.write_bytes(text)
+    if not re.search(rb"(?m)^[ \t]*configure\(get_config\(\)", text := config.read_bytes()):
+        config.write_bytes(text + CONFIG.encode())
 
 
 def is_exported(root: Path, name: str) -> bool:

@@ -12,8 +12,8 @@ from typing import Any
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from nbgrader.utils import compute_checksum
 
-from autograder.authoring.handout import as_text, without_solutions
-from autograder.course.layout import Assignment, Course
+from autograder.authoring.handout import notebook_json, without_solutions
+from autograder.course.layout import Assignment
 from autograder.grading.result import QuestionResult, Result
 from autograder.intake.submission import File
 from autograder.integrations.nbgrader.course import (
@@ -39,8 +39,8 @@ def verbatim(text: str) -> str:
     return textwrap.indent(text, "    ")
 
 
-def blank_notebook(course: Course, assignment: Assignment) -> Any:
-    return without_solutions(nbgrader_source(course, assignment))
+def blank_notebook(assignment: Assignment) -> Any:
+    return without_solutions(nbgrader_source(assignment))
 
 
 def marked_notebook(assignment: Assignment, blank: Any, file: File, result: Result) -> Any:
@@ -48,7 +48,7 @@ def marked_notebook(assignment: Assignment, blank: Any, file: File, result: Resu
     given = {id_of(cell): cell for cell in notebook.cells}
     checks = {check_line(question.id) for question in result.questions}
     work = read_cells(file.name, file.data)
-    handout = read_cells("handout.ipynb", as_text(blank).encode())
+    handout = read_cells("handout.ipynb", notebook_json(blank).encode())
     answers = written_answers(work, handout, assignment.settings.by_hand, assignment.points)
     places = {name: _places(name, answer, work, answers) for name, answer in answers.items()}
     trusted = {cell.text for cell in handout}

@@ -19,15 +19,16 @@ from traitlets.config.loader import Config, PyFileConfigLoader
 
 from autograder.course.imported import Built, ImportedCase, Manual, Sheet, Slot, Test
 from autograder.errors import CourseError
-from autograder.integrations.drafts import (
+from autograder.integrations.importing.drafts import (
     Draft,
     as_bytes,
     as_id,
+    file_names_in,
     lasting_id,
-    names_in,
     read_notebook,
+    without_markers,
 )
-from autograder.integrations.markers import ends_unbegun, left_by_nbgrader
+from autograder.integrations.importing.mistyped_markers import ends_unbegun, left_by_nbgrader
 
 # The folder, among an assignment's sources, for what lay at the top of the nbgrader course.
 FROM_COURSE = "nbgrader-course"
@@ -50,25 +51,22 @@ def _config(folder: Path) -> Any:
         raise CourseError(f"{folder / CONFIG} fails: {error!r}. Fix it, or move it away.") from None
 
 
-def _margins(config: Any) -> list[str]:
+def _header_and_footer(config: Any) -> list[str]:
     return [str(config.IncludeHeaderFooter.get(name, "")) for name in ("header", "footer")]
 
 
-def course_files(folder: Path) -> dict[str, Path]:
+def files_from_course(folder: Path) -> dict[str, Path]:
     """What an assignment in this folder takes from the course around it."""
-    has_settings = (up for up in (folder, *folder.parents[:2]) if {CONFIG, AUTOTESTS} & _listed(up))
-    if (root := next(has_settings, None)) is None:
+    above = (folder, *folder.parents[:2])
+    roots = (up for up in above if (up / CONFIG).is_file() or (up / AUTOTESTS).is_file())
+    if (root := next(roots, None)) is None:
         return {}
-    paths = [root / name for name in (CONFIG, AUTOTESTS, *_margins(_config(root)))]
+    paths = [root / name for name in (CONFIG, AUTOTESTS, *_header_and_footer(_config(root)))]
     return {f"{FROM_COURSE}/{path.name}": path for path in paths if path.is_file()}
 
 
-def _listed(folder: Path) -> set[str]:
-    return {name for name in (CONFIG, AUTOTESTS) if (folder / name).is_file()}
-
-
 def read_nbgrader(folder: Path) -> Draft:
-    names, config = names_in(folder), _config(folder / FROM_COURSE)
+    names, config = file_names_in(folder), _config(folder / FROM_COURSE)
     notebooks = [name for name in names if name.endswith(".ipynb") and "/" not in name]
     private = (f"{FROM_COURSE}/", CONFIG, AUTOTESTS)
     files = [name for name in names if name not in notebooks and not name.startswith(private)]
@@ -109,7 +107,7 @@ def _source(path: Path, config: Any) -> tuple[Any, int]:
     footer: list[Any]
     header, footer = (
         read_notebook(path.parent / FROM_COURSE / Path(name).name).cells if name else []
-        for name in _margins(config)
+        for name in _header_and_footer(config)
     )
     notebook.cells = [*header, *notebook.cells, *footer]
     generator = preprocessors.InstantiateTests(config=config, log=QUIET)
@@ -239,7 +237,7 @@ def _sheet(name: str, source: Any, handout: Any, config: Any) -> Sheet:
             sheet.manual.append(Manual(question, points, [number], given.source, scheme))
         elif utils.is_grade(cell):
             above = [each.text for each in sheet.slots[-2:-1] if not each.is_code]
-            model = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", cell.source).strip()
+            model = without_markers(cell.source)
             model = f"```python\n{model}\n```" if is_code else model
             sheet.manual.append(Manual(question, points, [number], "".join(above), model))
     return sheet

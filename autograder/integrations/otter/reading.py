@@ -28,19 +28,19 @@ from otter.test_files import create_test_file
 from autograder.course.imported import Built, ImportedCase, Manual, Sheet, Slot, Test
 from autograder.errors import CourseError
 from autograder.grading.imported.planning import CHECK
-from autograder.integrations.drafts import (
+from autograder.integrations.importing.drafts import (
     HANDOUT,
     STUDENT_FILES,
     Draft,
+    all_text_of,
     as_bytes,
     as_id,
+    file_names_in,
     lasting_id,
     mentioned,
-    names_in,
     read_notebook,
-    text_of,
 )
-from autograder.integrations.markers import left_by_otter, meant_to_hide
+from autograder.integrations.importing.mistyped_markers import left_by_otter, meant_to_hide
 
 CONFIG = "otter_config.json"
 # Marks each cell with its number and its question while otter rearranges them.
@@ -173,11 +173,11 @@ def _from_master(path: Path, scratch: Path) -> Draft:
         sheet.seed, sheet.seed_variable = settings.seed.autograder_value, settings.seed.variable
     elif generate:
         sheet.seed, sheet.seed_variable = generate.seed, generate.seed_variable or ""
-    names = [name for name in names_in(path.parent) if not name.endswith(".ipynb")]
+    names = [name for name in file_names_in(path.parent) if not name.endswith(".ipynb")]
     listed = (*settings.files, *settings.autograder_files, *settings.student_files, *lost)
     absent = [name for name in listed if not (path.parent / name).exists()]
     secret, theirs = _under(names, settings.autograder_files), list(settings.student_files)
-    given = {*_under(names, settings.files), *mentioned(names, text_of(handout), path.parent)}
+    given = {*_under(names, settings.files), *mentioned(names, all_text_of(handout), path.parent)}
     files = sorted(given - {*secret, *theirs})
     built = Built(
         [sheet], files, secret, [n for n in theirs if n.endswith(".py")], _is_solved(sheet)
@@ -188,7 +188,7 @@ def _from_master(path: Path, scratch: Path) -> Draft:
 
 
 def _from_generated(folder: Path) -> Draft:
-    names = names_in(folder)
+    names = file_names_in(folder)
     notebooks = [name for name in names if name.endswith(".ipynb") and "/" not in name]
     tests = [folder / name for name in names if re.fullmatch(r"tests/(?!__)[^/]+\.py", name)]
     files = [n for n in names if n not in (*notebooks, CONFIG) and folder / n not in tests]
@@ -209,7 +209,7 @@ def _from_generated(folder: Path) -> Draft:
             sheet.slots.append(_slot(cell, solved, lasting_id(cell)))
         if _is_solved(sheet):
             # Its metadata holds the hidden tests too, so it is no handout.
-            given = mentioned(files, text_of(handout), folder)
+            given = mentioned(files, all_text_of(handout), folder)
             files, secret = given, [name for name in files if name not in given]
         else:
             handouts[sheet.name] = (folder / sheet.name).read_bytes()

@@ -125,15 +125,12 @@ def test_without_our_steps_nbgrader_runs_no_students_code(room, root, config):
         assert again.returncode and "Restart Jupyter" in again.stderr
 
 
-def test_a_configuration_from_the_first_release_still_confines_and_is_repaired(room, root):
+def test_a_configuration_from_the_first_release_still_confines(room, root):
     config = root / "nbgrader_config.py"
-    current = config.read_text()
-    config.write_text(current.replace("autograder.integrations.", "autograder.exports."))
+    config.write_text(config.read_text().replace("autograder.integrations.", "autograder.exports."))
     hand_in(room, root, "mixed", as_bytes(released(room, root, "mixed")))
     succeed(run_program("nbgrader", "autograde", room.name, cwd=root))
     assert recorded(room, root)[0] == {"mixed": room.expected["mixed"]}
-    export_nbgrader(room.course, [room.assignment], root)
-    assert config.read_text() == current
 
 
 def test_validate_passes_the_source_and_fails_the_blank_release(room, root):

@@ -23,10 +23,10 @@ USUAL = {
     "stats": "from scipy import stats",
     **{name: f"import {name}" for name in ("numpy", "pandas", "scipy", "math", "re", "os", "sys")},
 }
-CHANCE = re.compile(r"rand|rng|sample|shuffle|choice|\btime|\bnow\(|input\(|plt\.")
+VARIES = re.compile(r"rand|rng|sample|shuffle|choice|\btime|\bnow\(|input\(|plt\.")
 SETS_GLOBALS = re.compile(r"""\bglobal ([\w, ]+)|globals\(\)\[["'](\w+)""")
 IDENTITY = re.compile(r"\bis (not )?(?!None|True|False|not)\w|\bid\(")
-# The link itself carries these.
+# A call carries these with it, so they need no patch.
 STREAMS = {"sys:stdout", "sys:stderr", "sys:stdin", "builtins:input"}
 
 
@@ -59,7 +59,7 @@ def solution_of(sheet: Sheet) -> list[tuple[int, Statement]]:
     ]
 
 
-def text_of(test: Test) -> str:
+def code_of(test: Test) -> str:
     return test.file or "\n".join(case.source for case in test.cases)
 
 
@@ -134,7 +134,7 @@ class _Walk:
             others = (each for _, each in self._solution if each is not statement)
             # A value that is there for the tests alone, as `expected = [1, 2]` is.
             is_trusted = not is_answer and bool(re.match(r"\w+ *=[^=]", text))
-            is_trusted &= self._solved.isdisjoint(statement.uses) and not CHANCE.search(text)
+            is_trusted &= self._solved.isdisjoint(statement.uses) and not VARIES.search(text)
             is_trusted = is_trusted and not any(statement.binds & each.uses for each in others)
         self._bind(statement, is_given and is_trusted)
         for inner in imports_in(statement):
@@ -152,12 +152,12 @@ class _Walk:
                 return True
         return False
 
-    def sources_of(self, test: Test) -> tuple[NameOrigins, str]:
-        """And all the author's code that the test may run."""
+    def origins_of(self, test: Test) -> tuple[NameOrigins, str]:
+        """The origins of its names, and all the author's code that it may run."""
         while self._done < len(self._solution) and self._solution[self._done][0] <= test.after:
             self._step(*self._solution[self._done])
             self._done += 1
-        texts = [text_of(test)]
+        texts = [code_of(test)]
         names: set[str] = set()
         for text in texts:
             for name in sorted(words_in(text) - names):
@@ -173,7 +173,7 @@ class _Walk:
         changed |= words_in(" ".join(map("".join, SETS_GLOBALS.findall(code))))
         shared = {name for name in changed if hasattr(builtins, name) or self._is_read(name)}
         shared |= set(re.findall(r"__main__\.(\w+)", code))
-        sources = NameOrigins(
+        origins = NameOrigins(
             trusted,
             asked=sorted(names & self._asked),
             solved=sorted(names & self._solved),
@@ -196,7 +196,7 @@ class _Walk:
                 # It is there for a later test even if this one fails before making it.
                 self._trusted |= {name: statement.text} if is_code else {}
             self._ever_by_tests |= statement.binds
-        return sources, code
+        return origins, code
 
 
 def _arguments(statements: list[Statement], answers: Collection[str]) -> Iterator[str]:
@@ -226,11 +226,11 @@ def _patched(code: str) -> list[str]:
     return sorted(entry for entry in found if not entry.startswith("__main__"))
 
 
-def add_sources(sheet: Sheet, their_modules: Collection[str], folder: Path) -> dict[str, str]:
+def add_origins(sheet: Sheet, their_modules: Collection[str], folder: Path) -> dict[str, str]:
     """Gives the code that each test may run."""
     walk, code = _Walk(sheet, their_modules, folder), {}
     for test in sheet.tests:
-        test.sources, code[test.id] = walk.sources_of(test)
+        test.origins, code[test.id] = walk.origins_of(test)
     return code
 
 

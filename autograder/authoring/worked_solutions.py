@@ -15,7 +15,8 @@ from classkit.formula import FormulaError, evaluate
 MATHS = re.compile(r"\$\$?([^$]+)\$")
 # An = sign inside brackets, as in P(y = 1), is no step.
 PARTS = re.compile(r"\\approx|≈|\\q?quad|\\Rightarrow|\\implies|\\\\|\\begin|\\end|[=()\[\]{},;]")
-MATRIX = re.compile(r"\\(begin|end)\{(?:aligned|align\*?|gathered)\}|&(?=\s*(?:=|\\approx))")
+NESTING = {"(": 1, "[": 1, "{": 1, r"\begin": 1, ")": -1, "]": -1, "}": -1, r"\end": -1}
+ALIGNMENT = re.compile(r"\\(begin|end)\{(?:aligned|align\*?|gathered)\}|&(?=\s*(?:=|\\approx))")
 LETTER = re.compile(r"\b(?:[Oo]ption|[Aa]nswer(?: is)?) \(?[A-J]\b(?! [a-z])")
 # What steps with rounded numbers in them may be off by.
 ROUNDING = 0.02
@@ -24,12 +25,12 @@ ROUNDING = 0.02
 def _chains(text: str) -> Iterator[list[str]]:
     """The sides of each equation in the text's maths."""
     for span in MATHS.findall(text.replace(r"\$", "")):
-        span = re.sub(r"\\\\\s*(?==|\\approx)", "", MATRIX.sub("", span))
+        span = re.sub(r"\\\\\s*(?==|\\approx)", "", ALIGNMENT.sub("", span))
         sides, start, depth = [], 0, 0
         for found in PARTS.finditer(span):
             sign = found[0]
-            if sign in ("(", "[", "{", r"\begin") or sign in (")", "]", "}", r"\end"):
-                depth += 1 if sign in ("(", "[", "{", r"\begin") else -1
+            if sign in NESTING:
+                depth += NESTING[sign]
             elif not depth and span[found.start() - 1 : found.start()] != "\\":
                 sides.append(span[start : found.start()].strip())
                 start = found.end()

@@ -19,14 +19,14 @@ HANDOUT = "otter-handout"
 
 @dataclass
 class Draft:
-    # With nothing learnt yet.
+    # As the notebooks give it, before the solution has been run.
     built: Built
     # What the tool itself makes for students, by file name.
     handouts: dict[str, bytes]
     warnings: Sequence[str] = ()
 
 
-def names_in(folder: Path) -> list[str]:
+def file_names_in(folder: Path) -> list[str]:
     found = (path.relative_to(folder).as_posix() for path in files_under(folder, folder))
     return [name for name in found if name != BUILT]
 
@@ -56,6 +56,10 @@ def read_notebook(path: Path) -> Any:
 
 def as_bytes(notebook: Any) -> bytes:
     return (json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
+
+
+def without_markers(solution: str) -> str:
+    return re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", solution).strip()
 
 
 def lasting_id(cell: Any) -> str:
@@ -90,5 +94,5 @@ def mentioned(names: Iterable[str], text: str, folder: Path) -> list[str]:
     return sorted(found)
 
 
-def text_of(notebook: Any) -> str:
+def all_text_of(notebook: Any) -> str:
     return "\n".join(cell.source for cell in notebook.cells)

@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 RTOL, ATOL = 1e-5, 1e-8
 MOST_ITEMS_OF_AN_ITERATOR = 100_000
+# This many of an array's first entries are compared without NumPy.
+FEW = 12
 # Larger arrays are compared in parts, which saves memory and ends at the first part that differs.
-FEW, MOST_AT_ONCE = 12, 100_000
+MOST_AT_ONCE = 100_000
 # NumPy makes arrays with more, but cannot work on them.
 MOST_DIMENSIONS = 32
 # Two of one of these types match if they are equal, which is quick to see.
@@ -64,11 +66,15 @@ def _block(value: Any) -> NDArray[Any] | None:
     try:
         array = np.asarray(value)
     except ValueError:
-        # A list may mix plain numbers with one-element arrays.
-        items = [_block(item) for item in value]
+        # A list may mix plain numbers with one-element arrays. A list inside it is no number.
+        items = [None if isinstance(item, (list, tuple)) else _block(item) for item in value]
         if any(item is None or item.size != 1 for item in items):
             return None
         array = np.array([item.item() for item in items if item is not None])
+    # NumPy rounds a list of integers to floats if some fit only int64, and others only uint64.
+    may_be_rounded = array.dtype.char == "d" and array.size and type(value) in (list, tuple)
+    if may_be_rounded and type(value[0]) in (int, list, tuple) and array.max() >= 2.0**63:
+        array = np.array(value, dtype=object)
     return _if_numbers(array)
 
 
@@ -227,6 +233,10 @@ def _described(got: Any, expected: Any) -> tuple[Any, Any] | None:
         return list(itertools.islice(got, most + 1)) if isinstance(got, Iterator) else got, items
     if is_a(expected, "scipy.sparse", "sparray", "spmatrix"):
         return _sparse_entries(as_data(got), expected)
+    if is_a(expected, "numpy.ma", "MaskedArray") and np.ma.is_masked(expected):
+        # A masked entry becomes None, whatever lies under the mask.
+        is_masked = is_a(got := as_data(got), "numpy.ma", "MaskedArray")
+        return got.tolist() if is_masked else got, expected.tolist()
     if is_a(expected, "matplotlib.figure", "Figure", "Axes"):
         from classkit.plots import comparable
 

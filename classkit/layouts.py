@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classkit.compare import Floats, Mismatch, as_parts, close, matches, numbers
+from classkit.compare import Floats, Mismatch, as_parts, close, is_a, matches, numbers
 from classkit.diagnosis.known import LEAST_EVIDENCE
 from classkit.report import Cause
 
 MOST_PARTS, MOST_IN_ANY_ORDER = 4, 200
 MOST_LEADING_ENTRIES, FEW_ROWS = 4, 50
+SETS = (set, frozenset)
 
 
 class Compared(NamedTuple):
@@ -47,35 +48,45 @@ def _without_ones(table: Floats) -> Floats:
     return table[:, (table != 1).any(axis=0)] if table.ndim == 2 else table
 
 
-# Each is an id, a hint, whether it allows any order, and the test.
-LAYOUTS: list[tuple[str, str, bool, Callable[[Floats, Floats], bool]]] = [
-    ("transposed", "its rows and columns are exchanged", False, lambda a, b: _same(a.T, b)),
-    ("wrong_shape", "in the wrong shape", False, lambda a, b: _same(a.ravel(), b.ravel())),
-    (
+class Layout(NamedTuple):
+    id: str
+    # Ends the sentence "Your result holds the right values, but".
+    how: str
+    # Takes the result, and the expected one.
+    fits: Callable[[Floats, Floats], bool]
+    in_any_order: bool = False
+
+
+# The first that fits every result is named.
+LAYOUTS = [
+    Layout("wrong_type", "in another type of collection, or under other labels", _same),
+    Layout("transposed", "its rows and columns are exchanged", lambda a, b: _same(a.T, b)),
+    Layout("wrong_shape", "in the wrong shape", lambda a, b: _same(a.ravel(), b.ravel())),
+    Layout(
         "reversed",
         "in reverse order",
-        False,
         lambda a, b: _same(np.atleast_1d(a)[..., ::-1], np.atleast_1d(b)),
     ),
-    (
-        "reversed",
-        "its rows are in reverse order",
-        False,
-        lambda a, b: a.ndim > 1 and _same(a[::-1], b),
+    Layout(
+        "reversed", "its rows are in reverse order", lambda a, b: a.ndim > 1 and _same(a[::-1], b)
     ),
-    (
+    Layout(
         "column_of_ones",
         "it differs by a column of ones",
-        False,
         lambda a, b: a.shape != b.shape and _same(_without_ones(a), _without_ones(b)),
     ),
-    ("wrong_order", "in the wrong order", True, _same_rows),
-    ("wrong_order", "its columns are in the wrong order", True, lambda a, b: _same_rows(a.T, b.T)),
-    (
+    Layout("wrong_order", "in the wrong order", _same_rows, in_any_order=True),
+    Layout(
+        "wrong_order",
+        "its columns are in the wrong order",
+        lambda a, b: _same_rows(a.T, b.T),
+        in_any_order=True,
+    ),
+    Layout(
         "column_of_ones",
         "it differs by a column of ones, and in the order of its columns",
-        True,
         lambda a, b: a.shape != b.shape and _same_rows(_without_ones(a).T, _without_ones(b).T),
+        in_any_order=True,
     ),
 ]
 
@@ -123,18 +134,30 @@ def _of_one_part(subject: str, results: list[Compared]) -> Cause | None:
         got, expected = _as_array(each.got), _as_array(each.expected)
         if got is None or expected is None:
             return None
+        if isinstance(each.expected, SETS) and _same_rows(got, expected):
+            got = expected
         is_right = matches(each.got, each.expected)
+        # Large integers that differ are still close as floats.
+        if not (is_right or _may_differ_in_type(each)) and _same(got, expected):
+            return None
         # Where a result is right, a rearrangement that would have changed it did not happen.
-        fitting = [x for x in fitting if x[3](got, expected) or (is_right and expected.size < 2)]
+        if not (is_right and expected.size < 2):
+            fitting = [layout for layout in fitting if layout.fits(got, expected)]
         if not fitting:
             return None
         pairs += [] if is_right else [(each, expected)]
     if not _shows_enough([each for each, _ in pairs]):
         return None
-    for name, how, in_any_order, _ in fitting:
-        if not in_any_order or any(_is_more_than_an_order(*pair) for pair in pairs):
-            return Cause(name, f"{subject} holds the right values, but {how}.")
+    for layout in fitting:
+        if not layout.in_any_order or any(_is_more_than_an_order(*pair) for pair in pairs):
+            return Cause(layout.id, f"{subject} holds the right values, but {layout.how}.")
     return None
+
+
+def _may_differ_in_type(result: Compared) -> bool:
+    """Only for a set or a table does `matches` ask for more than the values."""
+    is_one_a_set = isinstance(result.got, SETS) != isinstance(result.expected, SETS)
+    return is_one_a_set or is_a(result.expected, "pandas", "DataFrame", "Series")
 
 
 def _shows_enough(wrong: list[Compared]) -> bool:
@@ -158,7 +181,7 @@ def _is_more_than_an_order(result: Compared, expected: Floats) -> bool:
 
 def _as_array(value: Any) -> Floats | None:
     """Words are given numbers, since only their places matter here."""
-    if isinstance(value, (set, frozenset)):
+    if isinstance(value, SETS):
         value = sorted(value, key=repr)
     if isinstance(value, (list, tuple)) and value and all(type(item) is str for item in value):
         value = [zlib.crc32(item.encode(errors="replace")) for item in value]

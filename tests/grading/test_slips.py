@@ -1,6 +1,7 @@
 """The marks that a good TA would give, and feedback that says only what was shown."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from autograder.demo.notebooks import Writer
@@ -62,6 +63,26 @@ INPUTS = [[3.5, 1.5, 2.5, 9.5], [7.5, 2.5, 8.5], [4.5, 6.5, 5.5, 0.5, 4.5]]
 )
 def test_where_the_order_is_the_task_another_order_is_no_slip(right, given, is_slip):
     assert bool(other_layout([Compared(given(x), right(x), [x]) for x in INPUTS])) == is_slip
+
+
+def test_a_large_count_that_is_off_by_one_is_no_slip(small):
+    checks = """
+        def test_it(student, reference):
+            for n in (1000, 2000, 3000):
+                assert_matches(student.pairs(n), reference.pairs(n))
+    """
+    course = small({"pairs": "def pairs(n): return n * (n - 1) // 2"}, checks)
+    (answer,) = course.grade(pairs="def pairs(n): return n * (n - 1) // 2 + 1").questions
+    assert answer.score == 0
+
+
+@pytest.mark.parametrize(
+    ("right", "given"),
+    [(set, sorted), (set, list), (sorted, set), (pd.Series, np.array)],
+)
+def test_another_collection_is_not_called_transposed_or_out_of_order(right, given):
+    cause = other_layout([Compared(given(x), right(x), []) for x in INPUTS[:2]])
+    assert cause.id == "wrong_type"
 
 
 BY_DIFFERENCES = """

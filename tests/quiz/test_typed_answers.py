@@ -23,6 +23,7 @@ def rejected(question, forms):
         (0.125, ["0.12", "0.13", "1/8", ",125", "2^-3", "12.5 percent"]),
         (2 / 3, ["0.67", "0.66", "0.6667", "⅔"]),
         (1250, ["1,250", "1250.0", "1,250.00", "1 250", "1.250,00"]),
+        (0.693147, ["-log(0,5)", "-ln(0,5)"]),
         (3, ["log(8, 2)", "sqrt(9)", "√9", "+3", "p > 3", "×3"]),
     ],
 )
@@ -56,9 +57,17 @@ def test_named_entries_count_in_any_order():
         *("w = (2, -3), b = 0.5", "b=1/2, w=[2,-3]", "B: 0,5; W: 2; -3", "b = .5 and w = (2, -3)"),
         *("w_2 = -3, w1 = 2, b = 0.5", "(w, b) = ((2, -3), 0.5)", "w1, w2, b = 2, -3, 0.5"),
         *("(2, -3), b = 0.5", "w₁ 2, -3, 0.5", "(b = 0.5, w = (2, -3))", "2, -3, 0.5"),
+        *("(b, w) = (0.5, (2, -3))", "b, w₂, w₁ = 0.5, -3, 2", "[b, w] = [1/2, 2, -3]"),
+        *("$w_{2} = -3, w_{1} = 2, b = 0.5$", "b' = 0.5, w' = (2, -3)", "b_new=.5, w_new=(2, -3)"),
     ]
     assert rejected(question, forms) == []
-    assert not question.gives("b = 2, w1 = -3, w2 = 0.5", question.answer)
+    wrong = ["b = 2, w1 = -3, w2 = 0.5", "(b, w) = (2, -3, 0.5)"]
+    assert rejected(question, wrong) == wrong
+
+
+def test_a_name_may_be_the_index_of_theta():
+    question = Vector(answer=[0.25, 0.5], names=["MLE", "MAP"], **TEXTS)
+    assert rejected(question, ["θ_MAP = 0.5, θ_MLE = 0.25", "theta_MAP = .5, theta_MLE=.25"]) == []
 
 
 def test_a_matrix_counts_row_by_row():

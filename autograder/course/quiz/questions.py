@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from autograder.course.quiz.typed import (
-    in_order_of,
+    named_vectors_in,
     numbers_in,
     tidied,
     vectors_in,
@@ -181,7 +181,9 @@ class Vector(Numeric, kw_only=True):
         return f"Give {len(self.answer)} numbers with commas between them, each {self.precision}."
 
     def readings(self, typed: str) -> list[Any]:
-        return vectors_in(in_order_of(self.names, typed) if self.names else typed, len(self.answer))
+        if self.names:
+            return named_vectors_in(typed, self.names)
+        return vectors_in(typed, len(self.answer))
 
     def is_same(self, given: list[float], value: list[float]) -> bool:
         return len(given) == len(value) and all(map(self.is_close, given, value))

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from classkit.formula import FormulaError, evaluate
 from classkit.notation import unreadable
@@ -54,9 +54,10 @@ def numbers_in(typed: str) -> list[float]:
             "This is not a number. Write one such as 0.25, 1/4 or 1/(1 + e^-2), and leave out any "
             "unit or words."
         )
-    if not all(map(math.isfinite, found)):
+    # With a decimal comma, log(0,5) also reads as the logarithm of 0 to base 5.
+    if not (finite := [*filter(math.isfinite, found)]):
         raise unreadable("This has no finite value.")
-    return found
+    return finite
 
 
 def with_decimal_points(text: str) -> list[str]:
@@ -94,19 +95,37 @@ def vectors_in(typed: str, size: int) -> list[list[float]]:
     raise unreadable(f"This is not a list of {size} numbers. Write one such as ({like}).")
 
 
-def in_order_of(names: Sequence[str], typed: str) -> str:
+def named_vectors_in(typed: str, names: Sequence[str]) -> list[list[float]]:
+    """As `vectors_in`, where the text may give the entries by their names, in any order."""
+    # For w1, w2 and b: w1 is the first place, and w is the first two.
+    places: dict[str, list[int]] = {}
+    for place, name in enumerate(map(_folded, names)):
+        for label in {name, name.rstrip("0123456789") or name}:
+            places.setdefault(label, []).append(place)
+    # In `(b, w) = (1, 2, 3)`, all the names come first.
+    heading = _unwrapped(EQUALS.split(_folded(tidied(typed)))[0]).split(",")
+    order = [place for label in heading for place in places.get(label.strip(), ())]
+    if len(heading) == 1 or sorted(order) != [*range(len(names))]:
+        return vectors_in(_in_order(typed, places, len(names)), len(names))
+    found = vectors_in(typed, len(names))
+    return [[entry for _, entry in sorted(zip(order, each, strict=True))] for each in found]
+
+
+def _folded(text: str) -> str:
+    """`W_1`, `w_{1}` and `w₁` are all `w1`."""
+    return re.sub(r"_\{(\w+)\}", r"\1", text).translate(SUBSCRIPTS).casefold()
+
+
+def _in_order(typed: str, places: Mapping[str, list[int]], size: int) -> str:
     """`b = 1, w = (2, 3)` becomes `(2, 3); 1`, if the entries' names are w1, w2 and b."""
-    places: dict[str, int] = {}
-    for place, name in enumerate(each.translate(SUBSCRIPTS).casefold() for each in names):
-        places.setdefault(name, place)
-        places.setdefault(name.rstrip("0123456789") or name, place)
     # The longest first, so that `row 1` is not taken for `row`.
     known = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
-    label = rf"(?<!\w)({known})(?:\s*[=≈:]|\s(?=\s*[-−(\[.0-9]))"
-    lead, *rest = re.split(label, _unwrapped(tidied(typed)).translate(SUBSCRIPTS).casefold())
-    pieces = [(places[name], text) for name, text in zip(rest[::2], rest[1::2], strict=True)]
+    # A name may be dressed up, as in θ_MAP, b' or b_new.
+    label = rf"(?<!\w)(?:θ|theta)?({known})(?:['′]|new)?(?:\s*[=≈:]|\s(?=\s*[-−(\[.0-9]))"
+    lead, *rest = re.split(label, _folded(_unwrapped(tidied(typed).strip("$"))))
+    pieces = [(places[name][0], text) for name, text in zip(rest[::2], rest[1::2], strict=True)]
     if lead.strip():
-        pieces.append((min({*range(len(names) + 1)} - {place for place, _ in pieces}), lead))
+        pieces.append((min({*range(size + 1)} - {place for place, _ in pieces}), lead))
     if not (rest and all(re.search(r"(?<![a-z])\d", text) for _, text in pieces)):
         return typed
     ordered = (text for _, text in sorted(pieces, key=lambda piece: piece[0]))

@@ -15,7 +15,7 @@ TAG = re.compile(r"</?(?:br|p|div|span)\b[^<>]*>", re.IGNORECASE)
 
 def _code(markup: str) -> str:
     """Changes with the words, but not with the spacing or the tags."""
-    words = re.sub(r"[^A-Za-z0-9]", "", html.unescape(TAG.sub("", markup)))
+    words = re.sub(r"[\W_]", "", html.unescape(TAG.sub("", markup)))
     return sha256(words.encode()).hexdigest()[:4]
 
 

@@ -322,6 +322,11 @@ def test_a_comment_that_may_hold_a_tas_words_is_kept_whole():
     assert with_feedback("Autograder: 61 points.", "61 points.").count("61 points") == 1
 
 
+def test_a_tas_words_in_another_alphabet_are_kept():
+    edited = with_feedback("", "61 points.\nHint.").replace("Hint.", "Hint. Зайдите ко мне!")
+    assert "Зайдите ко мне!" in with_feedback(edited, "70 points.")
+
+
 def test_a_second_sections_export_says_that_it_replaces_the_firsts(desk):
     export(desk, "canvas", WORK, canvas().replace('"B, Bo",2,ML,\n', ""))
     assert "1: This file replaces the one" in again(desk, canvas().replace('"A, Ann",1,ML,\n', ""))

@@ -13,6 +13,8 @@ from autograder.integrations.lms_files.table import heading_key
 from autograder.reports.spreadsheet import as_number, as_text
 
 WORDS = {"": NOTHING, "needsgrading": NOTHING, "inprogress": NOTHING, "ex": EXCUSED}
+# 1,200 is 1.2 in one country, and 1200 in another.
+MAY_BE_THOUSANDS = re.compile(r"[1-9]\d?[.,]\d\d0")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class GradeColumn:
         is_scale = self.sheet.lms == "moodle" and "scale" in self.sheet.columns
         if is_scale or ("Percentage]" in self.heading and not re.fullmatch(r"100([.,]0+)?", text)):
             why = "does not show points"
-        elif text and (not NUMBER.fullmatch(text) or re.search(r"^[1-9]\d?[.,]000$", text)):
+        elif text and (not NUMBER.fullmatch(text) or MAY_BE_THOUSANDS.fullmatch(text)):
             why = f"is out of {text!r}, which is not plainly a number"
         else:
             return float(text.replace(",", ".") or 0) or None

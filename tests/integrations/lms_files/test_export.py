@@ -107,6 +107,13 @@ def test_unmarked_work_is_left_out_unless_the_ta_asks(desk):
     assert [row[5] for row in uploaded(desk, "canvas")[3:]] == ["90", "72"]
 
 
+@pytest.mark.parametrize("maximum", ["1,000", "1,200", "1.250"])
+def test_a_maximum_that_may_be_in_thousands_is_refused(desk, maximum):
+    desk.grade(CANVAS_WORK)
+    sheet = desk.file("sheet.csv", CANVAS.replace("100.00", f'"{maximum}"'))
+    assert "not plainly a number" in desk.refusal("export", "canvas", "hw", sheet)
+
+
 def test_a_column_in_doubt_is_never_filled(desk):
     desk.grade(CANVAS_WORK)
     sheet = desk.file("sheet.csv", CANVAS.replace("HW (771)", "Set 2 (771)"))

@@ -34,6 +34,8 @@ venv/bin/python -m pip install -r "$root/source/requirements.txt"
 packages=$(venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 cp -R "$root/source/engine/." "$packages"
 cp -R "$root/source/course" .
+# An imported assignment has neither.
+mkdir -p course/{assignments,tests}
 chmod -R a+rX "$packages"/{autograder,classkit} course/assignments
 chmod a+rx course
 chmod go= course/{course.yml,solutions,tests}

@@ -1,5 +1,6 @@
 """The zip, unpacked into Gradescope's layout and run by its own scripts."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -18,6 +19,8 @@ from autograder.demo.notebooks import as_bytes, code_cell
 from autograder.integrations.gradescope.bundle import export_gradescope
 from tests.install.test_installed import WITHOUT_LANDLOCK
 from tests.integrations.graders.support import scores_in, succeed
+from tests.integrations.importing import support
+from tests.integrations.importing.support import Imported, answer, graded, write
 from tests.support import need
 
 KERNELS = {"landlock": [], "no landlock": [sys.executable, "-c", WITHOUT_LANDLOCK]}
@@ -55,21 +58,39 @@ class Container:
         return json.loads((self.root / "results" / "results.json").read_bytes())
 
 
-@pytest.fixture(scope="module")
-def container(room, tmp_path_factory):
+@contextlib.contextmanager
+def built_from(bundle):
     # With none, setup.sh would download a Python.
     python = "python{}.{}".format(*sys.version_info)
     need(shutil.which(python, path=os.defpath), f"{python} in /usr/bin")
-    out = tmp_path_factory.mktemp("gradescope")
-    succeed(room.export("gradescope", out))
     # Unlike pytest's folders, this one lets `nobody` in.
     with tempfile.TemporaryDirectory() as name:
         os.chmod(name, 0o755)
         container = Container(Path(name))
-        container.run(need(shutil.which("unzip"), "unzip"), *out.glob("*.zip"), "-d", "source")
+        container.run(need(shutil.which("unzip"), "unzip"), bundle, "-d", "source")
         shutil.copy(container.root / "source" / "run_autograder", name)
         container.run("source/setup.sh")
         yield container
+
+
+@pytest.fixture(scope="module")
+def container(room, tmp_path_factory):
+    out = tmp_path_factory.mktemp("gradescope")
+    succeed(room.export("gradescope", out))
+    with built_from(next(out.glob("*.zip"))) as container:
+        yield container
+
+
+def test_an_imported_assignment_is_installed_and_graded(tmp_path):
+    cells = [
+        answer("x", "### BEGIN SOLUTION\nx = 5\n### END SOLUTION"),
+        graded("q", "assert x == 5"),
+    ]
+    hw = Imported(tmp_path, write(tmp_path / "old", {"hw.ipynb": cells}))
+    work = support.notebook(hw.solved()).encode()
+    with built_from(export_gradescope(hw.course, hw.assignment, tmp_path)) as container:
+        for kernel in KERNELS:
+            assert container.submit(work, kernel=kernel)["score"] == 1
 
 
 @either_kernel

@@ -61,7 +61,9 @@ def copy_grades(book: Gradebook, course: Course, assignment: Assignment, root: P
             with book.reading() as db:
                 files = load_submission(db, grade.attempt.id).files
             result = result_of(book, grade)
-            overridden = [replace(q, score=grade.scores[q.id]) for q in result.questions]
+            # The result may hold a question that has since been taken out of course.yml.
+            counted = (q for q in result.questions if q.id in grade.scores)
+            overridden = [replace(q, score=grade.scores[q.id]) for q in counted]
             result = replace(result, questions=overridden)
             file = next(file for file in files if file.name == result.file)
             notebook = marked_notebook(assignment, blank, file, result)

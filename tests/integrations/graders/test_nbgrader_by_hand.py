@@ -1,6 +1,7 @@
 """Several questions that a person marks, and the rest of a grade, on their way into nbgrader."""
 
 import json
+import re
 import shutil
 
 import nbformat
@@ -113,3 +114,18 @@ def test_each_mark_and_our_penalty_are_copied_and_a_later_change_is_listed(root)
     assert_all_is_shown_and_nothing_runs(root)
     run("excuse", "logistic", "ann")
     assert "Excuse them in nbgrader" in run("export", "nbgrader-grades", "logistic")
+
+
+def test_a_question_that_was_taken_out_after_grading_is_not_copied(root):
+    def run(*command):
+        return succeed(autograder(*command, cwd=root)).stdout
+
+    run("grade", "logistic", "submitted")
+    settings = root / "course.yml"
+    settings.write_text(re.sub(r"\n +squared_error: \d+", "", settings.read_text()))
+    run("approve", "logistic", "--apply")
+    with Gradebook(f"sqlite:///{root}/gradebook.db") as book:
+        book.db.delete(book.find_grade_cell("squared_error-checks", "logistic", "logistic"))
+        book.db.commit()
+    run("export", "nbgrader-grades", "logistic")
+    assert marks(root)[0]["sketch"] is None

@@ -156,7 +156,7 @@ class HiddenCheck:
                 within_time(seconds, lambda: self.function(sides))
             finally:
                 self.tidy_up()
-                changes.forget()
+                changes.undo()
 
 
 def _is_about_a_file(error: BaseException) -> bool:

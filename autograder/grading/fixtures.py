@@ -73,6 +73,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     item.stash[ENTERED].enter_context(around.entered())
     mark = item.get_closest_marker("question")
     changes = Changes(visible=not copies_only(item, mark and mark.args[0]))
+    item.stash[ENTERED].callback(changes.undo)
     item.config.stash[SIDES].link.begin("", Guide(), changes)
     item.stash[ENTERED].enter_context(item.config.stash[SIDES].sharing_libraries())
 

@@ -1,7 +1,8 @@
 """Arguments that a call changes in place, as a check sees them.
 
 The check's own code sees each change, as in ordinary Python. The other side does not: in
-`assert_matches(student.f(X), reference.f(X))`, both get X as the check made it.
+`assert_matches(student.f(X), reference.f(X))`, both get X as the check made it. When the check
+ends, the changes are undone, since X may be a constant that serves for the next student too.
 """
 
 import datetime
@@ -43,13 +44,17 @@ class Changes:
         # The side that the check used last.
         self.side = "student"
         self._made: dict[int, Change] = {}
+        # Each changed object, with a snapshot from before its first change.
+        self._originals: dict[int, Packed] = {}
         self._seen_by_student: set[int] = set()
         # Holding an object keeps its id its own.
         self._kept: dict[int, Any] = {}
 
-    def forget(self) -> None:
-        """Let go of the check's values, which may be large."""
-        for held in (self._made, self._seen_by_student, self._kept):
+    def undo(self) -> None:
+        """Put the check's values back as they were, and let go of them: they may be large."""
+        for key, snapshot in reversed(self._originals.items()):
+            overwrite(self._kept[key], self.restored(snapshot))
+        for held in (self._made, self._originals, self._seen_by_student, self._kept):
             held.clear()
 
     def snapshot(self, value: Any) -> Packed:
@@ -93,4 +98,5 @@ class Changes:
         before = earlier.before if earlier and earlier.after == now else now
         overwrite(value, new)
         self._keep(value)
+        self._originals.setdefault(id(value), now)
         self._made[id(value)] = Change(side, before, self.snapshot(value))

@@ -406,3 +406,21 @@ def test_an_answer_may_use_the_handouts_star_import(small, solution):
     checks = "def test_it(student):\n    assert student.root(4) == 2"
     course = small({"root": f"def root(x):\n    return {solution}"}, checks, "from math import *")
     assert course.lost(root="def root(x):\n    return sqrt(x)") == set()
+
+
+@pytest.mark.parametrize(
+    ("before", "parameters", "items"),
+    [
+        ("ITEMS = [3, 1, 2]", "", "ITEMS"),
+        ("", ", reference", "reference.ITEMS"),
+        ("@pytest.mark.parametrize('items', [[3, 1, 2]])", ", items, capsys", "items"),
+    ],
+    ids=["a constant", "the solution's value", "a parameter"],
+)
+def test_a_change_to_an_argument_ends_with_its_check(small, before, parameters, items):
+    checks = f"{before}\ndef test_it(student{parameters}):\n"
+    checks += f"    assert student.ordered({items}) == sorted({items})"
+    course = small({"ordered": "def ordered(x): return sorted(x)"}, checks, "ITEMS = [3, 1, 2]")
+    assert course.lost(ordered="def ordered(x):\n x.clear()\n return []") == {"ordered"}
+    assert course.lost(ordered="def ordered(x):\n x.sort()\n return x") == set()
+    assert course.lost(ordered="def ordered(x): return x") == {"ordered"}

@@ -21,7 +21,8 @@ from classkit.diagnosis.wording import show
 from classkit.plain import clean
 from classkit.report import Example
 
-FILE = "<test>"
+# The text of each cell or file of tests, by the file name under which it was compiled.
+_SOURCES: dict[str, str] = {}
 MAX_SHOWN = 1500
 # NumPy 2 prints `np.True_` and `np.float64(0.5)` where its tests were written for `True` and `0.5`.
 NUMPY_SCALAR = re.compile(r"np\.(?:(True|False)_|(?:u?int|float|complex|str_)\d*\(([^()]*)\))")
@@ -90,8 +91,10 @@ def _watched(side: int, value: ast.expr) -> ast.expr:
     return ast.copy_location(call, value)
 
 
-def _compile(tree: Any, mode: str) -> CodeType:
-    code: CodeType = compile(ast.fix_missing_locations(_Rewriter().visit(tree)), FILE, mode)
+def _compile(tree: Any, mode: str, source: str = "") -> CodeType:
+    """Feedback quotes the failing line from `source`, which may be an earlier test's cell."""
+    _SOURCES[name := f"<test {hash(source):x}>"] = source
+    code: CodeType = compile(ast.fix_missing_locations(_Rewriter().visit(tree)), name, mode)
     return code
 
 
@@ -104,9 +107,9 @@ def pieces_of(source: str) -> list[Piece]:
         text = ast.get_source_segment(source, node) or ""
         lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
         if node is body[-1] and isinstance(node, ast.Expr) and not source.rstrip().endswith(";"):
-            code = _compile(ast.Expression(node.value), "eval")
+            code = _compile(ast.Expression(node.value), "eval", source)
         else:
-            code = _compile(ast.Module([node], []), "exec")
+            code = _compile(ast.Module([node], []), "exec", source)
         pieces.append(Piece(text, lines, code))
     return pieces
 
@@ -124,7 +127,7 @@ def examples_of(source: str) -> list[tuple[Any, CodeType]]:
 
 @functools.lru_cache(maxsize=1024)
 def compiled_file(source: str) -> CodeType:
-    return _compile(ast.parse(source), "exec")
+    return _compile(ast.parse(source), "exec", source)
 
 
 def run_case(test: Test, case: ImportedCase, scope: Scope, progress: Progress) -> None:
@@ -249,16 +252,19 @@ def example_of_ending(test: Test, case: ImportedCase, progress: Progress, printe
     return Example(_short(case.source), [], _short(got), expected)
 
 
-def example_of(
-    error: BaseException, source: str, scope: Scope, progress: Progress, printed: str
-) -> Example:
+def _failing_line(error: BaseException) -> str:
+    """The innermost line of the author's tests. Empty if that is in a doctest."""
+    for frame, number in reversed([*traceback.walk_tb(error.__traceback__)]):
+        if (source := _SOURCES.get(frame.f_code.co_filename)) is not None:
+            return "".join(source.split("\n")[number - 1 : number]).strip()
+    return ""
+
+
+def example_of(error: BaseException, scope: Scope, progress: Progress, printed: str) -> Example:
     """The failure in full. It quotes the test, and whatever the notebook's code said."""
     if progress.example:
         return progress.example
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == FILE]
-    lines = source.split("\n")
-    number = frames[-1].lineno or 0 if frames else 0
-    line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
+    line = _failing_line(error)
     call = progress.statement or line
     where = [f"In the test: {line}"] * bool(line and line not in call.split("\n")[0])
     where += getattr(error, "__notes__", [])

@@ -257,11 +257,10 @@ class NotebookRun:
         verdict = CaseVerdict(0.0, limit, error=error, in_hidden=progress.in_hidden)
         verdict.may_show = not case.hidden and (not progress.in_hidden or progress.more_visible)
         if error and verdict.may_show and not self._seen_hidden:
-            source = {"cell": case.source, "function": test.file}.get(case.kind, "")
             verdict.example = (
                 Example(progress.statement, [], "", "")
                 if limit
-                else example_of(error, source, scope, progress, printed.getvalue())
+                else example_of(error, scope, progress, printed.getvalue())
             )
         return verdict
 

@@ -272,3 +272,16 @@ def test_a_statement_is_not_skipped_if_it_changes_what_a_test_sees(tmp_path, cod
     ]
     with Imported(tmp_path, write(tmp_path / "old", {"hw.ipynb": cells})) as hw:
         assert hw.grade(hw.solved(w=f"w = np.zeros(1)\n{code}")).score == 1
+
+
+def test_a_failure_in_an_earlier_cells_helper_quotes_no_hidden_line(tmp_path):
+    helper = "def same(got, wanted):\n    # Both are numbers.\n    assert got == wanted"
+    cells = [
+        answer("double", DOUBLE),
+        graded("first", f"{helper}\nsame(double(0), 0)"),
+        graded("second", f"same(double(1), 2)\n{HIDDEN}"),
+    ]
+    with Imported(tmp_path, write(tmp_path / "hw", {"hw.ipynb": cells})) as hw:
+        result = hw.grade(hw.solved(double="def double(x): return x"))
+    assert "271828" not in question(result, "second").feedback
+    assert "In the test: assert got == wanted" in question(result, "second").feedback

@@ -9,7 +9,7 @@ import msgspec
 from autograder.course.layout import Assignment
 from autograder.grading.result import HandAnswer
 from autograder.intake.submission import File
-from classkit.reading.cells import Cell
+from classkit.reading.cells import Cell, trimmed_lines
 from classkit.reading.outputs import attachments_of, has_picture, outputs_of
 from classkit.reading.written import (
     FEW_WORDS,
@@ -62,7 +62,7 @@ def _words(answer: WrittenAnswer, handout: list[Cell]) -> list[object]:
     """Stored marks are found by these words, so a change here sends answers back to the TA."""
     text, given = "\n".join(cell.text for cell in answer.cells), distinct_lines(*handout)
     if "```" in text and INDENTED.search(text):
-        return [[_trimmed(text)]]  # In code, indentation has a meaning.
+        return [[trimmed_lines(text)]]  # In code, indentation has a meaning.
     own = [word for line in text.split("\n") if line.strip() not in given for word in line.split()]
     # In a short answer, the choice of a line from the handout may be the point.
     return [*(own if len(own) >= FEW_WORDS else text.split())]
@@ -73,8 +73,4 @@ def _content(cell: Cell) -> object:
         {kind: ADDRESS.sub("", value).strip("\n") for kind, value in forms.items()}
         for forms in outputs_of(cell)
     ]
-    return cell.is_code, _trimmed(cell.text), outputs, attachments_of(cell)
-
-
-def _trimmed(text: str) -> list[str]:
-    return [line.rstrip() for line in text.split("\n") if line.strip()]
+    return cell.is_code, trimmed_lines(cell.text), outputs, attachments_of(cell)

@@ -10,8 +10,9 @@ from autograder.course.layout import Assignment, Course
 from autograder.course.solution import Solution
 from autograder.errors import CourseError
 from autograder.intake.submission import File
-from classkit.reading.cells import Cell, OtherAssignment, Unreadable, read_cells
+from classkit.reading.cells import Cell, OtherAssignment, Unreadable, read_cells, trimmed_lines
 from classkit.reading.modules import add_modules, imported_by
+from classkit.reading.needs import statements_behind
 from classkit.reading.program import Program, plan, steps_of
 
 MOST_MODULES = 10
@@ -126,6 +127,14 @@ def _with_modules(readable: list[Work], expected: Expected) -> list[Work]:
     return mains
 
 
+def _answer_in(program: Program, name: str) -> frozenset[tuple[str, ...]]:
+    """The code of an answer and of its helpers. Empty if there is no answer."""
+    if not (source := program.source_of(name)):
+        return frozenset()
+    helpers = (each.text for each in statements_behind(program, name) if each.kind == "definition")
+    return frozenset(map(trimmed_lines, (source, *helpers)))
+
+
 def choose_work(
     course: Course, assignment: Assignment, expected: Expected, files: Sequence[File]
 ) -> Work:
@@ -143,10 +152,10 @@ def choose_work(
     readable = _with_modules(readable, expected)
     if len(readable) == 1 and not refused:
         return readable[0]
-    versions: dict[tuple[str, ...], Work] = {}
+    versions: dict[tuple[object, ...], Work] = {}
     # A notebook and its export are one piece of work. The notebook is kept.
     for work in sorted(readable, key=lambda work: not work.file.lower().endswith(".ipynb")):
-        sources = tuple("".join(work.program.source_of(name).split()) for name in assignment.points)
+        sources = tuple(_answer_in(work.program, name) for name in assignment.points)
         if any(sources) or work.program.broken:
             versions.setdefault(sources, work)
     # A scratch file with an answer or two is no rival to the whole work.

@@ -56,6 +56,11 @@ def notebook_cell(is_code: bool, text: str, place: str, saved: dict[str, Any]) -
     return cell
 
 
+def trimmed_lines(text: str) -> tuple[str, ...]:
+    """For comparing code: without blank lines or trailing spaces, but with its indentation."""
+    return tuple(line.rstrip() for line in text.split("\n") if line.strip())
+
+
 def read_cells(name: str, data: bytes) -> list[Cell]:
     if len(data) > MAX_FILE_MB * 2**20:
         raise Unreadable(f"It is over {MAX_FILE_MB} MB. Clear its outputs, and hand it in again.")

@@ -447,3 +447,15 @@ def test_words_that_may_be_the_written_answer_are_never_a_blank(grade, cell):
     at = notebook["cells"].index(cell_of(notebook, "written"))
     notebook["cells"].insert(at + (cell["cell_type"] == "code"), cell)
     assert grade(notebook).by_hand["written"].key != ""
+
+
+LOOPED = "def sigmoid(z):\n  for _ in range(2):\n    z = -np.asarray(z)\n{}return helper(z)"
+HELPER = "def helper(z): return np.exp(-np.logaddexp(0, {}z))"
+
+
+@pytest.mark.parametrize(("indent", "sign"), [(4, "-"), (2, "")], ids=["indentation", "a helper"])
+def test_a_draft_that_differs_slightly_is_never_graded_in_place_of_the_work(grader, indent, sign):
+    draft = solved(HELPER.format(sign), sigmoid=LOOPED.format(" " * indent))
+    work = solved(HELPER.format("-"), sigmoid=LOOPED.format("  "))
+    files = (File("draft.ipynb", as_bytes(draft)), File("work.ipynb", as_bytes(work)))
+    assert "different answers" in grader.grade("logistic", Submission("s1", files)).attention[0]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from autograder.course.imported import Sheet, Slot
-from classkit.reading.cells import Cell, saved_with
+from classkit.reading.cells import Cell, saved_with, trimmed_lines
 from classkit.reading.statements import Statement, parse
 
 # These do nothing here, and to read any magic means loading IPython.
@@ -134,9 +134,8 @@ class Placer:
             # Further down, a copy may be meant to run again.
             is_idle = self.slots[number].role in ("answer", "test")
             for at in set(rivals) - {best}:
-                if (is_idle and texts[at] == given) or texts[at] in map(
-                    texts.get, (at - 1, at + 1)
-                ):
+                beside = (trimmed_lines(cells[n].text) for n in (at - 1, at + 1) if n in texts)
+                if (is_idle and texts[at] == given) or trimmed_lines(cells[at].text) in beside:
                     copies.add(at)
         return anchors, copies
 

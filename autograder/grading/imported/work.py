@@ -9,7 +9,14 @@ from autograder.course.imported import Built, Sheet
 from autograder.course.layout import Assignment
 from autograder.grading.imported.placing import Placed, Placer, squeezed
 from autograder.intake.submission import File
-from classkit.reading.cells import Cell, OtherAssignment, Unreadable, notebook_cell, read_cells
+from classkit.reading.cells import (
+    Cell,
+    OtherAssignment,
+    Unreadable,
+    notebook_cell,
+    read_cells,
+    trimmed_lines,
+)
 from classkit.reading.outputs import has_picture
 from classkit.reading.written import WrittenAnswer
 
@@ -70,10 +77,10 @@ class SheetWork:
         return WrittenAnswer(cells, look_elsewhere=not is_certain)
 
     @property
-    def answers(self) -> list[str]:
+    def answers(self) -> list[tuple[str, ...]]:
         numbers = [n for n, slot in enumerate(self.sheet.slots) if slot.role != "test"]
         own = [*self.placed.added.get(-1, ()), *self.written_in(numbers)]
-        return [squeezed(cell.text) for cell in own]
+        return [trimmed_lines(cell.text) for cell in own]
 
 
 @dataclass

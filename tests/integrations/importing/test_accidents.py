@@ -285,3 +285,17 @@ def test_a_failure_in_an_earlier_cells_helper_quotes_no_hidden_line(tmp_path):
         result = hw.grade(hw.solved(double="def double(x): return x"))
     assert "271828" not in question(result, "second").feedback
     assert "In the test: assert got == wanted" in question(result, "second").feedback
+
+
+LOOPED = "def double(x):\n  total = 0\n  for _ in range(2):\n    total += x\n{}return total"
+
+
+def test_a_copy_of_a_cell_with_its_indentation_put_right_counts(hw):
+    cells = hw.solved(double=LOOPED.format("    "))
+    cells.insert(4, hw.solved(double=LOOPED.format("  "))[3])
+    assert lost(hw.grade(cells)) == set()
+
+
+def test_files_that_differ_only_in_indentation_are_left_to_a_person(hw):
+    draft, work = (hw.solved(double=LOOPED.format(" " * indent)) for indent in (4, 2))
+    assert "different answers" in hw.grade(work, z_dot_ipynb=draft).attention[0]

@@ -40,7 +40,9 @@ def slip_in(made: list[Made], ask: Ask) -> Slip:
         if not (outcome.returned and matches(each.got, each.expected))
     ]
     if all(isinstance(each.expected, np.ndarray) for _, each in wrong):
-        return "scalars" if all(_by_element(*each, ask) for each in wrong) else ""
+        # An empty array has no number on which to show that the answer is right.
+        has_numbers = any(each.expected.size for _, each in wrong)
+        return "scalars" if has_numbers and all(_by_element(*each, ask) for each in wrong) else ""
     arrays = {
         at for each in results for at, v in enumerate(each.arguments) if type(v) is np.ndarray
     }

@@ -198,3 +198,15 @@ def test_plain_lists_get_no_talk_of_arrays_or_of_a_change_that_no_check_minds(sm
     (answer,) = small({"evens": solution}, checks, files=files).grade(evens=code).questions
     assert "a list of 4 numbers, where a list of 2 numbers is wanted" in answer.feedback
     assert not any(word in answer.feedback for word in ("shape", "array", "caller", "left out"))
+
+
+def test_failing_only_on_an_empty_array_is_no_slip(small):
+    checks = """
+        def test_it(student, reference):
+            for x in (np.array([1.0, 3.0]), np.array([])):
+                assert_matches(student.shifted(x), reference.shifted(x))
+    """
+    course = small({"shifted": "def shifted(x): return x - x.max(initial=0)"}, checks)
+    (answer,) = course.grade(shifted="def shifted(x): return x - x.max()").questions
+    assert answer.score == 0
+    assert "single number" not in answer.feedback

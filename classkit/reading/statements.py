@@ -26,6 +26,10 @@ PYLAB = "import numpy, matplotlib, numpy as np, matplotlib.pyplot as plt, pylab\
 PYLAB_ALL = "from matplotlib import mlab, pyplot\nfrom pylab import *\nfrom numpy import *"
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+CHANGING_METHODS = {
+    *("append", "extend", "insert", "remove", "pop", "clear"),
+    *("sort", "reverse", "update", "add", "shuffle"),
+}
 TOO_COMPLEX = (ValueError, RecursionError, MemoryError, OverflowError)
 
 
@@ -200,10 +204,23 @@ def _effects(node: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
                 binds.add(alias or name.partition(".")[0])
                 # After scikit-learn's `enable_iterative_imputer`, later imports find more.
                 touches.update("*" * name.startswith("enable_"))
-            case ast.Attribute(ast.Name(name)) | ast.Subscript(ast.Name(name), _, ast.Store()):
+            case ast.Attribute(ast.Name(name)):
                 touches.add(name)
+            case ast.Attribute(value, method) if method in CHANGING_METHODS:
+                touches |= _container_of(value)
+            case ast.Attribute(value, _, ast.Store()) | ast.Subscript(
+                value, _, ast.Store() | ast.Del()
+            ):
+                touches |= _container_of(value)
         waiting.extend(ast.iter_child_nodes(part))
     return frozenset(binds), frozenset(touches)
+
+
+def _container_of(item: ast.expr) -> set[str]:
+    """The `grid` of `grid[0][1]`. Empty if it does not begin with a name."""
+    while isinstance(item, ast.Subscript):
+        item = item.value
+    return {item.id} if isinstance(item, ast.Name) else set()
 
 
 def _kind(node: ast.stmt) -> str:

@@ -5,23 +5,10 @@ import builtins
 from collections.abc import Iterable, Iterator, Sequence
 
 from classkit.calling import library_of
-from classkit.reading.statements import Statement, imports_of, tree_of
+from classkit.reading.statements import CHANGING_METHODS, Statement, imports_of, tree_of
 
 # Each calls its first argument.
 HIGHER_ORDER = ("map", "filter", "reduce", "apply", "apply_along_axis", "vectorize", "partial")
-CHANGING = {
-    "append",
-    "extend",
-    "insert",
-    "remove",
-    "pop",
-    "clear",
-    "sort",
-    "reverse",
-    "update",
-    "add",
-    "shuffle",
-}
 
 
 def _nodes(statements: Iterable[Statement]) -> Iterator[ast.AST]:
@@ -59,7 +46,7 @@ def seems_to_change(name: str, statement: Statement) -> bool:
                 return True
             case ast.keyword("inplace" | "out"):
                 return True
-            case ast.Attribute(attr=method) if method in CHANGING:
+            case ast.Attribute(attr=method) if method in CHANGING_METHODS:
                 return True
     return False
 

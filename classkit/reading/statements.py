@@ -198,6 +198,10 @@ def _effects(node: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                 binds.add(name)
                 continue
+            case ast.comprehension(_, items, conditions):
+                # Its variables are its own.
+                waiting += [items, *conditions]
+                continue
             case ast.Name(name, ast.Store() | ast.Del()):
                 binds.add(name)
             case ast.alias(name, alias):

@@ -431,3 +431,13 @@ def test_an_answer_finds_the_handouts_data_as_the_handout_left_it(small, change)
     checks = "def test_it(student):\n    assert student.corner() == 2"
     course = small({"corner": "def corner(): return 2"}, checks, f"GRID = [[1], [2]]\n{change}")
     assert course.lost(corner="def corner(): return GRID[0][0]") == set()
+
+
+def test_a_comprehensions_variable_replaces_no_value(small):
+    checks = "def test_it(student):\n    assert student.n == 6"
+    course = small({"n": "n = 2 * 3"}, checks)
+    later = "squares = [n * n for n in range(3)]"
+    assert course.lost(later, "rate = 3", n="n = 2 * rate") == set()
+    (wrong,) = course.grade(later, n="n = 2 + 3").questions
+    assert wrong.code == "n = 2 + 3"
+    assert "is set in" not in wrong.feedback

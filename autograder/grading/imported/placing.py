@@ -19,7 +19,6 @@ IDLE_LINE = re.compile(
 IDLE_CELL = re.compile(r"\s*%%(html|HTML|javascript|js|latex|markdown|svg|bash|sh|timeit)\b")
 WRITES_FILE = re.compile(r"\s*%%(?:write)?file +(-a +)?([\w.-]+) *\n")
 RUNS_FILE = re.compile(r"(?m)^%run +(?:-i +)?(?:\./)?([\w-]+\.py) *$")
-CALL = re.compile(r"[\w.]+\(|\[")
 # How much of its text a cell must keep in order to be taken for one that was given.
 ALIKE = {"given": 0.6, "locked": 0.7, "test": 0.8, "answer": 0.5}
 MOST_COMPARED_WORDS, MOST_FREE_SLOTS = 400, 12
@@ -44,9 +43,7 @@ def statements_in(text: str) -> tuple[Statement, ...]:
 
 
 def names_made_by(text: str) -> set[str]:
-    # An expression binds nothing but the variables of its comprehensions.
-    makers = (s for s in statements_in(text) if s.kind != "import" and not CALL.match(s.text))
-    return {name for each in makers for name in each.binds}
+    return {name for each in statements_in(text) if each.kind != "import" for name in each.binds}
 
 
 def squeezed(text: str) -> str:

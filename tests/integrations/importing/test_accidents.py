@@ -187,7 +187,8 @@ def test_nothing_of_a_hidden_test_reaches_the_student(hw):
     result = hw.grade(hw.solved(double=spy, more=tell))
     assert lost(result) == {"cell-1a2b", "half"}
     assert "A hidden test failed" in question(result, "cell-1a2b").feedback
-    assert "ValueError: [1]" in question(result, "half").feedback
+    # The plot made the first three calls, and the visible test the last.
+    assert "ValueError: [0, 1, 2, 1]" in question(result, "half").feedback
     assert b"271828" not in msgspec.json.encode(result)
 
 

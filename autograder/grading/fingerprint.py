@@ -55,14 +55,18 @@ def engine() -> str:
     return _digest(_contents(PACKAGE, own), kit, platform.python_version())
 
 
-def imported_in(paths: Iterable[Path]) -> set[str]:
+def libraries_imported(code: bytes) -> set[str]:
+    """From the text alone, so a word after "import" in a comment is among them too."""
     names: set[str] = set()
-    for path in paths:
-        if path.suffix in (".py", ".ipynb") and path.is_file():
-            for module, listed in IMPORT.findall(path.read_bytes()):
-                parts = [module] if module else listed.split(b",")
-                names |= {re.split(r"[. ]", part.decode().strip())[0] for part in parts}
+    for module, listed in IMPORT.findall(code):
+        parts = [module] if module else listed.split(b",")
+        names |= {re.split(r"[. ]", part.decode().strip())[0] for part in parts}
     return names - sys.stdlib_module_names - {"", "autograder", "classkit"}
+
+
+def imported_in(paths: Iterable[Path]) -> set[str]:
+    code = (path for path in paths if path.suffix in (".py", ".ipynb") and path.is_file())
+    return {name for path in code for name in libraries_imported(path.read_bytes())}
 
 
 def _versions(modules: set[str]) -> list[str]:

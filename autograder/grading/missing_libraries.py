@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from autograder.course.layout import Assignment
+from autograder.grading.fingerprint import libraries_imported
 from autograder.grading.result import QuestionResult
 from classkit.calling import Outcome, library_of
 from classkit.diagnosis.wording import listed
@@ -21,7 +22,6 @@ from classkit.reading.statements import Statement
 from classkit.report import Report
 from classkit.versions import DROPPED, INSTALLABLE, LIBRARIES, NEWER, T_STRING
 
-IMPORT = re.compile(r"\bfrom +(\w+)[\w.]* +import\b|\bimport +(\w+)")
 TAKEN = re.compile(r"\bfrom +[\w.]+ +import *(\([^)]*|.*)")
 SUSPECT = {T_STRING_CALL, *(name.rpartition(".")[2] for name in [*DROPPED, *NEWER])}
 _found: set[str] = set()
@@ -45,14 +45,13 @@ def _is_installed(library: str) -> bool:
 def may_miss_something(program: Program) -> bool:
     """A quick look, which spares most work a closer one."""
     code = "\n".join(each.text for each in program.statements if "import" in each.text)
-    imported = {*map("".join, IMPORT.findall(code))}
     # Such a name is imported, or is an attribute: `float` alone is not `np.float`.
     words = {*re.findall(r"\w+", " ".join(TAKEN.findall(code)))}
     for each in program.statements:
         for word in each.uses & SUSPECT:
             if f".{word}" in each.text or word == T_STRING_CALL or "import *" in code:
                 return True
-    return bool(words & SUSPECT) or not all(map(_is_installed, imported))
+    return bool(words & SUSPECT) or not all(map(_is_installed, libraries_imported(code.encode())))
 
 
 class Needs:

@@ -109,6 +109,7 @@ def test_formulas_in_latex_and_sympy(grade):
 HELD = {
     "imported above": (sigmoid("lib.f(z)", f"import {ABSENT} as lib"), f"pip install {ABSENT}`"),
     "imported inside": (sigmoid(f"import {ABSENT}.core"), f"pip install {ABSENT}`"),
+    "second in a list": (sigmoid(f"import math, {ABSENT}"), f"pip install {ABSENT}`"),
     "a decorator": (sigmoid(above=f"from {ABSENT} import njit\n@njit"), f"pip install {ABSENT}`"),
     "a star": (sigmoid("njit(z)", f"from {ABSENT} import *"), f"pip install {ABSENT}`"),
     "a dropped name": (sigmoid("np.product([1])"), "`np.prod`"),

@@ -282,8 +282,8 @@ def _notes_on_others(
             "as if they did not, so that nothing is charged twice."
         )
     if check_run.share < 1 and suite.forms[name] == "value":
-        places = [*dict.fromkeys(s.place for s in program.steps if name in s.statement.binds)]
-        if len(places) > 1 and (counted := program.binders_of(name)):
+        places, counted = program.rival_places(name), program.binders_of(name)
+        if places and counted:
             yield f"`{name}` is set in {listed(places)}. Its value from {counted[-1].place} counts."
 
 

@@ -21,6 +21,8 @@ UNCONFINED = "-unconfined"
 LIBRARIES = (*INSTALLABLE, "pytest")
 # Also inside a notebook's JSON. A word that is no library adds nothing.
 IMPORT = re.compile(rb"\bfrom +(\w+)[\w.]* +import\b|\bimport +(\w[\w., ]*)")
+# What follows `judges` or `from .`: a module's name, or a list of names.
+JUDGE_IMPORT = re.compile(rb"(?:judges|from \.)(\.?\w+| +import +(?:\([^)]*|.*))")
 CLUTTER = re.compile(r"\..*|__pycache__|.*~|.*\.py[co]")
 
 
@@ -95,6 +97,17 @@ def surroundings(assignment: Assignment, given: Iterable[str]) -> str:
     return _digest(engine(), files, libraries, assignment.limits)
 
 
+def _borrowed(judges: list[Path], files: list[Path]) -> list[Path]:
+    """Those of other assignments' `judges` that these files import, directly or not."""
+    if not judges:
+        return []
+    scripts = (path.read_bytes() for path in files if path.suffix == ".py" and path.is_file())
+    imports = b" ".join(line for code in scripts for line in JUDGE_IMPORT.findall(code))
+    words = set(re.findall(r"\w+", imports.decode(errors="replace")))
+    found = [path for path in judges if path.stem in words]
+    return found and found + _borrowed([path for path in judges if path not in found], found)
+
+
 def fingerprint(
     course: Course, assignment: Assignment, unconfined: bool = False, with_checks: bool = True
 ) -> str:
@@ -104,10 +117,14 @@ def fingerprint(
     # Right answers written in other ways test the checks, and decide no student's result.
     files += [path for path in _files(assignment.sources) if path.name != "alternatives.py"]
     files += [p for p in _files(checks.parent) if not re.fullmatch(r"test_.*\.py", p.name)]
+    other_judges = []
     for path in _files(course.kit):
         folder = path.relative_to(course.kit).parts[0]
-        if folder not in ("checks", "figures") and not (folder == "judges" and path.stem in others):
+        if folder == "judges" and path.stem in others:
+            other_judges.append(path)
+        elif folder not in ("checks", "figures"):
             files.append(path)
+    files += _borrowed(other_judges, files)
     for other in course.built_on(assignment):
         files += [other.solution, other.sources / "mistakes.py", *other.files]
     quiz = assignment.settings.quiz

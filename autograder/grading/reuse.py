@@ -85,7 +85,12 @@ class Reuse:
         self._digests = {
             name: _digest(self._of_program, checked)
             if name in self._together
-            else _digest(of_checks[name], _written(self._steps[name]), program.broken.get(name))
+            else _digest(
+                of_checks[name],
+                _written(self._steps[name]),
+                program.broken.get(name),
+                suite.forms[name] == "value" and program.rival_places(name),
+            )
             for name in suite.checks
         }
         # What is held depends on what is installed, which no digest covers.

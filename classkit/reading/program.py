@@ -73,6 +73,11 @@ class Program:
     def binders_of(self, name: str) -> list[Step]:
         return [step for step in self.steps if name in step.statement.binds - step.reuses]
 
+    def rival_places(self, name: str) -> list[str]:
+        """The places that bind a name, if there are several. Feedback lists them for a value."""
+        places = [*dict.fromkeys(s.place for s in self.steps if name in s.statement.binds)]
+        return places if len(places) > 1 else []
+
     def source_of(self, name: str) -> str:
         """The last definition of a name, as it was written; or the statements that make a value."""
         binding = self.binders_of(name)

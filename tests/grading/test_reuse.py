@@ -7,9 +7,13 @@ import shutil
 import msgspec
 import pytest
 
+from autograder.course.layout import load_course
+from autograder.demo.notebooks import code_cell
+from autograder.grading.fingerprint import fingerprint
 from autograder.grading.grader import Grader
 from autograder.grading.scoring import Scorer
 from autograder.sandbox.host import Sandbox
+from tests.desk import write_tree
 from tests.support import COURSE, WRITER, solved, submission
 
 # Answers that leave traces for one another, or that fail in ways of their own.
@@ -118,3 +122,29 @@ def test_nothing_is_kept_from_an_unconfined_run(grader, scored):
     scored.clear()
     graded(grader, {}, first)
     assert scored == {each.id for each in first.questions}
+
+
+def test_a_judge_that_another_assignment_borrows_is_in_its_fingerprint(tmp_path):
+    files = {
+        "course.yml": "title: Two\nseed: 1\nassignments:\n"
+        + "".join(f"  {name}: {{questions: {{f: 1}}}}\n" for name in ("one", "two", "three")),
+        "tests/hidden/test_two.py": "from classkit.judges.one import is_near",
+        "assignments/classkit/judges/one.py": "def is_near(a, b): return a == b",
+    }
+    course = load_course(write_tree(tmp_path, files))
+    two, three = (fingerprint(course, course.assignment(name)) for name in ("two", "three"))
+    (course.kit / "judges/one.py").write_text("def is_near(a, b): return abs(a - b) < 1")
+    assert fingerprint(course, course.assignment("two")) != two
+    assert fingerprint(course, course.assignment("three")) == three
+
+
+def test_a_kept_result_names_no_cell_that_has_moved(small):
+    course = small({"n": "n = 7"}, "def test_it(student): assert student.n == 7")
+
+    def grade(*cells, earlier=None):
+        work = submission({"cells": [*map(code_cell, cells)]})
+        stored = msgspec.json.encode(earlier) if earlier else b""
+        return course.grader.grade(course.id, msgspec.structs.replace(work, earlier=stored))
+
+    moved = ("n = 1", "import math", "n = 2")
+    assert grade(*moved, earlier=grade("n = 1", "n = 2")).questions == grade(*moved).questions

@@ -38,7 +38,9 @@ def _show(value: Any, depth: int) -> str:
             f"{_show(key, depth - 1)}: {_show(item, depth - 1)}" for key, item in value.items()
         )
         return f"{{{', '.join(pairs)}}}"
-    opening, closing = (
-        "()" if isinstance(value, tuple) else "[]" if isinstance(value, list) else "{}"
-    )
-    return opening + ", ".join(_show(item, depth - 1) for item in value) + closing
+    items = ", ".join(_show(item, depth - 1) for item in value)
+    if isinstance(value, tuple):
+        return f"({items},)" if len(value) == 1 else f"({items})"
+    if isinstance(value, set):
+        return f"{{{items}}}" if value else "set()"
+    return f"[{items}]"

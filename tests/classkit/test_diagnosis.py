@@ -8,6 +8,7 @@ import pytest
 from autograder.course.reference import load_reference
 from classkit.calling import call
 from classkit.diagnosis.review import review, review_formula
+from classkit.diagnosis.wording import show
 from classkit.facts import facts_of
 from classkit.public import installed
 from tests.support import COURSE, LOGISTIC
@@ -155,3 +156,8 @@ def test_causes_for_a_derivation(formula, cause):
 def test_missing_brackets_in_a_formula_are_named(formula):
     report = review_formula(unknown("logistic_step_size", "perceptron"), formula)
     assert [each.id for each in report.causes] == ["missing_brackets"]
+
+
+@pytest.mark.parametrize("value", [(5,), [(5,), (), (1, 2)], set(), {}, {1}])
+def test_a_collection_is_shown_as_python_writes_it(value):
+    assert show(value) == repr(value)

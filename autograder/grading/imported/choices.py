@@ -7,7 +7,7 @@ from autograder.course.imported import Built, Sheet, Test
 from autograder.course.stubs import literal_in
 from classkit.diagnosis.wording import show
 
-BLANKS = frozenset(map(show, (None, ..., "", [], (), set())))
+BLANKS = frozenset(map(show, (None, ..., "", [], (), {}, set())))
 NUMBERED = re.compile(r"(?m)^[\s*(-]*(\d)[.)]")
 # For each name that holds the answer: how it reads while the question is unanswered.
 Blanks = Mapping[str, frozenset[str]]

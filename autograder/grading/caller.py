@@ -22,7 +22,7 @@ class Caller:
         self._arities = {name: suite.arities[name] for name in stand_ins if name in suite.arities}
         self._stand_in = wire.StandIn(self._arities)
         self._own_sessions = contextlib.ExitStack()
-        self.link = CheckEnd(self._one, suite.terms.max_bytes)
+        self.link = CheckEnd(self._one, suite.resources.max_bytes)
         # All but those of a live check, which may be many.
         self.seen: list[Outcome] = []
 
@@ -36,12 +36,12 @@ class Caller:
         self.session.close()
         if lent:
             source = self._own_sessions.enter_context(suite.solution_before(question))
-            allowance = Allowance(suite.terms.limits)
+            allowance = Allowance(suite.resources.limits)
             far: CheckEnd = CheckEnd(
                 lambda call: next(
-                    source.calls([call], allowance, helper=lambda back, _: far.perform(back))
+                    source.calls([call], allowance, respond=lambda back, _: far.perform(back))
                 ),
-                suite.terms.max_bytes,
+                suite.resources.max_bytes,
             )
             values = {}
             for name in lent:
@@ -58,16 +58,16 @@ class Caller:
             or (step.statement.touches & answers and step.place not in cells)
         }
         after.update(program.before(question)[-1:])
-        early = FromTheStart(self._stand_in, self._help, after)
+        early = FromTheStart(self._stand_in, self._respond, after)
         self.session = self._own_sessions.enter_context(suite.session(program, early))
 
-    def _help(self, request: wire.Call, seconds: float) -> Outcome:
+    def _respond(self, request: wire.Call, seconds: float) -> Outcome:
         if isinstance(request.target, str):
             return self._suite.stand_in.answer(self._arities, request, seconds)
         return self.link.perform(request)
 
     def _one(self, call: wire.Call) -> Outcome:
-        outcome = next(self.session.calls([call], self.allowance, self._stand_in, self._help))
+        outcome = next(self.session.calls([call], self.allowance, self._stand_in, self._respond))
         if outcome.limit or outcome.changed or outcome.banned:
             self.seen.append(
                 Outcome(limit=outcome.limit, changed=outcome.changed, banned=outcome.banned)
@@ -77,7 +77,7 @@ class Caller:
     def until_limit(self, calls: Sequence[wire.Call]) -> list[Outcome]:
         # A batch cannot go on for ever, so each of its calls has the full time.
         self.allowance.steps += len(calls)
-        outcomes = list(self.session.calls(calls, self.allowance, self._stand_in, self._help))
+        outcomes = list(self.session.calls(calls, self.allowance, self._stand_in, self._respond))
         self.seen += outcomes
         return outcomes
 

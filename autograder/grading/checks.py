@@ -48,7 +48,7 @@ class HiddenCheck:
     unchanged: bool = False
     # Whether the check's own code sees an argument that a call has changed.
     sees_changes: bool = False
-    guide: Guide = field(default_factory=lambda: Guide(plain=True))
+    guide: Guide = field(default_factory=lambda: Guide(is_batched=True))
     # The check itself, given its two sides.
     function: Callable[[StudentAndReference], object] = lambda sides: None
     tidy_up: Callable[[], object] = lambda: None
@@ -69,7 +69,7 @@ class HiddenCheck:
 
     @property
     def is_live(self) -> bool:
-        return not self.guide.plain
+        return not self.guide.is_batched
 
     def passes(self, sides: StudentAndReference, outcomes: list[Outcome], limits: Limits) -> bool:
         """`outcomes` answer the batch's calls. The link serves any others."""

@@ -83,7 +83,7 @@ def review(
     suite: Suite, session: Session, name: str, check_run: CheckRun | None = None
 ) -> tuple[Report, str]:
     """The report from the public inputs, and a digest of what the answer did on them."""
-    question, limits = suite.public.questions[name], suite.terms.limits
+    question, limits = suite.public.questions[name], suite.resources.limits
     caller = Caller(
         suite, session, allowance_after(limits, check_run), check_run.stand_ins if check_run else ()
     )

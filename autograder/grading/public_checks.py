@@ -22,7 +22,7 @@ from autograder.grading.public_cases import fill_cases, outcomes_on_cases
 from autograder.grading.recording import Collected
 from autograder.grading.session import Session
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Terms
+from autograder.sandbox.host import Sandbox, Resources
 from autograder.sandbox.process import Allowance
 from classkit import examples
 from classkit.calling import Outcome
@@ -71,7 +71,7 @@ class _CourseCode(Probe):
         session.load()
         super().__init__(session.found.get(name, ""))
         self._session, self._name = session, name
-        self._allowance = Allowance(session.terms.limits, steps=10**6)
+        self._allowance = Allowance(session.resources.limits, steps=10**6)
 
     def _ask(self, target: str, operation: str, calls: list[list[Packed]]) -> list[Outcome]:
         outcomes: list[Outcome] = []
@@ -92,11 +92,11 @@ class _CourseCode(Probe):
 
 class Builder:
     def __init__(
-        self, sandbox: Sandbox, terms: Terms, collected: Collected, handout: list[Cell]
+        self, sandbox: Sandbox, resources: Resources, collected: Collected, handout: list[Cell]
     ) -> None:
-        self._sandbox, self._terms, self._collected, self._handout = (
+        self._sandbox, self._resources, self._collected, self._handout = (
             sandbox,
-            terms,
+            resources,
             collected,
             handout,
         )
@@ -172,7 +172,7 @@ class Builder:
     def _probe(self, question: Question, sample: Sample | None = None) -> Iterator[Probe]:
         program, forms = self._reference.program, {question.id: KINDS[question.kind].form}
         program = with_sample(program, sample) if sample else program
-        with Session(self._sandbox, self._terms, program, forms) as session:
+        with Session(self._sandbox, self._resources, program, forms) as session:
             probe = _CourseCode(session, question.id)
             if question.id not in session.found or (session.notes and not self._reference.whole):
                 source = self._assignment.sources / ("mistakes.py" if sample else "solution.py")

@@ -129,7 +129,7 @@ class Recorder:
                 **{name: getattr(sides, name) for name in asked},
                 **{name: renew() for name, renew in given.items()},
             )
-            check.guide.plain, check.tidy_up = True, lambda: None
+            check.guide.is_batched, check.tidy_up = True, lambda: None
             check.calls, check.results = [call for call, _ in batch], [value for _, value in batch]
         # With no mark, a check is for the last question that it uses.
         questions = [name for name in self._names if name in check.uses]

@@ -43,7 +43,7 @@ def digests_of_checks(suite: Suite) -> dict[str, str]:
     shared = (
         fingerprint(sandbox.course, assignment, not sandbox.confined, with_checks=False),
         [each.text for each in for_all],
-        (list(suite.checks), suite.arities, suite.public.whole, suite.terms.max_bytes),
+        (list(suite.checks), suite.arities, suite.public.whole, suite.resources.max_bytes),
     )
     # Fixtures are asked for by name, and may be imported.
     used = {"*"}.union(*(each.uses for each in for_all))

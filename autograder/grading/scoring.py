@@ -120,7 +120,7 @@ class Scorer:
             self._session.forget()
         if any(check.is_live for check in checks):
             self._run_live.add(name)
-        allowance, after_others = allowance_after(suite.terms.limits, after), self._session.touched
+        allowance, after_others = allowance_after(suite.resources.limits, after), self._session.touched
         with self.calling(name, stand_ins, allowance) as caller:
             banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
             check_run = _run_checks(suite, checks, caller, banned)
@@ -162,7 +162,7 @@ def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned:
         for _, alike in itertools.groupby(checks, key=lambda check: check.is_live):
             run = list(alike)
             for check, outcomes in zip(run, _outcomes_for(suite, run, caller), strict=True):
-                passed.append(check.passes(sides, outcomes, suite.terms.limits))
+                passed.append(check.passes(sides, outcomes, suite.resources.limits))
                 results += (outcome.value for outcome in outcomes)
                 if not (check.stable or check.guide.raised):
                     made = zip(check.calls, outcomes, check.results, strict=True)

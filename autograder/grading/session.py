@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Terms
+from autograder.sandbox.host import Sandbox, Resources
 from autograder.sandbox.libraries import modules_named_in
-from autograder.sandbox.process import Allowance, Helper, Process, SandboxFault
+from autograder.sandbox.process import Allowance, Responder, Process, SandboxFault
 from classkit.calling import Outcome
 from classkit.facts import Facts
 from classkit.plain import unpack
@@ -31,7 +31,7 @@ class FromTheStart:
     """Stand-ins that serve while the program loads, so that values are worked out from them."""
 
     stand_in: wire.StandIn
-    helper: Helper
+    respond: Responder
     # The statements after which they are put back.
     after: Collection[Step] = field(default_factory=set)
 
@@ -40,18 +40,18 @@ class Session:
     def __init__(
         self,
         sandbox: Sandbox,
-        terms: Terms,
+        resources: Resources,
         program: Program,
         forms: dict[str, str],
         banned: Sequence[str] = (),
         from_the_start: FromTheStart | None = None,
     ) -> None:
-        self._sandbox, self.terms, self._from_the_start = sandbox, terms, from_the_start
+        self._sandbox, self.resources, self._from_the_start = sandbox, resources, from_the_start
         self._steps, self._incidental = dict(enumerate(program.steps)), program.incidental
         self.names = program.names(forms, banned)
         self._process: Process | None = None
         self._stand_in = NO_STAND_IN
-        self._loading = Allowance(terms.limits, patience=MOST_TIMEOUTS)
+        self._loading = Allowance(resources.limits, full_time_timeouts=MOST_TIMEOUTS)
         self.accidents = 0
         self._skipped: dict[int, str] = {}
         self.failures: dict[Statement, Outcome] = {}
@@ -72,16 +72,16 @@ class Session:
         self._steps = {number: step for number, step in self._steps.items() if step in needed}
 
     def _modules(self) -> list[str]:
-        imports = [f"import {module}" for module in self.terms.always_loaded]
+        imports = [f"import {module}" for module in self.resources.always_loaded]
         code = "\n".join([*(step.statement.text for step in self._steps.values()), *imports])
-        return modules_named_in(code, self.terms.modules)
+        return modules_named_in(code, self.resources.modules)
 
     def load(self, until: int = sys.maxsize) -> Process:
         """Run the steps before that one. A later call may go further."""
         if self._process and self._process.alive and self._next < until:
             self._run_top_level(self._process, until, is_new=False)
         while self._process is None or not self._process.alive:
-            self._process, self.touched = self._sandbox.fork(self.terms, self._modules()), False
+            self._process, self.touched = self._sandbox.fork(self.resources, self._modules()), False
             self._next = 0
             self._run_top_level(self._process, until, is_new=True)
         return self._process
@@ -92,7 +92,7 @@ class Session:
         if not (steps or is_new):
             return
         self._stand_in = early.stand_in if early else NO_STAND_IN
-        begin = wire.Begin(self.names, self.terms.limits.wall_seconds, self.terms.max_bytes)
+        begin = wire.Begin(self.names, self.resources.limits.wall_seconds, self.resources.max_bytes)
         requests: list[tuple[int | None, wire.Request]] = [(None, begin)] if is_new else []
         requests += [(None, early.stand_in)] if early else []
         for (number, step), line in zip(steps, lines_of([step for _, step in steps]), strict=True):
@@ -102,7 +102,7 @@ class Session:
         # Each load has the same limits, so that it gives the same program.
         allowance = dataclasses.replace(self._loading)
         replies = list(
-            process.run([each for _, each in requests], allowance, early.helper if early else None)
+            process.run([each for _, each in requests], allowance, early.respond if early else None)
         )
         if is_new and not replies[0].outcome.returned:
             raise SandboxFault("A sandboxed process ended before any student code ran.")
@@ -149,18 +149,18 @@ class Session:
         calls: Sequence[wire.Call],
         allowance: Allowance,
         stand_in: wire.StandIn = NO_STAND_IN,
-        helper: Helper | None = None,
+        respond: Responder | None = None,
     ) -> Iterator[Outcome]:
         """An outcome for each call, up to and including the first that reaches a limit."""
         process = self.load()
         change: list[wire.Request] = [stand_in] if stand_in != self._stand_in else []
         self._stand_in = stand_in
         self.touched |= not all(call.operation in READING and call.copy for call in calls)
-        replies = list(process.run([*change, *calls], allowance, helper))
+        replies = list(process.run([*change, *calls], allowance, respond))
         return (reply.outcome for reply in replies[len(change) :] or replies)
 
     def facts(self, name: str) -> Facts:
-        (reply,) = self.load().run([wire.Describe(name)], Allowance(self.terms.limits))
+        (reply,) = self.load().run([wire.Describe(name)], Allowance(self.resources.limits))
         return reply.facts or Facts()
 
     def forget(self) -> None:

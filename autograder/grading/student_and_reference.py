@@ -51,7 +51,7 @@ class StudentAndReference:
 
     def of_student(self, name: str) -> Any:
         self.used.add(name)
-        if self.link.guide.plain and name in self._functions:
+        if self.link.guide.is_batched and name in self._functions:
             return lambda *args, **kwargs: self.link.request(name, name, "call", args, kwargs)
         return self.link.request(name, name, "value", (), {})
 
@@ -153,7 +153,7 @@ class _OnCopies:
         result = self.__wrapped__(*copies[: len(args)], **keywords)
         for at, copy in enumerate(copies if changes.visible else ()):
             if changes.snapshot(copy) != before[at]:
-                changes.make("reference", values[at], given[at], copy)
+                changes.apply("reference", values[at], given[at], copy)
         return result
 
 

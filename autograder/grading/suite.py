@@ -17,7 +17,7 @@ from autograder.grading.recording import functions_among
 from autograder.grading.reference_stand_in import ReferenceStandIn
 from autograder.grading.session import FromTheStart, Session
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Terms
+from autograder.sandbox.host import Sandbox, Resources
 from classkit.diagnosis.differing_parts import has_parts
 from classkit.kinds import forms_of
 from classkit.plots import outline
@@ -31,7 +31,7 @@ PASSED_TO_ANSWERS = ("pandas", "matplotlib")
 @dataclass
 class Suite:
     sandbox: Sandbox
-    terms: Terms
+    resources: Resources
     reference: Reference
     checks: dict[str, list[HiddenCheck]]
     # With the wrong answers to values and choices, which the kit leaves out.
@@ -85,9 +85,9 @@ class Suite:
     def stand_in(self) -> ReferenceStandIn:
         program = self.reference.solution.program(list(self.arities), self.public.whole)
         session = Session(
-            self.sandbox, self.terms, program, dict.fromkeys(self.arities, "function")
+            self.sandbox, self.resources, program, dict.fromkeys(self.arities, "function")
         )
-        return ReferenceStandIn(session, self.public, self.terms.limits)
+        return ReferenceStandIn(session, self.public, self.resources.limits)
 
     @functools.cached_property
     def expected(self) -> Expected:
@@ -95,11 +95,11 @@ class Suite:
         return Expected.of(solution, public.handout, list(public.questions), public.whole)
 
     def session(self, program: Program, early: FromTheStart | None = None) -> Session:
-        return Session(self.sandbox, self.terms, program, self.forms, self.assignment.banned, early)
+        return Session(self.sandbox, self.resources, program, self.forms, self.assignment.banned, early)
 
     def solution_before(self, question: str) -> Session:
         program = self.reference.solution.before(question)
-        return Session(self.sandbox, self.terms, program, self.forms)
+        return Session(self.sandbox, self.resources, program, self.forms)
 
     def close(self) -> None:
         self.reference.working_folder.close()
@@ -115,12 +115,12 @@ def load_suite(
     limits, most = collected.room.added_to(assignment.limits), collected.room.max_bytes
     used = *solution.libraries, *sorted(imported_in([assignment.hidden_checks]))
     passed = tuple(name for name in used if name.startswith(PASSED_TO_ANSWERS))
-    terms = Terms(limits, files if files.names else None, solution.libraries, most, passed)
+    resources = Resources(limits, files if files.names else None, solution.libraries, most, passed)
     # Feedback follows the sources even if nobody has run the build since they changed.
-    builder = Builder(sandbox, terms, collected, handout or read_handout(assignment))
+    builder = Builder(sandbox, resources, collected, handout or read_handout(assignment))
     stored = None if handout else builder.stored()
     for_kit = stored or builder.build()
     public = builder.with_wrong_values(for_kit)
     return Suite(
-        sandbox, terms, collected.reference, collected.checks, public, for_kit, bool(stored)
+        sandbox, resources, collected.reference, collected.checks, public, for_kit, bool(stored)
     )

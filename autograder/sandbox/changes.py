@@ -35,7 +35,7 @@ class Change(NamedTuple):
 
 
 class Changes:
-    """Unless they are `visible`, every call gets copies, and that is all."""
+    """Those of one run of a check. Unless they are `visible`, its values stay as they are."""
 
     def __init__(self, visible: bool) -> None:
         self.visible = visible
@@ -87,7 +87,7 @@ class Changes:
             return self.restored(made.before)
         return value
 
-    def make(self, side: str, value: Any, given: Any, new: Any) -> None:
+    def apply(self, side: str, value: Any, given: Any, new: Any) -> None:
         """`side` got `given` for the check's `value`, and changed it to `new`."""
         self.happened |= side == "student"
         # The student's result may be this very object, which the reference must not put right.

@@ -9,7 +9,7 @@ from typing import Any
 from autograder.sandbox import classes, wire
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide, joined, label_after, part_of
-from autograder.sandbox.handles import Handle, forward, is_handle, move, place_of
+from autograder.sandbox.handles import Handle, forward, is_handle, set_address, address_of
 from autograder.sandbox.link import Link, Send, error_in
 from autograder.sandbox.passed_objects import by_name, refuse_unless_allowed, refuse_unless_lendable
 from classkit.calling import Effects, Outcome
@@ -71,12 +71,6 @@ class CheckEnd(Link):
         is_trusted = self.guide.learning or self.guide.tells_apart
         return said and (is_trusted or super().are_equal(first, second))
 
-    def copy_of(self, target: str | int) -> Any:
-        outcome = self._exchange(wire.Call(target, [], operation="value"))
-        if not outcome.returned:
-            raise error_in(outcome)
-        return unpack(outcome.value)
-
     def request(
         self,
         target: str | int,
@@ -89,8 +83,8 @@ class CheckEnd(Link):
         listen = (
             sys.stdout is not stdout or sys.stderr is not stderr or warnings.filters is not filters
         )
-        ask = builtins.input
-        types = sys.stdin is not stdin or builtins.input is not usual_input
+        patched_input = builtins.input
+        replaces_keyboard = sys.stdin is not stdin or builtins.input is not usual_input
         label = label_after(label, operation, args)
         values = [*args, *kwargs.values()]
         given = self.changes.as_given_to("student", values)
@@ -99,7 +93,7 @@ class CheckEnd(Link):
             begins=self._begins,
             copy=self.guide.allows(label) == "data",
             listen=listen,
-            keyboard=self.lend(lambda *prompt: ask(*prompt)) if types else None,
+            keyboard=self.lend(lambda *prompt: patched_input(*prompt)) if replaces_keyboard else None,
         )
         outcome = self._exchange(request)
         effects = outcome.effects or Effects()
@@ -108,9 +102,10 @@ class CheckEnd(Link):
             self.guide.changed_arguments |= self.guide.learning and bool(outcome.changed)
             for at in effects.arguments.keys() & range(len(values)):
                 new = self._received(effects.arguments[at], part_of(label, f"argument {at}"))
-                self.changes.make("student", values[at], given[at], new)
+                self.changes.apply("student", values[at], given[at], new)
         if not outcome.returned:
             raise self._error(outcome, operation)
+        # An argument that is returned stays the very object that the check passed.
         same = -1 if effects.same is None else effects.same
         if 0 <= same < len(values) and self.changes.visible and given[same] is values[same]:
             return values[same]
@@ -159,7 +154,7 @@ class CheckEnd(Link):
         if is_handle(value) and allowed == "container":
             value = list(value)
         elif is_handle(value):
-            move(value, place_of(value)._replace(label=joined(place_of(value).label, label)))
+            set_address(value, address_of(value)._replace(label=joined(address_of(value).label, label)))
         if (kind := type(value)) is dict:
             keys = {key: repr(key) if type(key) is str else "item" for key in value}
             return {key: self._guided(value[key], part_of(label, keys[key])) for key in value}

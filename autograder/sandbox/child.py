@@ -105,8 +105,8 @@ class Child:
         if request.begins:
             workspace.prepare_for(request.begins)
             self._banned = workspace.names.banned * (request.begins in workspace.names.watched)
-        if request.operation == "try":
-            return self._try(str(request.target), *request.arguments)
+        if request.operation == "redefine":
+            return self._redefine(str(request.target), *request.arguments)
         serve = functools.partial(self._link.serve, request, self._banned)
         outcome = metered(serve, workspace.scope, self._most_steps) if self._most_steps else serve()
         if outcome.error == "NameError":
@@ -114,7 +114,7 @@ class Child:
             outcome.banned = outcome.banned or workspace.absent.get(missing, "")
         return outcome
 
-    def _try(self, name: str, module: str, code: str, most_steps: int) -> Outcome:
+    def _redefine(self, name: str, module: str, code: str, most_steps: int) -> Outcome:
         workspace, self._most_steps = self._workspace, most_steps
         answer = None
         with contextlib.suppress(Exception):

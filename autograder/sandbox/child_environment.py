@@ -55,13 +55,13 @@ def prepare(scratch: Path) -> None:
     time.sleep = Sleeper.sleep  # type: ignore[assignment]
     # Nobody is there to debug.
     bdb.Bdb.set_trace = lambda *args: None  # type: ignore[method-assign]
-    _catch_up_with_colab()
+    _add_newer_functions()
     find_moved_files()
     # BLAS sets up its buffers on first use.
     np.linalg.inv(np.eye(3) @ np.eye(3))
 
 
-def _catch_up_with_colab() -> None:
+def _add_newer_functions() -> None:
     """Add the few functions of Python 3.12 and 3.13 that an answer is likely to compute with."""
 
     def batched(items: Iterable[Any], n: int, *, strict: bool = False) -> Iterator[tuple[Any, ...]]:

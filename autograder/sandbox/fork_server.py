@@ -29,7 +29,7 @@ T = TypeVar("T")
 LIBC = ctypes.PyDLL(None)
 
 
-class Home:
+class ServerFolder:
     """The server's own folder. What children read is copied here, since Landlock's rules do not
     hold on every shared drive on which a course may lie."""
 
@@ -90,16 +90,16 @@ def _receive(control: socket.socket, kind: type[T]) -> tuple[T, list[int]] | Non
     return msgspec.msgpack.decode(body, type=kind), channels
 
 
-def serve(control: socket.socket, home: Home) -> None:
-    use_kit(home.kit)
+def serve(control: socket.socket, own: ServerFolder) -> None:
+    use_kit(own.kit)
     load(["classkit.data"])
     try:
-        method, _ = home.confinement(None)
+        method, _ = own.confinement(None)
     except (OSError, RuntimeError) as error:
         control.sendall(encode(Ready(problem=str(error))))
         return
-    child_environment.prepare(home.scratch)
-    control.sendall(encode(Ready(str(home.scratch), method)))
+    child_environment.prepare(own.scratch)
+    control.sendall(encode(Ready(str(own.scratch), method)))
     children: set[int] = set()
     rehearsed_with = 0
     try:
@@ -110,10 +110,10 @@ def serve(control: socket.socket, home: Home) -> None:
                 children.remove(pid)
                 _reap(pid)
             if request.reap:
-                empty(str(home.scratch))
+                empty(str(own.scratch))
             if request.files:
-                link_files(home.scratch, home.copy_of(request.files))
-            _, confine = home.confinement(request.files)
+                link_files(own.scratch, own.copy_of(request.files))
+            _, confine = own.confinement(request.files)
             load(request.modules)
             if len(sys.modules) != rehearsed_with:
                 rehearse()
@@ -143,7 +143,7 @@ def run(control: socket.socket) -> None:
     try:
         with contextlib.suppress(ConnectionError):
             if received := _receive(control, Setup):
-                serve(control, Home(folder, received[0]))
+                serve(control, ServerFolder(folder, received[0]))
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -20,14 +20,17 @@ MAX_LABEL, MOST_WAYS = 80, 8
 
 @dataclass
 class Guide:
+    # By label.
     forms: dict[str, Form] = field(default_factory=dict)
     requests: int = 0
+    # One of its calls raised an exception, as the check expects.
     raised: bool = False
     # It found two of the notebook's objects unequal.
     tells_apart: bool = False
     changed_arguments: bool = False
     # All its results were data, and it needed nothing of the check: its calls can go in a batch.
-    plain: bool = False
+    is_batched: bool = False
+    # The solution is running now, and all of the above is being noted.
     learning: bool = False
 
     def learn(self, label: str, form: Form) -> None:
@@ -35,8 +38,8 @@ class Guide:
             self.forms[way] = max(form, self.forms.get(way, form), key=FORMS.index)
 
     def allows(self, label: str) -> Form:
-        if self.plain or self.learning:
-            return "data" if self.plain else "object"
+        if self.is_batched or self.learning:
+            return "data" if self.is_batched else "object"
         if "\n" not in label:
             return self.forms.get(label, "object")
         return min((self.forms.get(way, "object") for way in label.split("\n")), key=FORMS.index)

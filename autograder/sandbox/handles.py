@@ -76,12 +76,15 @@ ASKED_FOR = {
 }
 
 
-class Place(NamedTuple):
+class Address(NamedTuple):
+    """Where a handle's object lives, and what is known of it without asking."""
+
     link: "Link"
     target: str | int
     # How the check came by it. See `guide`.
     label: str
     lineage: Lineage
+    # The special methods that its class has, without their underscores.
     abilities: frozenset[str]
 
 
@@ -98,22 +101,22 @@ def is_handle(value: Any) -> bool:
     return issubclass(type(value), Handle)
 
 
-def place_of(handle: "Handle") -> Place:
-    place: Place = object.__getattribute__(handle, "place")
-    return place
+def address_of(handle: "Handle") -> Address:
+    address: Address = object.__getattribute__(handle, "address")
+    return address
 
 
 def forward(handle: "Handle", operation: str, /, *args: Any, **kwargs: Any) -> Any:
-    link, target, label, *_ = place_of(handle)
+    link, target, label, *_ = address_of(handle)
     return link.request(target, label, operation, args, kwargs)
 
 
 class Handle(Remote):
-    __slots__ = ("__weakref__", "place")
+    __slots__ = ("__weakref__", "address")
 
     def __getattribute__(self, name: str) -> Any:
         if name == "__class__":
-            known = (known_class(*each) for each in place_of(self).lineage)
+            known = (known_class(*each) for each in address_of(self).lineage)
             return next(filter(None, known), type(self))
         if name.startswith("__") and name not in ASKED_FOR:
             return object.__getattribute__(self, name)
@@ -132,31 +135,31 @@ class Handle(Remote):
         return forward(self, "deepcopy")
 
     def __as_data__(self) -> Any:
-        link, target, *_ = place_of(self)
+        link, target, *_ = address_of(self)
         return link.copy_of(target)
 
     def __outline__(self) -> Any:
         return as_data(forward(self, "outline"))
 
     def __eq__(self, other: object) -> Any:
-        place = place_of(self)
-        if self is other or "eq" not in place.abilities:
+        address = address_of(self)
+        if self is other or "eq" not in address.abilities:
             return self is other
         if not isinstance(data := as_data(self), Opaque):
             return data == as_data(other)
-        return _is_alike(self, other) and place.link.are_equal(self, other)
+        return _is_alike(self, other) and address.link.are_equal(self, other)
 
     def __ne__(self, other: object) -> Any:
         equal = self == other
         return not equal if isinstance(equal, bool) else ~equal
 
     def __hash__(self) -> int:
-        if "eq" not in (place := place_of(self)).abilities:
-            return hash(place.target)
-        return hash(place.lineage if isinstance(data := as_data(self), Opaque) else data)
+        if "eq" not in (address := address_of(self)).abilities:
+            return hash(address.target)
+        return hash(address.lineage if isinstance(data := as_data(self), Opaque) else data)
 
     def __bool__(self) -> bool:
-        abilities = place_of(self).abilities
+        abilities = address_of(self).abilities
         if "len" in abilities:
             return bool(forward(self, "len"))
         return bool(as_data(self)) if "float" in abilities else True
@@ -166,7 +169,7 @@ class Handle(Remote):
 
 
 def _is_alike(handle: Handle, other: Any) -> bool:
-    return is_handle(other) and place_of(other).lineage == place_of(handle).lineage
+    return is_handle(other) and address_of(other).lineage == address_of(handle).lineage
 
 
 def have_same_state(one: Handle, other: Handle) -> bool:
@@ -209,12 +212,12 @@ def _handle_class(name: str, abilities: frozenset[str]) -> type:
     return type(name, (Handle,), {"__slots__": (), **body})
 
 
-def new_handle(place: Place) -> Handle:
-    name = place.lineage[0][1] if place.lineage else "object"
-    handle: Handle = object.__new__(_handle_class(name, place.abilities))
-    move(handle, place)
+def new_handle(address: Address) -> Handle:
+    name = address.lineage[0][1] if address.lineage else "object"
+    handle: Handle = object.__new__(_handle_class(name, address.abilities))
+    set_address(handle, address)
     return handle
 
 
-def move(handle: Handle, place: Place) -> None:
-    object.__setattr__(handle, "place", place)
+def set_address(handle: Handle, address: Address) -> None:
+    object.__setattr__(handle, "address", address)

@@ -26,7 +26,7 @@ def secrets_of(course: Course) -> list[Path]:
 
 
 @dataclass(frozen=True)
-class Terms:
+class Resources:
     """What one assignment's code gets in the sandbox."""
 
     limits: Limits
@@ -65,19 +65,19 @@ class ForkServer:
     def alive(self) -> bool:
         return is_open(self._control)
 
-    def fork(self, terms: Terms, modules: list[str], core: int | None) -> Process:
-        limits = terms.limits
+    def fork(self, resources: Resources, modules: list[str], core: int | None) -> Process:
+        limits = resources.limits
         scratch = self.ready.scratch
         finished = [child.pid for child in self._children if not child.alive]
         self._children = [child for child in self._children if child.alive]
         ours, theirs = socket.socketpair()
         with theirs:
             request = wire.Fork(
-                modules, limits.memory_mb, limits.scratch_mb, terms.files, finished, core
+                modules, limits.memory_mb, limits.scratch_mb, resources.files, finished, core
             )
             socket.send_fds(self._control, [wire.frame(request)], [theirs.fileno()])
         (pid,) = wire.HEADER.unpack(self._control.recv(wire.HEADER.size))
-        self._children.append(Process(pid, ours, scratch, limits, terms.max_bytes))
+        self._children.append(Process(pid, ours, scratch, limits, resources.max_bytes))
         return self._children[-1]
 
     def close(self) -> None:
@@ -118,8 +118,8 @@ class Sandbox:
             self._servers[heavy] = ForkServer(self._launcher, self._setup)
         return self._servers[heavy]
 
-    def fork(self, terms: Terms, modules: list[str]) -> Process:
-        return self.server(heavy=bool(modules)).fork(terms, modules, self.core)
+    def fork(self, resources: Resources, modules: list[str]) -> Process:
+        return self.server(heavy=bool(modules)).fork(resources, modules, self.core)
 
     @property
     def intact(self) -> bool:

@@ -27,6 +27,7 @@ WRITE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
 # Files only: with no folders or links in it, the scratch folder is easy to measure and to empty.
 SCRATCH = READ | WRITE | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE
 
+# Of every jail that this server has made.
 ALL_RULES: list[landlockpy.Ruleset] = []
 
 # A child copies each page that it touches, so it calls these bare, and they are looked up now.

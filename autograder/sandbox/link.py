@@ -14,13 +14,13 @@ from autograder.sandbox import classes, wire
 from autograder.sandbox.handles import (
     OPERATIONS,
     Handle,
-    Place,
+    Address,
     abilities_of,
     forward,
     have_same_state,
     is_handle,
     new_handle,
-    place_of,
+    address_of,
 )
 from classkit.calling import Copying, Outcome, call
 from classkit.compare import is_a
@@ -50,8 +50,9 @@ class Link(Copying):
         return classes.pack_error(error)
 
     def lend(self, value: Any) -> Packed:
+        """What is sent in place of a value that cannot be copied."""
         if is_handle(value):
-            link, target, _, lineage, abilities = place_of(value)
+            link, target, _, lineage, abilities = address_of(value)
             if link is self:
                 return ["yours", target]
         elif isinstance(value, type) and issubclass(value, BaseException):
@@ -69,6 +70,7 @@ class Link(Copying):
         return ["handle", self._numbers[key], list(map(list, lineage)), sorted(abilities)]
 
     def borrow(self, tag: str, parts: list[Any]) -> Any:
+        """What stands here for a value that the other end has lent."""
         match tag, parts:
             case "yours", [target]:
                 return self.find(target)
@@ -79,13 +81,16 @@ class Link(Copying):
             case "handle", [int(number), lineage, abilities]:
                 if number not in self._held:
                     known = frozenset(abilities) & {*OPERATIONS, "array", "eq"}
-                    place = Place(self, number, "", classes.read_lineage(lineage), known)
-                    self._held[number] = new_handle(place)
+                    address = Address(self, number, "", classes.read_lineage(lineage), known)
+                    self._held[number] = new_handle(address)
                 return self._held[number]
         raise LookupError(tag)
 
     def find(self, target: str | int) -> Any:
         return self._lent[target]  # type: ignore[index]
+
+    def _exchange(self, request: wire.Call) -> Outcome:
+        return self.send(request)
 
     def request(
         self,
@@ -98,7 +103,7 @@ class Link(Copying):
         """Do this on the other side, as if the object were here."""
         values = [*args, *kwargs.values()]
         trees = [self.pack(value) for value in values]
-        outcome = self.send(wire.Call(target, trees, tuple(kwargs), operation, copy=False))
+        outcome = self._exchange(wire.Call(target, trees, tuple(kwargs), operation, copy=False))
         for at, tree in outcome.effects.arguments.items() if outcome.effects else ():
             overwrite(values[at], self.unpack(tree))
         if not outcome.returned:
@@ -111,7 +116,7 @@ class Link(Copying):
         return have_same_state(first, second)
 
     def copy_of(self, target: str | int) -> Any:
-        outcome = self.send(wire.Call(target, [], operation="value"))
+        outcome = self._exchange(wire.Call(target, [], operation="value"))
         if not outcome.returned:
             raise error_in(outcome)
         return unpack(outcome.value)
@@ -119,6 +124,7 @@ class Link(Copying):
     def perform(
         self, request: wire.Call, scope: dict[str, Any] | None = None, banned: Sequence[str] = ()
     ) -> Outcome:
+        """Do what the other end asks."""
         split = len(request.arguments) - len(request.keywords)
 
         def act(*values: Any) -> Any:

@@ -18,7 +18,7 @@ def _beside_the_notebook(path: object) -> str:
     return next((end for end in ends if os.path.exists(end)), "")
 
 
-class SecondLook:
+class OpenWithFallback:
     """Not a function, which would become a method where a class keeps `open` as an attribute."""
 
     def __init__(self, opener: Callable[..., Any]) -> None:
@@ -39,4 +39,4 @@ def find_moved_files() -> None:
     # `loadtxt` and `genfromtxt` have an `open` of their own.
     numpys = np.lib._datasource
     for module, name in (builtins, "open"), (io, "open"), (numpys, "open"), (os, "listdir"):
-        setattr(module, name, SecondLook(getattr(module, name)))
+        setattr(module, name, OpenWithFallback(getattr(module, name)))

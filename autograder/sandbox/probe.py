@@ -10,7 +10,7 @@ import classkit
 from autograder.course.imported import BUILT
 from autograder.errors import ConfinementError
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Terms
+from autograder.sandbox.host import Sandbox, Resources
 from autograder.sandbox.launcher import refusal
 from autograder.sandbox.process import Allowance
 from classkit.plain import MAX_BYTES, pack, unpack
@@ -87,7 +87,7 @@ def faults(sandbox: Sandbox) -> list[str]:
             *map(wire.Run, lines_of(steps_of([Cell(True, PROBE, "")]))),
             wire.Call("probe", arguments),
         ]
-        process = sandbox.fork(Terms(limits), [])
+        process = sandbox.fork(Resources(limits), [])
         *_, reply = process.run(requests, Allowance(limits))
         process.close()
     return unpack(reply.outcome.value) if reply.outcome.returned else ["could not be started"]

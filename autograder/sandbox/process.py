@@ -19,6 +19,7 @@ from classkit.calling import Outcome
 # The process is looked at this often. Nothing is measured in between, so quick work costs nothing.
 TICK_SECONDS = 0.02
 TICK = struct.pack("ll", 0, int(TICK_SECONDS * 1e6))
+# What it costs the child to ask something of the worker, and read the answer.
 TRIP_SECONDS = 50e-6
 MAX_THREADS = 64
 # Of a check's calls inside the child's calls inside the check's.
@@ -43,19 +44,20 @@ class Allowance:
     # How many times the limit on a step all the steps may take together.
     steps: int = STEPS_IN_ALL
     spent: float = 0.0
-    # How many steps have run out of time. Each gets the full time until there have been this many.
+    # How many steps have run out of time.
     timeouts: int = 0
-    patience: int = 1
+    # After this many, later steps get a tenth of the time.
+    full_time_timeouts: int = 1
 
     @property
-    def share(self) -> float:
+    def time_factor(self) -> float:
         if self.spent >= self.steps * self.limits.cpu_seconds:
             return 0.0
-        return 1.0 if self.timeouts < self.patience else 0.1
+        return 1.0 if self.timeouts < self.full_time_timeouts else 0.1
 
 
-# Does what the child asks, within the CPU seconds that are left.
-Helper = Callable[[wire.Call, float], Outcome]
+# Does what the child asks in the middle of a step, within the CPU seconds that are left.
+Responder = Callable[[wire.Call, float], Outcome]
 
 
 class Process:
@@ -86,14 +88,14 @@ class Process:
         self,
         requests: Sequence[wire.Request],
         allowance: Allowance,
-        helper: Helper | None = None,
+        respond: Responder | None = None,
     ) -> Iterator[wire.Reply]:
         """A reply to each request. One that reaches a limit ends the process, and is the last."""
         try:
             self._start_step(allowance)
             self._send(wire.frame(requests))
             for _ in requests:
-                reply = self._reply(helper)
+                reply = self._reply(respond)
                 self._start_step(allowance)
                 if reply.outcome.limit:
                     raise Stopped("memory" if reply.outcome.limit == "memory" else "time")
@@ -103,7 +105,7 @@ class Process:
             allowance.timeouts += str(stopped) == "time"
             yield wire.Reply(Outcome(limit=str(stopped)))
 
-    def _reply(self, helper: Helper | None) -> wire.Reply:
+    def _reply(self, respond: Responder | None) -> wire.Reply:
         while True:
             try:
                 message: wire.Reply | wire.Call = decode(self._receive())
@@ -111,23 +113,23 @@ class Process:
                 raise Stopped("crash") from None
             if isinstance(message, wire.Reply):
                 return message
-            if helper is None or self._nesting >= MAX_NESTING:
+            if respond is None or self._nesting >= MAX_NESTING:
                 raise Stopped("crash")
-            outcome = self._helped(helper, message)
+            outcome = self._respond_with(respond, message)
             if outcome.limit or not self.alive:
                 raise Stopped(outcome.limit or "crash")
             self._charge(outcome.seconds)
             # The trip out and back is our cost, so the caller gets that time again, up to a point.
-            most = 4 * self._limits.cpu_seconds * self._allowance.share
+            most = 4 * self._limits.cpu_seconds * self._allowance.time_factor
             self._cpu_allowed = min(self._cpu_allowed + TRIP_SECONDS, most)
             self._send(wire.frame(outcome))
             self._watch(waited=False)
 
-    def _helped(self, helper: Helper, request: wire.Call) -> Outcome:
-        """The helper may run steps of its own in this process, and they start no new count."""
+    def _respond_with(self, respond: Responder, request: wire.Call) -> Outcome:
+        """`respond` may run steps of its own in this process, and they start no new count."""
         self._nesting += 1
         try:
-            return helper(request, self._cpu_allowed - self._cpu)
+            return respond(request, self._cpu_allowed - self._cpu)
         except BaseException:
             self.close()
             raise
@@ -166,16 +168,16 @@ class Process:
             if not chunk:
                 raise Stopped("crash")
             received += chunk
-            self._dribble += time.monotonic() - started
+            self._receiving_seconds += time.monotonic() - started
             self._watch(waited=False)
 
     def _start_step(self, allowance: Allowance) -> None:
         if self._nesting:
             return
-        self._cpu_allowed = allowance.limits.cpu_seconds * allowance.share
-        self._idle_allowed = allowance.limits.wall_seconds * allowance.share
-        self._allowance, self._looked = allowance, False
-        self._cpu = self._idle = self._dribble = 0.0
+        self._cpu_allowed = allowance.limits.cpu_seconds * allowance.time_factor
+        self._idle_allowed = allowance.limits.wall_seconds * allowance.time_factor
+        self._allowance, self._has_looked = allowance, False
+        self._cpu = self._idle = self._receiving_seconds = 0.0
 
     def _charge(self, seconds: float) -> None:
         self._cpu += seconds
@@ -199,13 +201,14 @@ class Process:
         spent, self._used = used - self._used, used
         self._charge(spent)
         # What was used before a step's first look may belong to earlier steps.
-        if not self._looked:
-            self._cpu, self._looked = self._cpu - spent, True
+        if not self._has_looked:
+            self._cpu, self._has_looked = self._cpu - spent, True
         if asleep and waited:
             self._idle += TICK_SECONDS
             self._allowance.spent += TICK_SECONDS
-        overdue = self._idle > self._idle_allowed or self._dribble > 10 * self._limits.wall_seconds
-        if overdue or self._cpu >= self._cpu_allowed:
+        # A reply that comes a byte at a time never lets the child look idle.
+        is_trickling = self._receiving_seconds > 10 * self._limits.wall_seconds
+        if is_trickling or self._idle > self._idle_allowed or self._cpu >= self._cpu_allowed:
             raise Stopped("time")
         if threads > MAX_THREADS:
             raise Stopped("memory")

@@ -57,10 +57,12 @@ class StandIns:
                     self._divert(function, name)
 
     def renew(self) -> None:
+        """Loading ends by putting the student's own answers back under their names."""
         if self._wanted.arities or self._wanted.values:
             self.use(self._wanted)
 
     def _divert(self, function: types.FunctionType, name: str) -> None:
+        """Make the function itself call the stand-in, whoever holds it."""
         code, detour = function.__code__, _detour.__code__
         parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         self._parameters.setdefault(name, parameters)

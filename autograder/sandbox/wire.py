@@ -79,8 +79,9 @@ class Call(Message, frozen=True):
     arguments: list[Any]
     # The names of the last arguments.
     keywords: tuple[str, ...] = ()
-    # A key of `handles.OPERATIONS`. Or "try", whose arguments are a module, code and a count: from
-    # now on that code defines the target, and each call is stopped after so many steps.
+    # A key of `handles.OPERATIONS`, or one that `NotebookEnd.apply` adds. Or "redefine", whose
+    # arguments are a module, code and a count: from now on that code defines the target, and each
+    # call is stopped after so many steps.
     operation: str = "call"
     # A question, if this begins a check of it.
     begins: str = ""

@@ -60,7 +60,7 @@ class _SearchRun(NotebookRun):
         singles = [replace(test, cases=[case]) for _, test in self.judges for case in test.cases]
         tests = [functools.partial(self._try_all, test) for test in singles]
         # Steps do not count what the test itself does for an answer, as in a callback.
-        self._deadline = time.process_time() + 8 * self.context.terms.limits.cpu_seconds
+        self._deadline = time.process_time() + 8 * self.context.resources.limits.cpu_seconds
         self.found = next(repairs(text_of(self.steps), tests, work=WORK), None)
         return True
 
@@ -76,10 +76,10 @@ class _SearchRun(NotebookRun):
         return [self._try(test, code, most_steps) for code in codes]
 
     def _try(self, test: Test, code: str, most_steps: int) -> Tried:
-        order = wire.Call(self.name, [self.steps[0].module, code, most_steps], (), "try")
+        redefine = wire.Call(self.name, [self.steps[0].module, code, most_steps], (), "redefine")
         outcomes: list[Outcome] = []
         self._outcomes = outcomes
-        next(self._process.run([order], Allowance(self.context.terms.limits)))
+        next(self._process.run([redefine], Allowance(self.context.resources.limits)))
         self._scope.own(**self._made)
         with self._surroundings(test, self._scope):
             (verdict,) = self._run_test(test, self._scope)
@@ -136,15 +136,15 @@ def _find_repair(
     plan, ids = scored.plan, {test.id for test in tests}
     stops = [(stop, test) for stop, test in plan.stops if test.id in ids]
     before = dataclasses.replace(plan.program, steps=plan.program.steps[: stops[-1][0]])
-    steps, terms = editable(before, name, {}), scored.context.terms
+    steps, resources = editable(before, name, {}), scored.context.resources
     requests = sum(test.learnt.requests for test in tests)
-    if not steps or requests > MOST_REQUESTS or terms.max_bytes > MOST_BYTES_TO_SEARCH:
+    if not steps or requests > MOST_REQUESTS or resources.max_bytes > MOST_BYTES_TO_SEARCH:
         return None
     earlier = plan.stops[: plan.stops.index(stops[0])]
     passed = [each for each in earlier if all(v.share == 1 for v in scored.verdicts[each[1].id])]
     # An edit is stopped by a count of steps. The clock is for what a library does in one call.
-    short = replace(terms.limits, cpu_seconds=terms.limits.cpu_seconds / 4)
-    context = dataclasses.replace(scored.context, terms=dataclasses.replace(terms, limits=short))
+    short = replace(resources.limits, cpu_seconds=resources.limits.cpu_seconds / 4)
+    context = dataclasses.replace(scored.context, resources=dataclasses.replace(resources, limits=short))
     above = plan._replace(stops=passed)
     search = _SearchRun(context, scored.sheet, above, name=name, steps=steps, judges=stops)
     # The search may be remembered, but its proof never is.

@@ -36,7 +36,7 @@ from autograder.grading.result import (
 )
 from autograder.intake.submission import Submission
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Terms
+from autograder.sandbox.host import Sandbox, Resources
 from autograder.sandbox.libraries import load
 from classkit.calling import Outcome, failure
 from classkit.diagnosis.accidents import accident
@@ -62,20 +62,20 @@ class ImportedSuite:
         self.assignment, self.built, self.finder = assignment, built, Finder(assignment, built)
         names = [*built.files, *built.secret_files]
 
-        def terms(given: list[str]) -> Terms:
+        def resources(given: list[str]) -> Resources:
             files = wire.Files(str(assignment.sources), tuple(given)) if given else None
             most = max(built.max_bytes, MAX_BYTES)
-            return Terms(assignment.limits, files, tuple(built.libraries), most)
+            return Resources(assignment.limits, files, tuple(built.libraries), most)
 
         helpers = module_names(names)
         self.scoring = RunContext(
-            *(sandbox, terms(names), WorkingFolder(assignment.sources, names)),
+            *(sandbox, resources(names), WorkingFolder(assignment.sources, names)),
             *(helpers, answer_modules(built), built.has_solution),
             has_secrets=bool(built.secret_files),
             choices=choices_in(built),
         )
         self.showing = dataclasses.replace(
-            self.scoring, terms=terms(built.files), has_secrets=False
+            self.scoring, resources=resources(built.files), has_secrets=False
         )
         self._surroundings = surroundings(assignment, names)
         # Students make the same slips.

@@ -18,7 +18,7 @@ from msgspec import structs
 from autograder.course.imported import Learnt, Test
 from autograder.sandbox import wire
 from autograder.sandbox.check_end import CheckEnd
-from autograder.sandbox.handles import OPERATIONS, Handle, is_handle, place_of
+from autograder.sandbox.handles import OPERATIONS, Handle, is_handle, address_of
 from autograder.sandbox.link import Send
 from classkit.calling import Outcome
 from classkit.compare import as_data, is_a
@@ -135,7 +135,7 @@ class Mirror(CheckEnd):
     def _borrow_copy(self, tag: str, parts: list[Any]) -> Any:
         if not is_handle(value := self.borrow(tag, parts)):
             return Opaque(tag)
-        return _items_of(value) if "next" in place_of(value).abilities else as_data(value)
+        return _items_of(value) if "next" in address_of(value).abilities else as_data(value)
 
     def request(
         self,

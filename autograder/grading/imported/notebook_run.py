@@ -40,7 +40,7 @@ from autograder.grading.worker_limits import (
 from autograder.sandbox import wire
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide
-from autograder.sandbox.host import Sandbox, Terms
+from autograder.sandbox.host import Sandbox, Resources
 from autograder.sandbox.process import Allowance, Process, SandboxFault
 from autograder.sandbox.room import Room
 from classkit.calling import Outcome
@@ -70,7 +70,7 @@ class RunContext:
     """What every run of an assignment has."""
 
     sandbox: Sandbox
-    terms: Terms
+    resources: Resources
     working_folder: WorkingFolder
     # The modules that the author gives, and those that students write.
     helpers: set[str]
@@ -114,9 +114,9 @@ class NotebookRun:
         self._sent = self._last = self._avoided = 0
         self._seen_hidden = context.has_secrets
         self._read = {name for each in program.statements for name in each.uses - each.binds}
-        megabytes = 2 * context.terms.limits.memory_mb + SLACK * context.terms.max_bytes / 2**20
+        megabytes = 2 * context.resources.limits.memory_mb + SLACK * context.resources.max_bytes / 2**20
         with (
-            Session(context.sandbox, context.terms, program, {}) as self._session,
+            Session(context.sandbox, context.resources, program, {}) as self._session,
             context.working_folder.entered(),
             within_memory(megabytes),
             warnings.catch_warnings(action="ignore"),
@@ -135,7 +135,7 @@ class NotebookRun:
         """False if the process ended before all the tests had run."""
         context, session = self.context, self._session
         context.working_folder.forget_modules()
-        self._mirror = Mirror(self._send, context.terms.max_bytes, context.has_solution)
+        self._mirror = Mirror(self._send, context.resources.max_bytes, context.has_solution)
         self._scope = scope = Scope(
             self._mirror, context.helpers, context.their_modules, self._read
         )
@@ -207,7 +207,7 @@ class NotebookRun:
     def _run_case(
         self, test: Test, case: ImportedCase, scope: Scope, guide: Guide, is_first: bool
     ) -> CaseVerdict:
-        mirror, limits = self._mirror, self.context.terms.limits
+        mirror, limits = self._mirror, self.context.resources.limits
         # An answer that has already run out of time is not waited for as long again.
         slow = [name for (name, _), verdict in self._lost.items() if verdict.limit == "time"]
         waited = test.id in (*slow, *self.known_to_be_slow) or len(slow) >= MOST_TIMEOUTS
@@ -266,7 +266,7 @@ class NotebookRun:
 
     def _files_are_intact(self) -> bool:
         """Student code can remove a link to a file, but never make one."""
-        files = self.context.terms.files
+        files = self.context.resources.files
         return (
             all(os.path.islink(name.partition("/")[0]) for name in files.names) if files else True
         )

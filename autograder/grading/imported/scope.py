@@ -14,7 +14,7 @@ from typing import Any
 from autograder.course.imported import Test
 from autograder.grading.imported.mirror import ABSENT, Mirror, can_change
 from autograder.sandbox.classes import known_class
-from autograder.sandbox.handles import forward, is_handle, place_of
+from autograder.sandbox.handles import forward, is_handle, address_of
 
 # What these know is in the notebook's process alone.
 ONLY_THERE = ("matplotlib.pyplot", "inspect", "__main__")
@@ -32,7 +32,7 @@ def type_of(value: Any) -> Any:
     """What `type` would give beside the notebook."""
     if not is_handle(value):
         return type(value)
-    lineage = place_of(value).lineage
+    lineage = address_of(value).lineage
     return (known_class(*lineage[0]) if lineage else object) or forward(value, "type")
 
 

@@ -12,7 +12,7 @@ from autograder.course.layout import Assignment, Course
 from autograder.errors import UserError
 from autograder.gradebook.student_access import StudentAccess
 from autograder.gradebook.uploads import has_same_files, record_upload
-from autograder.grading.choosing import choose_work, expected_of, read_handout
+from autograder.grading.choosing import choose_work, given_for, read_handout
 from autograder.grading.imported.work import Finder, sheet_cells
 from autograder.grading.result import Result
 from autograder.intake.entries import Entry, clean, unpack
@@ -136,13 +136,13 @@ def contents_of(course: Course, assignment: Assignment, submission: Submission) 
         if assignment.settings.imported:
             answers = Finder(assignment, assignment.built()).answered(submission.files)
             return Contents(files, answers, list(submission.problems))
-        expected = expected_of(assignment)
-        work = choose_work(course, assignment, expected, submission.files)
+        given = given_for(assignment)
+        work = choose_work(course, assignment, given, submission.files)
     except Unreadable as why:
         return Contents(files, {}, [*submission.problems, str(why)])
     answers = {name: bool(work.program.source_of(name)) for name in assignment.points}
     written = written_answers(
-        work.cells, expected.handout, assignment.settings.by_hand, assignment.points
+        work.cells, given.handout, assignment.settings.by_hand, assignment.points
     )
     answers |= {heading_of(name).lower(): bool(answer.cells) for name, answer in written.items()}
     return Contents(files, answers, [*submission.problems, *work.program.notes[:10]])

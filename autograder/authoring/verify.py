@@ -89,7 +89,7 @@ class Verifier:
         shares = {}
         for seed, suite in suites.items():
             if any(check.is_live for check in suite.checks[question]):
-                session.forget()
+                session.close_if_used()
             check_run = Scorer(suite, program, session).score(question)
             shares[seed] = check_run.share if check_run else 0
         return shares

@@ -8,7 +8,6 @@ import msgspec
 
 from autograder.course.layout import Assignment
 from autograder.grading.result import HandAnswer
-from autograder.intake.submission import File
 from classkit.reading.cells import Cell, trimmed_lines
 from classkit.reading.outputs import attachments_of, has_picture, outputs_of
 from classkit.reading.written import (
@@ -31,9 +30,7 @@ class HandAnswers(NamedTuple):
     attention: list[str]
 
 
-def answers_by_hand(
-    assignment: Assignment, file: File, cells: list[Cell], handout: list[Cell]
-) -> HandAnswers:
+def answers_by_hand(assignment: Assignment, cells: list[Cell], handout: list[Cell]) -> HandAnswers:
     found = HandAnswers({}, [], [])
     answers = written_answers(cells, handout, assignment.settings.by_hand, assignment.points)
     for name, answer in answers.items():

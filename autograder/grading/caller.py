@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Self
 
-from autograder.grading.session import FromTheStart, Session
+from autograder.grading.session import StandInsAtLoad, Session
 from autograder.grading.suite import Suite
 from autograder.sandbox import wire
 from autograder.sandbox.check_end import CheckEnd, DidNotReturn
@@ -22,7 +22,7 @@ class Caller:
         self._arities = {name: suite.arities[name] for name in stand_ins if name in suite.arities}
         self._stand_in = wire.StandIn(self._arities)
         self._own_sessions = contextlib.ExitStack()
-        self.link = CheckEnd(self._one, suite.resources.max_bytes)
+        self.link = CheckEnd(self._send_live, suite.resources.max_bytes)
         # All but those of a live check, which may be many.
         self.seen: list[Outcome] = []
 
@@ -37,9 +37,9 @@ class Caller:
         if lent:
             source = self._own_sessions.enter_context(suite.solution_before(question))
             allowance = Allowance(suite.resources.limits)
-            far: CheckEnd = CheckEnd(
+            to_solution: CheckEnd = CheckEnd(
                 lambda call: next(
-                    source.calls([call], allowance, respond=lambda back, _: far.perform(back))
+                    source.calls([call], allowance, respond=lambda back, _: to_solution.perform(back))
                 ),
                 suite.resources.max_bytes,
             )
@@ -47,8 +47,9 @@ class Caller:
             for name in lent:
                 # It may come after this question in the solution.
                 with contextlib.suppress(AttributeError, DidNotReturn):
-                    values[name] = self.link.pack(far.request(name, name, "value", (), {}))
+                    values[name] = self.link.pack(to_solution.request(name, name, "value", (), {}))
             self._stand_in = wire.StandIn(self._arities, values)
+        # The stand-ins are put back after each statement that may replace or change one.
         cells = {step.place for step in program.binders_of(question)}
         answers = {name for name in self.stand_ins if name in suite.forms}
         after = {
@@ -58,15 +59,15 @@ class Caller:
             or (step.statement.touches & answers and step.place not in cells)
         }
         after.update(program.before(question)[-1:])
-        early = FromTheStart(self._stand_in, self._respond, after)
-        self.session = self._own_sessions.enter_context(suite.session(program, early))
+        at_load = StandInsAtLoad(self._stand_in, self._respond, after)
+        self.session = self._own_sessions.enter_context(suite.session(program, at_load))
 
     def _respond(self, request: wire.Call, seconds: float) -> Outcome:
         if isinstance(request.target, str):
             return self._suite.stand_in.answer(self._arities, request, seconds)
         return self.link.perform(request)
 
-    def _one(self, call: wire.Call) -> Outcome:
+    def _send_live(self, call: wire.Call) -> Outcome:
         outcome = next(self.session.calls([call], self.allowance, self._stand_in, self._respond))
         if outcome.limit or outcome.changed or outcome.banned:
             self.seen.append(
@@ -75,6 +76,7 @@ class Caller:
         return outcome
 
     def until_limit(self, calls: Sequence[wire.Call]) -> list[Outcome]:
+        """The outcomes of a batch, up to and including the first that reaches a limit."""
         # A batch cannot go on for ever, so each of its calls has the full time.
         self.allowance.steps += len(calls)
         outcomes = list(self.session.calls(calls, self.allowance, self._stand_in, self._respond))
@@ -97,7 +99,7 @@ class Caller:
 
     def scratch(self) -> str:
         folder = self.session.load().scratch
-        self.session.touched = True
+        self.session.is_used = True
         return folder
 
     def __enter__(self) -> Self:

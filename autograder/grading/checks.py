@@ -79,17 +79,17 @@ class HiddenCheck:
         key = hashlib.blake2b(wire.encode(seen), digest_size=16).digest()
         if key in self._verdicts:
             return self._verdicts[key]
-        send, improvised = sides.link.send, False
+        send, went_off_record = sides.link.send, False
         waiting: list[tuple[wire.Call, Outcome]] = []
 
         def rewind() -> None:
             waiting[:] = list(zip(self.calls, outcomes, strict=False))[::-1]
 
         def replay(request: wire.Call) -> Outcome:
-            nonlocal improvised
+            nonlocal went_off_record
             if waiting and waiting[-1][0] == request:
                 return waiting.pop()[1]
-            improvised = True
+            went_off_record = True
             return send(request)
 
         sides.link.send = replay
@@ -97,7 +97,7 @@ class HiddenCheck:
             verdict = self._passes(sides, limits, rewind)
         finally:
             sides.link.send = send
-        if not (improvised or sides.link.stopped):
+        if not (went_off_record or sides.link.stopped):
             if len(self._verdicts) >= MOST_VERDICTS:
                 self._verdicts.clear()
             self._verdicts[key] = verdict

@@ -20,34 +20,35 @@ MOST_MODULES = 10
 COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))+$")
 
 
-class Expected(NamedTuple):
+class Given(NamedTuple):
     """What students were given."""
 
     questions: list[str]
     handout: list[Cell]
+    # Whether all of the handout's statements run, and not only those that the answers use.
     whole: bool
     # The modules in which they write answers: the stub's cells, and the questions.
     stubs: dict[str, list[Cell]]
     modules: dict[str, list[str]]
     # The other scripts and notebooks beside the handout.
-    given: set[bytes]
+    other_files: set[bytes]
 
     @classmethod
     def of(
         cls, solution: Solution, handout: list[Cell], questions: list[str], whole: bool
-    ) -> "Expected":
+    ) -> "Given":
         stubs = {
             name: [Cell(True, solution.module_stub(name), "the stub")] for name in solution.modules
         }
         folder = solution.assignment.sources / "files"
         scripts = (name for name in solution.given_files if name.endswith((".py", ".ipynb")))
-        given = {(folder / name).read_bytes() for name in scripts}
-        return cls(questions, handout, whole, stubs, solution.module_questions, given)
+        other_files = {(folder / name).read_bytes() for name in scripts}
+        return cls(questions, handout, whole, stubs, solution.module_questions, other_files)
 
 
-def expected_of(assignment: Assignment) -> Expected:
+def given_for(assignment: Assignment) -> Given:
     """Enough to say which answers a submission holds, with none of the solution run."""
-    return Expected.of(
+    return Given.of(
         Solution(assignment), read_handout(assignment), list(assignment.points), False
     )
 
@@ -80,50 +81,50 @@ def _other_assignment(course: Course, assignment: Assignment, cells: list[Cell])
     return likeliest if shares[assignment.id] < 0.35 and shares[likeliest] >= 0.5 else ""
 
 
-def _read(course: Course, assignment: Assignment, expected: Expected, file: File) -> Work:
+def _read(course: Course, assignment: Assignment, given: Given, file: File) -> Work:
     cells = read_cells(file.name, file.data)
     if other := _other_assignment(course, assignment, cells):
         raise OtherAssignment(f"It holds the assignment {other!r}, not {assignment.id!r}.")
-    return Work(file.name, cells, plan(cells, expected.questions, expected.handout, expected.whole))
+    return Work(file.name, cells, plan(cells, given.questions, given.handout, given.whole))
 
 
-def _module_name(work: Work, expected: Expected) -> str:
+def _module_name(work: Work, given: Given) -> str:
     """The name under which a script is imported. Empty if it cannot be."""
     path = PurePosixPath(work.file)
-    if (stem := COPY_NUMBER.sub("", path.stem)) in expected.modules or path.suffix != ".py":
+    if (stem := COPY_NUMBER.sub("", path.stem)) in given.modules or path.suffix != ".py":
         return stem * (path.suffix == ".py")
     # A script called numpy.py is not what `import numpy` means.
     return stem if stem.isidentifier() and not find_spec(stem) else ""
 
 
-def _with_modules(readable: list[Work], expected: Expected) -> list[Work]:
+def _with_modules(readable: list[Work], given: Given) -> list[Work]:
     """A script that another file imports is part of that file's work, and no rival to it."""
-    if not readable or (not expected.modules and not 1 < len(readable) <= MOST_MODULES):
+    if not readable or (not given.modules and not 1 < len(readable) <= MOST_MODULES):
         for work in readable:
             add_modules(work.program, {}, {})
         return readable
     scripts: dict[str, Work] = {}
     for work in readable[: 10 * MOST_MODULES]:
-        name = _module_name(work, expected)
-        if name and scripts.setdefault(name, work).cells != work.cells and name in expected.modules:
+        name = _module_name(work, given)
+        if name and scripts.setdefault(name, work).cells != work.cells and name in given.modules:
             raise Unreadable(
                 f"{scripts[name].file} and {work.file} differ. Hand in the one that should count."
             )
-    imported = {*expected.modules}
+    imported = {*given.modules}
     for work in readable:
         imported.update(
             imported_by(work.program.steps, [n for n in scripts if scripts[n] is not work])
         )
-    mains = [work for work in readable if _module_name(work, expected) not in imported]
+    mains = [work for work in readable if _module_name(work, given) not in imported]
     if not mains:
         # Only modules were handed in, so the notebook is as it was given.
-        program = plan(expected.handout, expected.questions, expected.handout, expected.whole)
-        mains = [readable[0]._replace(program=program)] if expected.modules else readable
-    cells = expected.stubs | {
+        program = plan(given.handout, given.questions, given.handout, given.whole)
+        mains = [readable[0]._replace(program=program)] if given.modules else readable
+    cells = given.stubs | {
         name: work.cells for name, work in scripts.items() if name in imported
     }
     for work in mains:
-        add_modules(work.program, cells, expected.modules)
+        add_modules(work.program, cells, given.modules)
     return mains
 
 
@@ -136,20 +137,20 @@ def _answer_in(program: Program, name: str) -> frozenset[tuple[str, ...]]:
 
 
 def choose_work(
-    course: Course, assignment: Assignment, expected: Expected, files: Sequence[File]
+    course: Course, assignment: Assignment, given: Given, files: Sequence[File]
 ) -> Work:
     """Raises Unreadable if there is none, or if a person has to choose."""
     readable, refused, damaged = [], [], False
     refusal = Unreadable
-    for file in (file for file in files if not expected.given or file.data not in expected.given):
+    for file in (file for file in files if not given.other_files or file.data not in given.other_files):
         try:
-            readable.append(_read(course, assignment, expected, file))
+            readable.append(_read(course, assignment, given, file))
         except Unreadable as why:
             refused.append(f"{file.name} could not be graded. {why}")
             if isinstance(why, OtherAssignment):
                 refusal = OtherAssignment
             damaged |= file.name.lower().endswith((".ipynb", ".py"))
-    readable = _with_modules(readable, expected)
+    readable = _with_modules(readable, given)
     if len(readable) == 1 and not refused:
         return readable[0]
     versions: dict[tuple[object, ...], Work] = {}

@@ -73,7 +73,7 @@ def _tests_in(course: Course, solution: Solution) -> list[Any]:
     return collector.items
 
 
-def collect_checks(course: Course, solution: Solution, around: WorkingFolder) -> Collected:
+def collect_checks(course: Course, solution: Solution, working_folder: WorkingFolder) -> Collected:
     """The checks have all just passed on the solution in this process, under this seed."""
     assignment = solution.assignment
     path, listed = assignment.hidden_checks, list(assignment.points)
@@ -83,8 +83,8 @@ def collect_checks(course: Course, solution: Solution, around: WorkingFolder) ->
     if "pyplot" in words:
         # Even if a check imports it only as it runs, it must be there to be shared.
         importlib.import_module("matplotlib.pyplot").switch_backend("agg")
-    with around.entered():
-        reference = Reference(solution, around, names)
+    with working_folder.entered():
+        reference = Reference(solution, working_folder, names)
         tests = _tests_in(course, solution)
         recorder = Recorder(reference, names)
         try:
@@ -92,10 +92,10 @@ def collect_checks(course: Course, solution: Solution, around: WorkingFolder) ->
         except CourseError:
             if reference.whole or recorder.used <= set(names):
                 raise
+        # A check asked for a name that is no answer, so all of the solution has to run.
         if not (reference.whole or recorder.used <= set(names)):
-            collected = Recorder(Reference(solution, around, names, whole=True), names).record(
-                tests
-            )
+            reference = Reference(solution, working_folder, names, whole=True)
+            collected = Recorder(reference, names).record(tests)
     for name in listed:
         if name not in collected.checks and (choice := solution.choice(name)):
             collected.checks[name] = [_by_key(name, choice.key)]

@@ -25,7 +25,7 @@ def answers_it_may_call(suite: Suite, name: str) -> set[str]:
     return named.union(*map(suite.reference.program.reach, named | {name}))
 
 
-def is_unwritten(program: Program, name: str) -> bool:
+def ignores_its_arguments(program: Program, name: str) -> bool:
     """Whether a function only passes, raises or returns a constant: it reads no argument."""
     match ast.parse(program.source_of(name)).body:
         case [ast.FunctionDef(args=parameters, body=body)] if parameters.args:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from autograder.grading.caller import Caller
 from autograder.grading.checks import HiddenCheck
-from autograder.grading.half_marks import Made
+from autograder.grading.half_marks import OrdinaryCall
 from autograder.grading.line_search import find_repair
 from autograder.grading.result import MOST_CODE_KEPT, QuestionResult, StoredRepair
 from autograder.grading.scoring import CheckRun, Scorer, allowance_after
@@ -48,8 +48,8 @@ SLIPS = {
 }
 
 
-class InSandbox(Probe):
-    def __init__(self, caller: Caller, name: str, text: str, hidden: Sequence[Made]) -> None:
+class SandboxProbe(Probe):
+    def __init__(self, caller: Caller, name: str, text: str, hidden: Sequence[OrdinaryCall]) -> None:
         super().__init__(text)
         self._hidden = hidden
         self._caller, self._name, self.seen = caller, name, caller.seen
@@ -84,14 +84,13 @@ def review(
 ) -> tuple[Report, str]:
     """The report from the public inputs, and a digest of what the answer did on them."""
     question, limits = suite.public.questions[name], suite.resources.limits
-    caller = Caller(
-        suite, session, allowance_after(limits, check_run), check_run.stand_ins if check_run else ()
-    )
+    stand_ins = check_run.stand_ins if check_run else ()
+    caller = Caller(suite, session, allowance_after(limits, check_run), stand_ins)
     # A formula is known from the first load, and needs no second.
     if name not in session.found:
         session.load()
-    probe = InSandbox(
-        caller, name, session.found.get(name, ""), check_run.made if check_run else ()
+    probe = SandboxProbe(
+        caller, name, session.found.get(name, ""), check_run.ordinary_calls if check_run else ()
     )
     probe.right = suite.outlines.get(name)
 
@@ -110,7 +109,7 @@ def results_of(
     suite: Suite, program: Program, session: Session, scorer: Scorer
 ) -> list[QuestionResult]:
     names = [name for name in suite.assignment.points if name in scorer.check_runs]
-    session.forget()
+    session.close_if_used()
     # In reverse, so that an answer which spoils its process cannot do so in both passes.
     explained = {name: _explain(suite, program, session, scorer, name) for name in reversed(names)}
     for name in names:
@@ -145,14 +144,10 @@ def _with_line(
     report.notes = [note for note in report.notes if note != NO_EXAMPLE]
     return replace(
         result,
-        mistakes=_ids_of(report),
+        mistakes=report.cause_ids,
         feedback=as_text(report),
         repair=StoredRepair(found.repair.lines, found.repair.code) if found.is_complete else None,
     )
-
-
-def _ids_of(report: Report) -> list[str]:
-    return list(dict.fromkeys(cause.id for cause in report.causes))
 
 
 def _explain(
@@ -182,14 +177,14 @@ def _result(
     suite: Suite, program: Program, scorer: Scorer, name: str, report: Report, behaviour: str
 ) -> QuestionResult:
     check_run = scorer.check_runs[name]
-    points, passed_in_public = suite.assignment.points[name], bool(report.checks)
+    points, was_tried_in_public = suite.assignment.points[name], bool(report.checks)
     kind = KINDS[suite.public.questions[name].kind]
-    is_in_form = {line.outcome for line in report.checks} == {"passed"}
+    names_valid_options = {line.outcome for line in report.checks} == {"passed"}
     if check_run and check_run.share == 1:
         report = Report(name, formula=report.formula)
     report.checks = _check_lines(suite.checks[name], check_run)
     if check_run:
-        _add_hidden_facts(report, check_run, passed_in_public and kind.judges_in_public)
+        _add_hidden_facts(report, check_run, was_tried_in_public and kind.judges_in_public)
         report.notes += _notes_on_others(suite, program, name, check_run)
     share = check_run.share if check_run else 0.0
     if share < 1 and (blank := scorer.not_stood_in.get(name)):
@@ -204,13 +199,13 @@ def _result(
         status=_status(check_run),
         score=points if share == 1 else max(min(_hundredths(points * share, check_run), most), 0.0),
         max_score=points,
-        mistakes=_ids_of(report),
+        mistakes=report.cause_ids,
         feedback=as_text(report) or "All checks passed.",
         report=report,
         code=program.source_of(name)[:MOST_CODE_KEPT],
         behaviour=behaviour if share < 1 else "",
         calls=[each for each in suite.assignment.points if each in reach],
-        names_an_option=kind.has_options and (share == 1 or is_in_form),
+        names_an_option=kind.has_options and (share == 1 or names_valid_options),
     )
 
 

@@ -18,7 +18,7 @@ from classkit.versions import INSTALLABLE
 # Ends the fingerprint of a result that was graded with no sandbox.
 UNCONFINED = "-unconfined"
 # What answers use, or pytest runs them with, whether or not the course's own code does.
-LIBRARIES = (*INSTALLABLE, "pytest")
+USUAL_LIBRARIES = (*INSTALLABLE, "pytest")
 # Also inside a notebook's JSON. A word that is no library adds nothing.
 IMPORT = re.compile(rb"\bfrom +(\w+)[\w.]* +import\b|\bimport +(\w[\w., ]*)")
 # What follows `judges` or `from .`: a module's name, or a list of names.
@@ -92,7 +92,7 @@ def _modules_of(dist_info: str) -> set[str]:
 def surroundings(assignment: Assignment, given: Iterable[str]) -> str:
     """Of what an imported assignment's code runs in, with these of its files beside it."""
     folder = assignment.sources
-    libraries = _versions({*LIBRARIES, *imported_in(_files(folder))})
+    libraries = _versions({*USUAL_LIBRARIES, *imported_in(_files(folder))})
     files = _contents(folder, (folder / name for name in given))
     return _digest(engine(), files, libraries, assignment.limits)
 
@@ -137,7 +137,7 @@ def fingerprint(
         assignment.points,
         sorted(assignment.settings.by_hand),
     )
-    libraries = _versions({*LIBRARIES, *imported_in(files)})
+    libraries = _versions({*USUAL_LIBRARIES, *imported_in(files)})
     suffix = UNCONFINED * (unconfined and not quiz)
     read = [path for path in files if with_checks or path != checks]
     return _digest(engine(), _contents(course.root, read), libraries, rules) + suffix

@@ -65,12 +65,12 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     module: Any = item.getparent(pytest.Module)
     if OWN_SIDES not in module.stash:
         solution = Solution(course.assignment(name))
-        around = WorkingFolder.of(solution)
-        theirs, ours = (Reference(solution, around, [], whole=True) for _ in range(2))
-        module.stash[OWN_SIDES] = StudentAndReference(link_to(theirs), ours, ()), around
-    item.config.stash[SIDES], around = module.stash[OWN_SIDES]
+        working_folder = WorkingFolder.of(solution)
+        theirs, ours = (Reference(solution, working_folder, [], whole=True) for _ in range(2))
+        module.stash[OWN_SIDES] = StudentAndReference(link_to(theirs), ours, ()), working_folder
+    item.config.stash[SIDES], working_folder = module.stash[OWN_SIDES]
     item.stash[ENTERED] = contextlib.ExitStack()
-    item.stash[ENTERED].enter_context(around.entered())
+    item.stash[ENTERED].enter_context(working_folder.entered())
     mark = item.get_closest_marker("question")
     changes = Changes(visible=not copies_only(item, mark and mark.args[0]))
     item.stash[ENTERED].callback(changes.undo)

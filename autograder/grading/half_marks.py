@@ -15,28 +15,28 @@ from classkit.plain import Packed, pack, unpack
 SHARE_KEPT = 0.5
 MOST_ELEMENTS = 30
 Slip = Literal["", "layout", "scalars", "arrays"]
-# An ordinary hidden call, its outcome, and what the solution gives.
-Made = tuple[wire.Call, Outcome, Packed]
-Ask = Callable[[Sequence[wire.Call]], list[Outcome]]
+# A hidden call with no extreme input, its outcome, and what the solution gives.
+OrdinaryCall = tuple[wire.Call, Outcome, Packed]
+MakeCalls = Callable[[Sequence[wire.Call]], list[Outcome]]
 
 
-def slip_in(made: list[Made], ask: Ask) -> Slip:
-    if not made or any(outcome.limit for _, outcome, _ in made):
+def slip_in(ordinary: list[OrdinaryCall], ask: MakeCalls) -> Slip:
+    if not ordinary or any(outcome.limit for _, outcome, _ in ordinary):
         return ""
-    expected = [unpack(right) for _, _, right in made]
-    all_returned = all(outcome.returned for _, outcome, _ in made)
+    expected = [unpack(right) for _, _, right in ordinary]
+    all_returned = all(outcome.returned for _, outcome, _ in ordinary)
     # Asked first, since a table of texts takes much memory to unpack.
     if all_returned and not all(map(can_be_rearranged, expected)):
         return ""
     results = [
         Compared(unpack(outcome.value), right, [*map(unpack, call.arguments)])
-        for (call, outcome, _), right in zip(made, expected, strict=True)
+        for (call, outcome, _), right in zip(ordinary, expected, strict=True)
     ]
     if all_returned:
         return "layout" if other_layout(results) else ""
     wrong = [
         (call, each)
-        for (call, outcome, _), each in zip(made, results, strict=True)
+        for (call, outcome, _), each in zip(ordinary, results, strict=True)
         if not (outcome.returned and matches(each.got, each.expected))
     ]
     if all(isinstance(each.expected, np.ndarray) for _, each in wrong):
@@ -49,7 +49,7 @@ def slip_in(made: list[Made], ask: Ask) -> Slip:
     return "arrays" if all(_in_an_array(*each, arrays, ask) for each in wrong) else ""
 
 
-def _by_element(call: wire.Call, result: Compared, ask: Ask) -> bool:
+def _by_element(call: wire.Call, result: Compared, ask: MakeCalls) -> bool:
     """Whether it is right for each number on its own, where it should have taken them all."""
     shape = result.expected.shape
     spread = [type(value) is np.ndarray and value.shape == shape for value in result.arguments]
@@ -67,7 +67,7 @@ def _by_element(call: wire.Call, result: Compared, ask: Ask) -> bool:
     return matches([unpack(outcome.value) for outcome in outcomes], wanted)
 
 
-def _in_an_array(call: wire.Call, result: Compared, arrays: set[int], ask: Ask) -> bool:
+def _in_an_array(call: wire.Call, result: Compared, arrays: set[int], ask: MakeCalls) -> bool:
     """Whether it is right for an array of one number, where it should have taken the number."""
     lone = [at in arrays and np.isscalar(value) for at, value in enumerate(result.arguments)]
     if not any(lone):

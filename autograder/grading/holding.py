@@ -48,4 +48,4 @@ def _stopped_a_call(
     allowance = allowance_after(suite.resources.limits, check_run)
     with Caller(suite, session, allowance, check_run.stand_ins) as caller:
         groups = caller.in_groups([check.calls for check in checks])
-    return any(needs.explain(outcome) for group in groups for outcome in group)
+    return any(needs.accounts_for(outcome) for group in groups for outcome in group)

@@ -1,4 +1,4 @@
-"""Tell from a statement's code whether one answer could leave a trace that another meets.
+"""Tell from a statement's code whether one answer could have side effects on another.
 
 In doubt the answer is yes, which costs only time: the questions are then graded together.
 """
@@ -21,19 +21,8 @@ FAR_REACHING = {
 # They read or change what lies outside the code: generators, files, the clock.
 OUTSIDE = {
     *RANDOM,
-    "seed",
-    "rand",
-    "rvs",
-    "sample",
-    "choice",
-    "open",
-    "os",
-    "Path",
-    "load",
-    "save",
-    "time",
-    "input",
-    "plt",
+    *("seed", "rand", "rvs", "sample", "choice"),
+    *("open", "os", "Path", "load", "save", "time", "input", "plt"),
 }
 REBINDING = {opmap["STORE_GLOBAL"], opmap["DELETE_GLOBAL"]}
 SETTING = {opmap["STORE_ATTR"], opmap["DELETE_ATTR"]}
@@ -45,15 +34,15 @@ BUILDING = {
 }
 
 
-class Trace(IntEnum):
+class SideEffects(IntEnum):
     NONE = 0
-    # Only answers that use this statement, or others like it, can meet it.
+    # Only answers that use this statement, or others like it, are affected.
     SHARED = 1
     ANYWHERE = 2
 
 
 @functools.lru_cache(maxsize=1024)
-def trace_of(statement: Statement) -> Trace:
+def side_effects_of(statement: Statement) -> SideEffects:
     names = statement.uses
     if statement.kind == "import":
         # Under another name, what it brings would go unnoticed.
@@ -62,6 +51,6 @@ def trace_of(statement: Statement) -> Trace:
     operations = top.union(*inner)
     sets_attributes = operations & SETTING and not statement.text.startswith("class ")
     if names & FAR_REACHING or operations & REBINDING or sets_attributes:
-        return Trace.ANYWHERE
+        return SideEffects.ANYWHERE
     lives_on = statement.kind == "other" or top & BUILDING
-    return Trace.SHARED if lives_on or names & OUTSIDE else Trace.NONE
+    return SideEffects.SHARED if lives_on or names & OUTSIDE else SideEffects.NONE

@@ -73,7 +73,7 @@ def find_repair(
     limits, found = suite.resources.limits, None
     short = replace(limits, cpu_seconds=limits.cpu_seconds / 4, wall_seconds=limits.cpu_seconds / 4)
     with scorer.calling(name, check_run.stand_ins, Allowance(short, steps=10**6)) as caller:
-        trying = _Trying(suite, caller, name, steps[0].module)
+        trying = _CandidateTests(suite, caller, name, steps[0].module)
         cases = [c for c in suite.public.questions[name].cases if only_stable or not c.stable]
         tests, work = trying.tests(cases, check_run, only_stable), WORK / 4 if only_stable else WORK
         search = repairs(source, tests, trying.numeric, work, plain=plain_among(cases))
@@ -87,7 +87,7 @@ def find_repair(
     return found
 
 
-class _Trying:
+class _CandidateTests:
     def __init__(self, suite: Suite, caller: Caller, name: str, module: str) -> None:
         self._suite, self._caller, self._name, self._module = suite, caller, name, module
         self._question = suite.public.questions[name]

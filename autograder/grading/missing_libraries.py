@@ -22,9 +22,9 @@ from classkit.reading.statements import Statement
 from classkit.report import Report
 from classkit.versions import DROPPED, INSTALLABLE, LIBRARIES, NEWER, T_STRING
 
-TAKEN = re.compile(r"\bfrom +[\w.]+ +import *(\([^)]*|.*)")
-SUSPECT = {T_STRING_CALL, *(name.rpartition(".")[2] for name in [*DROPPED, *NEWER])}
-_found: set[str] = set()
+FROM_IMPORT = re.compile(r"\bfrom +[\w.]+ +import *(\([^)]*|.*)")
+MAY_BE_LACKING = {T_STRING_CALL, *(name.rpartition(".")[2] for name in [*DROPPED, *NEWER])}
+_installed: set[str] = set()
 
 
 class MissingFeature(NamedTuple):
@@ -37,21 +37,21 @@ class MissingFeature(NamedTuple):
 
 def _is_installed(library: str) -> bool:
     """A library that is absent is looked for again, since a server may see it installed."""
-    if library not in _found and (library in sys.modules or find_spec(library)):
-        _found.add(library)
-    return library in _found
+    if library not in _installed and (library in sys.modules or find_spec(library)):
+        _installed.add(library)
+    return library in _installed
 
 
 def may_miss_something(program: Program) -> bool:
     """A quick look, which spares most work a closer one."""
     code = "\n".join(each.text for each in program.statements if "import" in each.text)
     # Such a name is imported, or is an attribute: `float` alone is not `np.float`.
-    words = {*re.findall(r"\w+", " ".join(TAKEN.findall(code)))}
+    words = {*re.findall(r"\w+", " ".join(FROM_IMPORT.findall(code)))}
     for each in program.statements:
-        for word in each.uses & SUSPECT:
+        for word in each.uses & MAY_BE_LACKING:
             if f".{word}" in each.text or word == T_STRING_CALL or "import *" in code:
                 return True
-    return bool(words & SUSPECT) or not all(map(_is_installed, libraries_imported(code.encode())))
+    return bool(words & MAY_BE_LACKING) or not all(map(_is_installed, libraries_imported(code.encode())))
 
 
 class Needs:
@@ -88,7 +88,7 @@ class Needs:
                 what = f"uses {spelt(name)}, which needs {python}"
                 yield MissingFeature(word, what, f"Install the grader on {python}, then {regrade}")
 
-    def explain(self, outcome: Outcome) -> bool:
+    def accounts_for(self, outcome: Outcome) -> bool:
         """Whether an error names what is lacking, or what a skipped statement was to make."""
         words = {lack.word for lack in self.lacks}
         if words and outcome.error == "NameError":
@@ -102,7 +102,7 @@ class Needs:
     def stopped_loading(self, failures: Mapping[Statement, Outcome]) -> bool:
         """An import that failed has cost nothing until its name is used."""
         failed = (each for each in self.statements if each in failures and each.kind != "import")
-        return any(self.explain(failures[each]) for each in failed)
+        return any(self.accounts_for(failures[each]) for each in failed)
 
     def hold(self, result: QuestionResult) -> QuestionResult:
         """None of the diagnosis is kept: it would blame the answer."""

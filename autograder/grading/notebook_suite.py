@@ -26,7 +26,7 @@ class NotebookSuite:
     def __init__(self, sandbox: Sandbox, assignment: Assignment) -> None:
         self.assignment, self._course = assignment, sandbox.course
         self.suite = load_suite(sandbox, assignment)
-        self._of_checks = digests_of_checks(self.suite)
+        self._check_digests = digests_of_checks(self.suite)
 
     def prove(self) -> None:
         prove(self._course, self.suite)
@@ -36,10 +36,9 @@ class NotebookSuite:
 
     def grade(self, submission: Submission) -> Result:
         assignment, suite = self.assignment, self.suite
-        work = choose_work(self._course, assignment, suite.expected, submission.files)
+        work = choose_work(self._course, assignment, suite.given, submission.files)
         questions, not_run, basis = self._questions(work.program, earlier_result(submission))
-        file = next(file for file in submission.files if file.name == work.file)
-        by_hand = answers_by_hand(assignment, file, work.cells, suite.public.handout)
+        by_hand = answers_by_hand(assignment, work.cells, suite.public.handout)
         attention = [*submission.problems, *by_hand.attention, *not_run]
         is_blank = all(answer.key == "" for answer in by_hand.answers.values())
         if is_blank and all(question.status == "missing" for question in questions):
@@ -60,7 +59,8 @@ class NotebookSuite:
         self, program: Program, earlier: Result | None
     ) -> tuple[list[QuestionResult], list[str], Basis]:
         """With the lines for the TA about what could not be run."""
-        suite, reuse = self.suite, Reuse(self.suite, self._of_checks, program, earlier)
+        suite, reuse = self.suite, Reuse(self.suite, self._check_digests, program, earlier)
+        # It goes round again only if a changed answer makes more questions due.
         while True:
             with suite.session(reuse.program) as session:
                 scorer = Scorer(suite, program, session, reuse.soundness)

@@ -21,9 +21,9 @@ from autograder.intake.submission import Submission
 from autograder.sandbox.launcher import Launcher, launcher_of_servers
 
 # Otherwise glibc keeps freed blocks of up to 32 MB, which is the size of a large table's columns.
-FRUGAL = {"MALLOC_MMAP_THRESHOLD_": str(2**22), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
+SMALL_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(2**22), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
 # Submissions held in memory for each worker, so that none waits for the next to be read.
-AHEAD = 3
+QUEUED_PER_WORKER = 3
 LULL_SECONDS = 0.1
 decode = msgspec.msgpack.Decoder(Result | None).decode
 
@@ -85,7 +85,7 @@ class Pool:
         waiting = iter(submissions)
         running: dict[Future[Result], Submission] = {}
         while True:
-            for submission in itertools.islice(waiting, AHEAD * self.jobs - len(running)):
+            for submission in itertools.islice(waiting, QUEUED_PER_WORKER * self.jobs - len(running)):
                 running[self.submit(assignment, submission)] = submission
             if not running:
                 return
@@ -138,7 +138,7 @@ class GraderPool(Pool):
                 for launcher in self._launchers:
                     launcher.control.close()
                 kinds = {each.kind for each in self._course.settings.assignments.values()}
-                of_workers = Launcher.of("autograder.grading.worker", os.environ | FRUGAL, *kinds)
+                of_workers = Launcher.of("autograder.grading.worker", os.environ | SMALL_HEAP, *kinds)
                 self._launchers += of_workers, launcher_of_servers()
             self._workers.append(Worker(self._launchers[-2], self._launchers[-1], self._arguments))
             if len(self._workers) == self.jobs == cores() and hasattr(os, "sched_getaffinity"):

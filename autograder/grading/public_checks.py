@@ -90,16 +90,12 @@ class _CourseCode(Probe):
         return self._ask("", "examples", [[pack(sources)]])[0]
 
 
-class Builder:
+class PublicChecksBuilder:
     def __init__(
         self, sandbox: Sandbox, resources: Resources, collected: Collected, handout: list[Cell]
     ) -> None:
-        self._sandbox, self._resources, self._collected, self._handout = (
-            sandbox,
-            resources,
-            collected,
-            handout,
-        )
+        self._sandbox, self._resources = sandbox, resources
+        self._collected, self._handout = collected, handout
         self._reference, self._solution = collected.reference, collected.reference.solution
         self._assignment = self._solution.assignment
         self._examples_file = self._assignment.sources / "examples.py"
@@ -126,12 +122,12 @@ class Builder:
         assignment, collected = self._assignment, self._collected
         sources = [read_source(assignment, name, optional=True) for name in SOURCES]
         files = [hashlib.sha256(path.read_bytes()).hexdigest() for path in assignment.files]
-        minds = {
+        forbids_changes = {
             name: any(c.unchanged for c in checks) for name, checks in collected.checks.items()
         }
-        learnt = minds, sorted(collected.formulas), collected.choices, self._reference.whole
+        from_checks = forbids_changes, sorted(collected.formulas), collected.choices, self._reference.whole
         settings = assignment.settings.title, list(assignment.settings.by_hand), assignment.banned
-        described = [sources, files, learnt, settings, assignment.settings.banned_in, self._handout]
+        described = [sources, files, from_checks, settings, assignment.settings.banned_in, self._handout]
         return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:32]
 
     def build(self) -> PublicChecks:

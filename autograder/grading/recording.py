@@ -97,6 +97,7 @@ class Recorder:
         return collected
 
     def _learn(self, item: Any, check: HiddenCheck) -> None:
+        """Fill in `check` from one run of the test. A batched one then runs without pytest."""
         item.config.pluginmanager.get_plugin("skipping").pytest_runtest_setup(item)
         if mark := item.get_closest_marker("question"):
             if not mark.args or mark.args[0] not in self._names:
@@ -164,10 +165,8 @@ class Recorder:
     def _run(
         self, item: Any, check: HiddenCheck, run: Callable[[StudentAndReference], None]
     ) -> None:
-        sides, started = (
-            StudentAndReference(self._link, self._reference, self._functions),
-            time.process_time(),
-        )
+        sides = StudentAndReference(self._link, self._reference, self._functions)
+        started = time.process_time()
         check.function, check.guide = run, Guide(learning=True)
         self._exchanges.clear()
         try:

@@ -23,7 +23,7 @@ MAX_REMEMBERED_BYTES = 1024
 
 class ReferenceStandIn:
     def __init__(self, session: Session, public: PublicChecks, limits: Limits) -> None:
-        self._session, self._limits, self.questions = session, limits, public.questions
+        self._session, self._limits, self._questions = session, limits, public.questions
         self._remembered: dict[bytes, Outcome] = {}
 
     def answer(self, allowed: dict[str, int], request: wire.Call, seconds: float) -> Outcome:
@@ -43,10 +43,8 @@ class ReferenceStandIn:
 
     def _positional(self, request: wire.Call) -> list[Packed]:
         """A keyword is named as in the stub, or by its position in the student's own function."""
-        question, split = (
-            self.questions[str(request.target)],
-            len(request.arguments) - len(request.keywords),
-        )
+        question = self._questions[str(request.target)]
+        split = len(request.arguments) - len(request.keywords)
         arguments = request.arguments[:split]
         keywords = dict(zip(request.keywords, request.arguments[split:], strict=False))
         defaults = dict(question.defaults)

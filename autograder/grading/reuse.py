@@ -1,6 +1,6 @@
 """Keep an earlier result for each question whose checks and code have not changed since.
 
-A question's digest covers all that could decide its result. Questions that may leave traces for
+A question's digest covers all that could decide its result. Questions that may have side effects on
 one another share one digest, so they are graded again together or not at all.
 """
 
@@ -12,7 +12,7 @@ import msgspec
 
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.fingerprint import fingerprint
-from autograder.grading.independence import Trace, trace_of
+from autograder.grading.independence import SideEffects, side_effects_of
 from autograder.grading.missing_libraries import may_miss_something
 from autograder.grading.result import Basis, QuestionResult, Result, Soundness
 from autograder.grading.scoring import Scorer
@@ -38,7 +38,7 @@ def digests_of_checks(suite: Suite) -> dict[str, str]:
         each
         for _, each, *_ in steps
         if each.kind != "import" and not any(name.lower().startswith("test") for name in each.binds)
-        if trace_of(each) or any(name.startswith(HOOKS) for name in each.binds)
+        if side_effects_of(each) or any(name.startswith(HOOKS) for name in each.binds)
     ]
     shared = (
         fingerprint(sandbox.course, assignment, not sandbox.confined, with_checks=False),
@@ -56,7 +56,7 @@ def digests_of_checks(suite: Suite) -> dict[str, str]:
     return {name: of(checks) for name, checks in suite.checks.items()}
 
 
-def _written(steps: Iterable[Step]) -> list[tuple[object, ...]]:
+def _as_written(steps: Iterable[Step]) -> list[tuple[object, ...]]:
     """Of an import that is repeated, only the last matters. Feedback gives other lines' numbers."""
     lines = [
         (each.text, each.line * (each.kind != "import"), *sorted(reuses))
@@ -69,7 +69,7 @@ class Reuse:
     """Which questions of one program are still to grade, and the results of the others."""
 
     def __init__(
-        self, suite: Suite, of_checks: dict[str, str], program: Program, earlier: Result | None
+        self, suite: Suite, check_digests: dict[str, str], program: Program, earlier: Result | None
     ) -> None:
         self._program = program
         asked = suite.names_used
@@ -78,16 +78,17 @@ class Reuse:
             name: asked[name].union(*(step.statement.uses for step in steps))
             for name, steps in self._steps.items()
         }
+        # The questions that may affect one another, and so share a digest.
         self._together = self._not_independent(suite)
         places = [(step.place, step.module, step.statement.text) for step in program.steps]
-        self._of_program = _digest(places, _written(program.steps), program.broken)
-        checked = [of_checks[name] for name in of_checks if self._reaches(self._together, name)]
+        self._program_digest = _digest(places, _as_written(program.steps), program.broken)
+        checked = [check_digests[name] for name in check_digests if self._reaches(self._together, name)]
         self._digests = {
-            name: _digest(self._of_program, checked)
+            name: _digest(self._program_digest, checked)
             if name in self._together
             else _digest(
-                of_checks[name],
-                _written(self._steps[name]),
+                check_digests[name],
+                _as_written(self._steps[name]),
                 program.broken.get(name),
                 suite.forms[name] == "value" and program.rival_places(name),
             )
@@ -102,14 +103,14 @@ class Reuse:
 
     def _not_independent(self, suite: Suite) -> set[str]:
         program = self._program
-        if program.modules or Trace.ANYWHERE in map(trace_of, program.statements):
+        if program.modules or SideEffects.ANYWHERE in map(side_effects_of, program.statements):
             return set(suite.checks)
         # A live check may change whatever it is given.
         live = {n for checks in suite.checks.values() for c in checks if c.is_live for n in c.uses}
         return {
             name
             for name, steps in self._steps.items()
-            if self._reach[name] & live or any(trace_of(step.statement) for step in steps)
+            if self._reach[name] & live or any(side_effects_of(step.statement) for step in steps)
         }
 
     def _reaches(self, questions: Collection[str], name: str) -> bool:
@@ -127,7 +128,7 @@ class Reuse:
     @property
     def program(self) -> Program:
         """What must run. If it has all run before, then only what the questions due need."""
-        if self._basis.program != self._of_program or self.due & self._together:
+        if self._basis.program != self._program_digest or self.due & self._together:
             return self._program
         needed = self.steps_for(self.due)
         return replace(self._program, steps=[s for s in self._program.steps if s in needed])
@@ -156,4 +157,4 @@ class Reuse:
         # A crash may have come from outside, and a lack of memory from another cell.
         unsure = {n for n, t in scorer.check_runs.items() if t and t.limit in ("crash", "memory")}
         digests = {name: each for name, each in self._digests.items() if name not in unsure}
-        return Basis(self._of_program, notes, digests, scorer.soundness)
+        return Basis(self._program_digest, notes, digests, scorer.soundness)

@@ -10,8 +10,8 @@ from autograder.course.settings import Limits
 from autograder.grading.caller import Caller
 from autograder.grading.changed_data import data_changed_before
 from autograder.grading.checks import HiddenCheck
-from autograder.grading.expected_calls import answers_it_may_call, is_unwritten
-from autograder.grading.half_marks import SHARE_KEPT, Made, Slip, slip_in
+from autograder.grading.expected_calls import answers_it_may_call, ignores_its_arguments
+from autograder.grading.half_marks import SHARE_KEPT, OrdinaryCall, Slip, slip_in
 from autograder.grading.result import Soundness
 from autograder.grading.session import Session
 from autograder.grading.student_and_reference import StudentAndReference
@@ -30,6 +30,7 @@ class CheckRun:
     """One run of a question's checks. `results` come from hidden inputs: never show them."""
 
     passed: list[bool]
+    # Of the question's points, from 0 to 1.
     share: float
     stand_ins: Sequence[str] = ()
     limit: str = ""
@@ -38,7 +39,7 @@ class CheckRun:
     results: Sequence[Packed] = ()
     # Whether other answers had been called in its process, and so could have spoiled it.
     after_others: bool = False
-    made: Sequence[Made] = ()
+    ordinary_calls: Sequence[OrdinaryCall] = ()
     # Why it keeps half of the points, although its checks earned less.
     slip: Slip = ""
 
@@ -75,23 +76,25 @@ class Scorer:
                 self.soundness[name] = _soundness(self.check_runs[name], checks)
 
     def score(self, name: str) -> CheckRun | None:
+        """Its best run, with or without stand-ins. None if there is no answer."""
         suite, program = self._suite, self._program
         reach = program.reach(name, *suite.names_used[name]) & suite.used_by_others
         above = itertools.takewhile(name.__ne__, suite.checks)
         earlier = {n: self.soundness[n] for n in above if n in reach and n in self.soundness}
-        # Their own answers go first, unless one is so wrong that this would be time lost.
-        doomed = {each for each in earlier if earlier[each].is_broken}
+        # It is first run with the student's own earlier answers, unless one of those is broken.
+        broken = {each for each in earlier if earlier[each].is_broken}
+        # The reference stands in for a blank answer only where the handout says to call that one.
         # Otherwise a gradient could be had from finite differences of the reference's loss.
-        blank = {each for each in doomed if earlier[each].is_missing or is_unwritten(program, each)}
+        blank = {each for each in broken if earlier[each].is_missing or ignores_its_arguments(program, each)}
         for each in blank - answers_it_may_call(suite, name) if blank else ():
-            doomed.remove(each)
+            broken.remove(each)
             del earlier[each]
             self.not_stood_in.setdefault(name, []).append(each)
-        if name not in self.found and not (
-            doomed and suite.public.whole and program.source_of(name)
-        ):
+        # A value may be missing only because an earlier answer failed while the notebook loaded.
+        may_appear = broken and suite.public.whole and program.source_of(name)
+        if name not in self.found and not may_appear:
             return None
-        first = None if doomed else self.run(name, (), None)
+        first = None if broken else self.run(name, (), None)
         if first and first.share == 1:
             return first
         check_runs = _check_runs(functools.partial(self.run, name), earlier, first)
@@ -99,7 +102,7 @@ class Scorer:
 
         def merit(check_run: CheckRun) -> tuple[object, ...]:
             """On a tie, the run with no earlier fault or style in it shows its own most clearly."""
-            returned = sum(outcome.returned for _, outcome, _ in check_run.made)
+            returned = sum(outcome.returned for _, outcome, _ in check_run.ordinary_calls)
             is_clean = set(faulty) <= set(check_run.stand_ins)
             return check_run.share, self.can_be_shown(check_run), is_clean, returned
 
@@ -117,10 +120,10 @@ class Scorer:
         suite, checks = self._suite, self._suite.checks[name]
         if name in self._run_live:
             # The last run may have used up a generator, or changed an object.
-            self._session.forget()
+            self._session.close_if_used()
         if any(check.is_live for check in checks):
             self._run_live.add(name)
-        allowance, after_others = allowance_after(suite.resources.limits, after), self._session.touched
+        allowance, after_others = allowance_after(suite.resources.limits, after), self._session.is_used
         with self.calling(name, stand_ins, allowance) as caller:
             banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
             check_run = _run_checks(suite, checks, caller, banned)
@@ -156,7 +159,7 @@ def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned:
     sides.scratch = caller.scratch
     passed: list[bool] = []
     results: list[Packed] = []
-    ordinary: list[Made] = []
+    ordinary: list[OrdinaryCall] = []
     with suite.reference.working_folder.entered():
         # In the file's order, since a live check may change what the next one reads.
         for _, alike in itertools.groupby(checks, key=lambda check: check.is_live):
@@ -190,7 +193,7 @@ def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned:
         banned=banned,
         changed=changed and any(check.unchanged for check in checks),
         results=results,
-        made=ordinary,
+        ordinary_calls=ordinary,
         slip=slip,
     )
 
@@ -214,7 +217,7 @@ def _faulty(earlier: dict[str, Soundness]) -> list[str]:
 def _check_runs(
     run: RunChecks, earlier: dict[str, Soundness], first: CheckRun | None
 ) -> list[CheckRun]:
-    """`earlier` holds the earlier answers that this one may use."""
+    """Try choices of stand-ins, among the `earlier` answers that this one may use."""
     faulty, styled = _faulty(earlier), any(each.is_styled for each in earlier.values())
     check_runs = [first or run(faulty, None)]
     # An earlier answer may be right, yet too slow for its callers, or in a style they trip on.

@@ -22,12 +22,12 @@ MOST_ACCIDENTS = 10
 # After this many statements have run out of time, the others get a tenth of it.
 MOST_TIMEOUTS = 5
 # The operations that leave an answer as it was.
-READING = ("value", "outline")
+ONLY_READING = ("value", "outline")
 NO_STAND_IN = wire.StandIn({})
 
 
 @dataclass(frozen=True)
-class FromTheStart:
+class StandInsAtLoad:
     """Stand-ins that serve while the program loads, so that values are worked out from them."""
 
     stand_in: wire.StandIn
@@ -44,21 +44,23 @@ class Session:
         program: Program,
         forms: dict[str, str],
         banned: Sequence[str] = (),
-        from_the_start: FromTheStart | None = None,
+        at_load: StandInsAtLoad | None = None,
     ) -> None:
-        self._sandbox, self.resources, self._from_the_start = sandbox, resources, from_the_start
+        self._sandbox, self.resources, self._at_load = sandbox, resources, at_load
         self._steps, self._incidental = dict(enumerate(program.steps)), program.incidental
         self.names = program.names(forms, banned)
         self._process: Process | None = None
         self._stand_in = NO_STAND_IN
         self._loading = Allowance(resources.limits, full_time_timeouts=MOST_TIMEOUTS)
+        # How many top-level statements have ended its process, and were dropped.
         self.accidents = 0
         self._skipped: dict[int, str] = {}
+        # The top-level statements that failed in any way.
         self.failures: dict[Statement, Outcome] = {}
         # Each answer that was found, with its text if it is a formula.
         self.found: dict[str, str] = {}
         # Whether its process has done more than load, and give copies of its values.
-        self.touched = False
+        self.is_used = False
         # The number of the first step that its process has not run.
         self._next = 0
 
@@ -81,28 +83,28 @@ class Session:
         if self._process and self._process.alive and self._next < until:
             self._run_top_level(self._process, until, is_new=False)
         while self._process is None or not self._process.alive:
-            self._process, self.touched = self._sandbox.fork(self.resources, self._modules()), False
+            self._process, self.is_used = self._sandbox.fork(self.resources, self._modules()), False
             self._next = 0
             self._run_top_level(self._process, until, is_new=True)
         return self._process
 
     def _run_top_level(self, process: Process, until: int, is_new: bool) -> None:
         steps = [(at, step) for at, step in self._steps.items() if self._next <= at < until]
-        early, self._next = self._from_the_start, until
+        at_load, self._next = self._at_load, until
         if not (steps or is_new):
             return
-        self._stand_in = early.stand_in if early else NO_STAND_IN
+        self._stand_in = at_load.stand_in if at_load else NO_STAND_IN
         begin = wire.Begin(self.names, self.resources.limits.wall_seconds, self.resources.max_bytes)
         requests: list[tuple[int | None, wire.Request]] = [(None, begin)] if is_new else []
-        requests += [(None, early.stand_in)] if early else []
+        requests += [(None, at_load.stand_in)] if at_load else []
         for (number, step), line in zip(steps, lines_of([step for _, step in steps]), strict=True):
             requests.append((number, wire.Run(line)))
-            requests += [(number, early.stand_in)] if early and step in early.after else []
+            requests += [(number, at_load.stand_in)] if at_load and step in at_load.after else []
         requests.append((steps[-1][0] if steps else None, wire.Finish()))
         # Each load has the same limits, so that it gives the same program.
         allowance = dataclasses.replace(self._loading)
         replies = list(
-            process.run([each for _, each in requests], allowance, early.respond if early else None)
+            process.run([each for _, each in requests], allowance, at_load.respond if at_load else None)
         )
         if is_new and not replies[0].outcome.returned:
             raise SandboxFault("A sandboxed process ended before any student code ran.")
@@ -155,7 +157,7 @@ class Session:
         process = self.load()
         change: list[wire.Request] = [stand_in] if stand_in != self._stand_in else []
         self._stand_in = stand_in
-        self.touched |= not all(call.operation in READING and call.copy for call in calls)
+        self.is_used |= not all(call.operation in ONLY_READING and call.copy for call in calls)
         replies = list(process.run([*change, *calls], allowance, respond))
         return (reply.outcome for reply in replies[len(change) :] or replies)
 
@@ -163,15 +165,15 @@ class Session:
         (reply,) = self.load().run([wire.Describe(name)], Allowance(self.resources.limits))
         return reply.facts or Facts()
 
-    def forget(self) -> None:
+    def close_if_used(self) -> None:
         """Make sure that the next call meets a process that has seen nothing."""
-        if self.touched:
+        if self.is_used:
             self.close()
 
     def close(self) -> None:
         if self._process:
             self._process.close()
-        self.touched = False
+        self.is_used = False
 
     def __enter__(self) -> Self:
         return self

@@ -29,7 +29,7 @@ def handed_in(solution: Solution) -> tuple[File, ...]:
 
 def prove(course: Course, suite: Suite) -> None:
     assignment = suite.assignment
-    work = choose_work(course, assignment, suite.expected, handed_in(suite.reference.solution))
+    work = choose_work(course, assignment, suite.given, handed_in(suite.reference.solution))
     with suite.session(work.program) as session:
         scorer = Scorer(suite, work.program, session)
         scorer.score_all()

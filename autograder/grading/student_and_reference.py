@@ -23,15 +23,8 @@ from classkit.reading.workspace import close_figures
 LARGEST_RESULT = 256 * 2**20
 # The parts of pyplot that say which figure is meant.
 CURRENT_FIGURE = (
-    "gca",
-    "gcf",
-    "get_fignums",
-    "figure",
-    "subplots",
-    "subplot",
-    "axes",
-    "clf",
-    "close",
+    *("gca", "gcf", "get_fignums"),
+    *("figure", "subplots", "subplot", "axes", "clf", "close"),
 )
 # The side while a solution in this process plays the student's part.
 IN_THE_ANSWER = "answer"

@@ -9,13 +9,13 @@ from autograder.course.reference import Reference
 from autograder.course.solution import Solution
 from autograder.course.working_folder import WorkingFolder
 from autograder.grading.checks import HiddenCheck
-from autograder.grading.choosing import Expected, read_handout
+from autograder.grading.choosing import Given, read_handout
 from autograder.grading.collecting import collect_checks
 from autograder.grading.fingerprint import imported_in
-from autograder.grading.public_checks import Builder
+from autograder.grading.public_checks import PublicChecksBuilder
 from autograder.grading.recording import functions_among
 from autograder.grading.reference_stand_in import ReferenceStandIn
-from autograder.grading.session import FromTheStart, Session
+from autograder.grading.session import StandInsAtLoad, Session
 from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox, Resources
 from classkit.diagnosis.differing_parts import has_parts
@@ -90,12 +90,12 @@ class Suite:
         return ReferenceStandIn(session, self.public, self.resources.limits)
 
     @functools.cached_property
-    def expected(self) -> Expected:
+    def given(self) -> Given:
         solution, public = self.reference.solution, self.public
-        return Expected.of(solution, public.handout, list(public.questions), public.whole)
+        return Given.of(solution, public.handout, list(public.questions), public.whole)
 
-    def session(self, program: Program, early: FromTheStart | None = None) -> Session:
-        return Session(self.sandbox, self.resources, program, self.forms, self.assignment.banned, early)
+    def session(self, program: Program, at_load: StandInsAtLoad | None = None) -> Session:
+        return Session(self.sandbox, self.resources, program, self.forms, self.assignment.banned, at_load)
 
     def solution_before(self, question: str) -> Session:
         program = self.reference.solution.before(question)
@@ -117,7 +117,7 @@ def load_suite(
     passed = tuple(name for name in used if name.startswith(PASSED_TO_ANSWERS))
     resources = Resources(limits, files if files.names else None, solution.libraries, most, passed)
     # Feedback follows the sources even if nobody has run the build since they changed.
-    builder = Builder(sandbox, resources, collected, handout or read_handout(assignment))
+    builder = PublicChecksBuilder(sandbox, resources, collected, handout or read_handout(assignment))
     stored = None if handout else builder.stored()
     for_kit = stored or builder.build()
     public = builder.with_wrong_values(for_kit)

@@ -24,9 +24,7 @@ class Reader(StandIn):
     def result(self, assignment, submission):
         (file,) = submission.files
         handout = read_cells("hw.ipynb", assignment.handout.read_bytes())
-        answers = answers_by_hand(
-            assignment, file, read_cells(file.name, file.data), handout
-        ).answers
+        answers = answers_by_hand(assignment, read_cells(file.name, file.data), handout).answers
         if assignment.hidden_checks.read_text() == "words only":
             answers["why_scale"] = HandAnswer("A picture.", digest(["A", "picture."]))
         return Result(submission.student, "hw", "graded", 0, 10, file=file.name, by_hand=answers)

@@ -9,7 +9,6 @@ from autograder.demo.notebooks import as_bytes, as_script
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import digest
 from autograder.grading.by_hand import answers_by_hand
-from autograder.intake.submission import File
 from autograder.reports.notebook_view import cells_as_html, cells_as_text
 from classkit.reading.cells import Unreadable, read_cells
 from classkit.reading.written import CODE_PLACEHOLDER, status_lines, written_answers
@@ -38,7 +37,7 @@ def hw(tmp_path_factory):
 def read(hw, notebook, name="hw.ipynb"):
     data = as_bytes(notebook) if name.endswith(".ipynb") else as_script(notebook).encode()
     handout = read_cells("hw.ipynb", hw.handout.read_bytes())
-    return answers_by_hand(hw, File(name, data), read_cells(name, data), handout).answers
+    return answers_by_hand(hw, read_cells(name, data), handout).answers
 
 
 def key(hw, answer, question="why_scale", **more):

@@ -141,7 +141,7 @@ class ImportedSuite:
                     needs = self._needs(run, test)
                     unknown |= needs.unknown
                     errors = (failure(each.error) for each in scores[test.id] if each.error)
-                    if needs.stopped_loading(run.failures) or any(map(needs.explain, errors)):
+                    if needs.stopped_loading(run.failures) or any(map(needs.accounts_for, errors)):
                         results[test.id] = needs.hold(results[test.id])
             results |= {id: replace(results[id], names_an_option=True) for id in run.answered}
             results = with_lines(run, searches, own, results)

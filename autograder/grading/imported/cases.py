@@ -14,7 +14,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from autograder.course.imported import ImportedCase, Test
-from autograder.grading.imported.placing import runnable
+from autograder.grading.imported.placing import without_idle_magics
 from autograder.grading.imported.scope import Scope
 from autograder.sandbox.handles import is_handle
 from classkit.diagnosis.wording import show
@@ -101,7 +101,7 @@ def _compile(tree: Any, mode: str, source: str = "") -> CodeType:
 @functools.lru_cache(maxsize=4096)
 def pieces_of(source: str) -> list[Piece]:
     """A cell's top-level statements. The last gives its value, as in Jupyter."""
-    source = runnable(source)
+    source = without_idle_magics(source)
     body, pieces = ast.parse(source).body, []
     for node in body:
         text = ast.get_source_segment(source, node) or ""
@@ -138,10 +138,10 @@ def run_case(test: Test, case: ImportedCase, scope: Scope, progress: Progress) -
     if case.kind == "cell":
         _run_cell(case, scope, progress)
     elif case.kind == "doctest":
-        with scope.apart():
+        with scope.temporary_names():
             _run_doctest(case, scope, progress)
     else:
-        with scope.apart():
+        with scope.temporary_names():
             _run_function(test, case, scope)
 
 

@@ -80,7 +80,7 @@ class _SearchRun(NotebookRun):
         outcomes: list[Outcome] = []
         self._outcomes = outcomes
         next(self._process.run([redefine], Allowance(self.context.resources.limits)))
-        self._scope.own(**self._made)
+        self._scope.set_here(**self._made)
         with self._surroundings(test, self._scope):
             (verdict,) = self._run_test(test, self._scope)
         if not self._process.alive or time.process_time() > self._deadline:

@@ -68,6 +68,7 @@ class ImportedSuite:
             return Resources(assignment.limits, files, tuple(built.libraries), most)
 
         helpers = module_names(names)
+        # A run that scores has the author's secret files. One that gives feedback never has.
         self.scoring = RunContext(
             *(sandbox, resources(names), WorkingFolder(assignment.sources, names)),
             *(helpers, answer_modules(built), built.has_solution),
@@ -79,7 +80,7 @@ class ImportedSuite:
         )
         self._surroundings = surroundings(assignment, names)
         # Students make the same slips.
-        self._findings: Findings = {}
+        self._class_findings: Findings = {}
         if built.libraries:
             # It starts to load while this process does.
             sandbox.server(heavy=True)
@@ -120,7 +121,7 @@ class ImportedSuite:
         results: dict[str, QuestionResult] = {}
         notes, attention = [], list(submission.problems)
         unknown: set[str] = set()
-        searches = Searches(self._surroundings, self._findings, earlier_result(submission))
+        searches = Searches(self._surroundings, self._class_findings, earlier_result(submission))
         for sheet in self.finder.sheets:
             tests = [test for test in sheet.tests if test.id in assignment.points]
             if (own := work.sheets.get(sheet.name)) is None:
@@ -173,7 +174,7 @@ class ImportedSuite:
             name: cells
             for name, cells in work.scripts.items()
             # A script called numpy.py is not what `import numpy` means.
-            if name in self.scoring.their_modules or not _is_installed(name)
+            if name in self.scoring.their_modules or not _is_a_library(name)
         }
         planned = plan_run(own, scripts, {test.id for test in tests}, work.data)
         first = shown = NotebookRun(self.scoring, own.sheet, planned).go()
@@ -238,7 +239,7 @@ class ImportedSuite:
         )
 
 
-def _is_installed(module: str) -> bool:
+def _is_a_library(module: str) -> bool:
     with contextlib.suppress(ValueError, ImportError):
         return find_spec(module) is not None
     return False

@@ -50,6 +50,7 @@ class Copy:
 
     value: Any
     snapshot: Packed
+    # `Mirror._turns` at that time.
     turn: int
     # Whose it is, then how it is reached from there.
     target: str | int
@@ -71,6 +72,7 @@ class Mirror(CheckEnd):
         self._their_function = functools.cache(self.library)
         # How often the notebook's code may have run.
         self._turns = 0
+        # It is live if the test, run on the solution, changed a copy or saw a value change.
         self._is_live = self._is_own_request = False
 
     def start(self, test: Test) -> None:
@@ -116,7 +118,7 @@ class Mirror(CheckEnd):
 
     def evaluate(self, text: str) -> Any:
         """A test's `eval`. The text may be a student's, so it runs beside the notebook."""
-        self.catch_up()
+        self.sync_notebook()
         value = self.request("", "eval", "eval", [text], {})
         if self.guide.learning and type(value).__name__ == "bool":
             raise TypeError("`eval` would let the notebook's own process give the verdict")
@@ -151,7 +153,7 @@ class Mirror(CheckEnd):
             # No solution says where a number is due, and an object could be near every number.
             return OPERATIONS[operation](self.copy_of(target), *map(as_data, args))
         runs_code = operation in ("call", "next")
-        self.catch_up(everything=runs_code)
+        self.sync_notebook(everything=runs_code)
         self._turns += runs_code
         value = super().request(target, label, operation, args, kwargs)
         if runs_code:
@@ -173,7 +175,7 @@ class Mirror(CheckEnd):
         held = self.copies.get(name)
         if held and (held.turn == self._turns or not self._is_live):
             return held.value
-        self.catch_up(everything=bool(held))
+        self.sync_notebook(everything=bool(held))
         try:
             fresh = self._copy(self.request(name, name, "value", (), {}), name)
         except AttributeError:
@@ -197,7 +199,7 @@ class Mirror(CheckEnd):
         finally:
             self._is_own_request = was
 
-    def catch_up(self, everything: bool = True) -> None:
+    def sync_notebook(self, everything: bool = True) -> None:
         """Do in the notebook's process what the test has done here."""
         if not (self._is_live or self._patched or self._states):
             return

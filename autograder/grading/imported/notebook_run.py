@@ -224,7 +224,7 @@ class NotebookRun:
                     self.answered.add(test.id)
             run_case(test, case, scope, progress)
             if case.kind == "cell":
-                mirror.catch_up()
+                mirror.sync_notebook()
             # As in nbgrader, a test may report a failure there. A student's warning never does.
             if complaints.getvalue() and case.kind == "cell":
                 raise AssertionError(complaints.getvalue())

@@ -22,10 +22,11 @@ RUNS_FILE = re.compile(r"(?m)^%run +(?:-i +)?(?:\./)?([\w-]+\.py) *$")
 # How much of its text a cell must keep in order to be taken for one that was given.
 ALIKE = {"given": 0.6, "locked": 0.7, "test": 0.8, "answer": 0.5}
 MOST_COMPARED_WORDS, MOST_FREE_SLOTS = 400, 12
+# The number for what comes before the first slot.
 START = -1
 
 
-def runnable(text: str) -> str:
+def without_idle_magics(text: str) -> str:
     return "" if IDLE_CELL.match(text) else IDLE_LINE.sub("", text)
 
 
@@ -34,7 +35,7 @@ def as_python(text: str) -> str:
     if found := WRITES_FILE.match(text):
         mode = "a" if found[1] else "w"
         return f"with open({found[2]!r}, {mode!r}) as _file: _file.write({text[found.end() :]!r})"
-    return RUNS_FILE.sub(r"exec(open('\1').read())", runnable(text))
+    return RUNS_FILE.sub(r"exec(open('\1').read())", without_idle_magics(text))
 
 
 @functools.lru_cache(maxsize=4096)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from classkit.reading.program import Step
 from classkit.reading.statements import Statement, tree_of
 
-LIBRARIES = re.compile(
+DRAWING_IMPORT = re.compile(
     r"(import|from) (matplotlib|mpl_toolkits|seaborn|plotly|bokeh|altair|ipywidgets|IPython)\b"
 )
 # Methods of tables that only show something.
@@ -97,7 +97,7 @@ def _drawing(steps: list[Step]) -> tuple[set[int], set[str]]:
     found = set()
     for number, (_, statement, *_) in enumerate(steps):
         if statement.kind == "import":
-            libraries |= statement.binds if LIBRARIES.match(statement.text) else set()
+            libraries |= statement.binds if DRAWING_IMPORT.match(statement.text) else set()
             tools |= statement.binds & libraries
             continue
         draws = False
@@ -149,7 +149,7 @@ def unneeded(
     by_methods = _reach(set().union(*(each.uses for each in classes)), definitions)
     left_out: set[int] = set()
     wanted: set[str] = set()
-    ever = {"*"}
+    ever_used = {"*"}
     # From the last cell up, so that each knows what is wanted of it.
     for _, group in groupby(reversed(range(len(steps))), key=lambda number: steps[number].place):
         cell = {number: steps[number].statement for number in group}
@@ -173,12 +173,12 @@ def unneeded(
             used |= _reach(set().union(*(each.uses for each in cell.values())), definitions)
         else:
             left_out.update(drawing.intersection(cell))
-        ever |= used
+        ever_used |= used
         kept = [statement for number, statement in cell.items() if number not in left_out]
         wanted = (wanted | used) - _made_afresh(kept[::-1])
     for number, (_, statement, module, _) in enumerate(steps):
         is_idle = statement.kind == "import" and not module
-        if is_idle and ever.isdisjoint(statement.binds | statement.touches):
+        if is_idle and ever_used.isdisjoint(statement.binds | statement.touches):
             left_out.add(number)
     return left_out
 

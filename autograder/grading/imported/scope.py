@@ -36,7 +36,7 @@ def type_of(value: Any) -> Any:
     return (known_class(*lineage[0]) if lineage else object) or forward(value, "type")
 
 
-def _judges(helper: Any) -> bool:
+def _may_decide_a_test(helper: Any) -> bool:
     """Whether it could decide a test, and so must never run beside student code."""
     try:
         return bool(JUDGES.search(inspect.getsource(helper)))
@@ -66,15 +66,16 @@ class Scope(dict[str, Any]):
             "display": lambda *_, **__: None,
         }
         # A class's body looks past a dictionary of our own kind, but not past such builtins.
-        self.own(__builtins__=_Builtins(self, self._builtins), __name__="__main__")
+        self.set_here(__builtins__=_Builtins(self, self._builtins), __name__="__main__")
         self._made: dict[tuple[str, str, bool], Any] = {}
         self._deleted: set[str] = set()
         # Whether what a test makes is its own, as in a doctest.
-        self.is_apart = False
+        self.is_temporary = False
         # The two sides of the last comparison that was asserted.
         self.compared: dict[int, Any] = {}
 
-    def own(self, **names: Any) -> None:
+    def set_here(self, **names: Any) -> None:
+        """Without telling the notebook."""
         dict.update(self, names)
 
     def _seen(self, side: int, value: Any) -> Any:
@@ -90,15 +91,15 @@ class Scope(dict[str, Any]):
             dict.pop(self, name, None)
 
     @contextlib.contextmanager
-    def apart(self) -> Iterator[None]:
+    def temporary_names(self) -> Iterator[None]:
         """Whatever is made inside is forgotten afterwards."""
-        before, self.is_apart = dict(dict.items(self)), True
+        before, self.is_temporary = dict(dict.items(self)), True
         try:
             yield
         finally:
             dict.clear(self)
-            self.own(**before)
-            self.is_apart = False
+            self.set_here(**before)
+            self.is_temporary = False
 
     def __missing__(self, name: str) -> Any:
         origins = self._origins
@@ -134,9 +135,9 @@ class Scope(dict[str, Any]):
             theirs = self._mirror.fetch(name)
             if getattr(theirs, "__name__", None) != getattr(made[name], "__name__", None):
                 raise NameError(f"`{name}` is not what you were asked to import")
-        return self._placed(made[name])
+        return self._on_the_proper_side(made[name])
 
-    def _placed(self, value: Any) -> Any:
+    def _on_the_proper_side(self, value: Any) -> Any:
         """The notebook's own version of something imported, where ours would not do."""
         if type(value) is ModuleType:
             return self._mirror.library(value.__name__) if value.__name__ in ONLY_THERE else value
@@ -147,7 +148,7 @@ class Scope(dict[str, Any]):
         if module == "__main__" or (isinstance(value, type) and issubclass(value, BaseException)):
             return value
         if root in self._helpers:
-            is_theirs = (is_class or self._learnt.their_helpers) and not _judges(value)
+            is_theirs = (is_class or self._learnt.their_helpers) and not _may_decide_a_test(value)
         else:
             is_theirs = is_class and self._learnt.their_helpers and root not in MAKE_DATA
         if is_theirs or module in ONLY_THERE:
@@ -162,11 +163,11 @@ class Scope(dict[str, Any]):
         return __import__(name, *args, **kwargs)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        value = self._placed(value)
+        value = self._on_the_proper_side(value)
         was_deleted = name in self._deleted
         self._deleted.discard(name)
         dict.__setitem__(self, name, value)
-        if self.is_apart:
+        if self.is_temporary:
             return
         self._mirror.copies.pop(name, None)
         if was_deleted or name in self._shared:
@@ -179,7 +180,7 @@ class Scope(dict[str, Any]):
 
     def __delitem__(self, name: str) -> None:
         was_own = dict.pop(self, name, ABSENT) is not ABSENT
-        if self.is_apart or (was_own and name not in self._shared):
+        if self.is_temporary or (was_own and name not in self._shared):
             return
         self._mirror.copies.pop(name, None)
         try:

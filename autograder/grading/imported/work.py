@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from autograder.course.imported import Built, Sheet
 from autograder.course.layout import Assignment
-from autograder.grading.imported.placing import Placed, Placer, squeezed
+from autograder.grading.imported.placing import START, Placed, Placer, squeezed
 from autograder.intake.submission import File
 from classkit.reading.cells import (
     Cell,
@@ -79,7 +79,7 @@ class SheetWork:
     @property
     def answers(self) -> list[tuple[str, ...]]:
         numbers = [n for n, slot in enumerate(self.sheet.slots) if slot.role != "test"]
-        own = [*self.placed.added.get(-1, ()), *self.written_in(numbers)]
+        own = [*self.placed.added.get(START, ()), *self.written_in(numbers)]
         return [trimmed_lines(cell.text) for cell in own]
 
 
@@ -133,8 +133,8 @@ class Finder:
         if not chosen:
             raise Unreadable(" ".join(refused[:5]) or "No file was handed in.")
         graded = {work.file for work in chosen.values()}
-        paths = (PurePosixPath(name) for name in readable if name not in graded)
-        scripts = {p.stem: readable[str(p)] for p in paths if p.suffix == ".py"}
+        others = (name for name in readable if name not in graded and name.endswith(".py"))
+        scripts = {PurePosixPath(name).stem: readable[name] for name in others}
         scripts = {name: cells for name, cells in scripts.items() if name.isidentifier()}
         return ImportedWork(chosen, scripts, [f for f in own if f.name not in graded])
 

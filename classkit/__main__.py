@@ -12,7 +12,7 @@ from classkit.portability import warnings_for_file
 from classkit.reading.cells import Unreadable, read_cells
 from classkit.reading.modules import add_modules
 from classkit.reading.program import plan, skipped_note, steps_of
-from classkit.reading.workspace import Workspace, lines_of
+from classkit.reading.workspace import Workspace, runnables_of
 from classkit.reading.written import status_lines, written_answers
 from classkit.selfcheck import assignment_of, judge, silenced
 
@@ -26,9 +26,9 @@ def check_file(path: Path) -> bool:
     add_modules(program, sources, public.modules)
     workspace = Workspace(program.names(forms_of(public.questions), public.banned))
     failed = []
-    for step, line in zip(program.steps, lines_of(program.steps), strict=True):
+    for step, runnable in zip(program.steps, runnables_of(program.steps), strict=True):
         with silenced() as expired:
-            outcome = workspace.run(line)
+            outcome = workspace.run(runnable)
         outcome.limit = "time" if expired.is_set() else outcome.limit
         if not (outcome.returned or step in program.incidental):
             failed.append((step, outcome))

@@ -38,7 +38,7 @@ class Outcome:
     # What a check needs in order to see the call as if it had made it itself. See `Effects`.
     effects: "Effects | None" = None
     # Only for edited code, which runs under a count of steps.
-    reading: "StepCount | None" = None
+    step_count: "StepCount | None" = None
 
     @property
     def returned(self) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from classkit.formula import parse
-from classkit.repair.swaps import but, swaps
+from classkit.repair.swaps import altered, swaps
 
 
 def _mutated(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
@@ -17,7 +17,7 @@ def _mutated(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
         for position, child in enumerate(value if isinstance(value, list) else [value]):
             for name, new in _mutated(child) if isinstance(child, ast.AST) else ():
                 many = isinstance(value, list)
-                changed = but(
+                changed = altered(
                     node,
                     **{field: [*value[:position], new, *value[position + 1 :]] if many else new},
                 )

@@ -22,7 +22,7 @@ from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from classkit.automatic_labels import note_automatic_labels
 from classkit.reading.program import Step, needed_for
-from classkit.reading.workspace import Ignored, close_figures, execute, lines_of
+from classkit.reading.workspace import Ignored, close_figures, execute, runnables_of
 
 DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|\bseaborn\b")
 
@@ -70,9 +70,9 @@ class Reference:
             sys.modules.update(modules)
             if any(DRAWS.search(step.statement.text) for step in steps):
                 note_automatic_labels()
-            for step, line in zip(steps, lines_of(steps), strict=True):
+            for step, runnable in zip(steps, runnables_of(steps), strict=True):
                 try:
-                    execute(line, vars(modules.get(step.module, notebook)))
+                    execute(runnable, vars(modules.get(step.module, notebook)))
                 except Exception as error:
                     if step in needed_for(assignment.points, steps):
                         raise CourseError(self._fault(step, error)) from None

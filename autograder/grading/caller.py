@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Self
 
-from autograder.grading.session import StandInsAtLoad, Session
+from autograder.grading.session import Session, StandInsAtLoad
 from autograder.grading.suite import Suite
 from autograder.sandbox import wire
 from autograder.sandbox.check_end import CheckEnd, DidNotReturn
@@ -36,13 +36,15 @@ class Caller:
         self.session.close()
         if lent:
             source = self._own_sessions.enter_context(suite.solution_before(question))
-            allowance = Allowance(suite.resources.limits)
-            to_solution: CheckEnd = CheckEnd(
-                lambda call: next(
-                    source.calls([call], allowance, respond=lambda back, _: to_solution.perform(back))
-                ),
-                suite.resources.max_bytes,
-            )
+            allowance = Allowance(suite.limits)
+
+            def respond(request: wire.Call, seconds: float) -> Outcome:
+                return to_solution.perform(request)
+
+            def send(call: wire.Call) -> Outcome:
+                return next(source.calls([call], allowance, respond=respond))
+
+            to_solution = CheckEnd(send, suite.resources.max_bytes)
             values = {}
             for name in lent:
                 # It may come after this question in the solution.

@@ -119,9 +119,9 @@ class HiddenCheck:
     def _run(self, sides: StudentAndReference, limits: Limits, changes: Changes) -> bool:
         link, seconds = sides.link, 5 * limits.cpu_seconds + SLACK * self.seconds
         most_requests = max(LEAST_REQUESTS, SLACK * self.guide.requests)
-        megabytes = 2 * limits.memory_mb + SLACK * link.max_bytes / 2**20
+        memory_limit = within_memory(limits.memory_mb, link.max_bytes)
         try:
-            with within_memory(megabytes) if self.is_live else contextlib.nullcontext():
+            with memory_limit if self.is_live else contextlib.nullcontext():
                 self.run(sides, changes, most_requests, seconds)
         except KeyboardInterrupt:
             raise

@@ -48,9 +48,7 @@ class Given(NamedTuple):
 
 def given_for(assignment: Assignment) -> Given:
     """Enough to say which answers a submission holds, with none of the solution run."""
-    return Given.of(
-        Solution(assignment), read_handout(assignment), list(assignment.points), False
-    )
+    return Given.of(Solution(assignment), read_handout(assignment), list(assignment.points), False)
 
 
 def read_handout(assignment: Assignment) -> list[Cell]:
@@ -120,9 +118,7 @@ def _with_modules(readable: list[Work], given: Given) -> list[Work]:
         # Only modules were handed in, so the notebook is as it was given.
         program = plan(given.handout, given.questions, given.handout, given.whole)
         mains = [readable[0]._replace(program=program)] if given.modules else readable
-    cells = given.stubs | {
-        name: work.cells for name, work in scripts.items() if name in imported
-    }
+    cells = given.stubs | {name: work.cells for name, work in scripts.items() if name in imported}
     for work in mains:
         add_modules(work.program, cells, given.modules)
     return mains
@@ -142,7 +138,9 @@ def choose_work(
     """Raises Unreadable if there is none, or if a person has to choose."""
     readable, refused, damaged = [], [], False
     refusal = Unreadable
-    for file in (file for file in files if not given.other_files or file.data not in given.other_files):
+    for file in files:
+        if given.other_files and file.data in given.other_files:
+            continue
         try:
             readable.append(_read(course, assignment, given, file))
         except Unreadable as why:

@@ -49,7 +49,9 @@ SLIPS = {
 
 
 class SandboxProbe(Probe):
-    def __init__(self, caller: Caller, name: str, text: str, hidden: Sequence[OrdinaryCall]) -> None:
+    def __init__(
+        self, caller: Caller, name: str, text: str, hidden: Sequence[OrdinaryCall]
+    ) -> None:
         super().__init__(text)
         self._hidden = hidden
         self._caller, self._name, self.seen = caller, name, caller.seen
@@ -83,7 +85,7 @@ def review(
     suite: Suite, session: Session, name: str, check_run: CheckRun | None = None
 ) -> tuple[Report, str]:
     """The report from the public inputs, and a digest of what the answer did on them."""
-    question, limits = suite.public.questions[name], suite.resources.limits
+    question, limits = suite.public.questions[name], suite.limits
     stand_ins = check_run.stand_ins if check_run else ()
     caller = Caller(suite, session, allowance_after(limits, check_run), stand_ins)
     # A formula is known from the first load, and needs no second.

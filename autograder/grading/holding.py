@@ -45,7 +45,7 @@ def _stopped_a_call(
     if any(check.is_live and not ok for check, ok in zip(checks, check_run.passed, strict=True)):
         # A live check keeps its errors to itself, so the student has the benefit of the doubt.
         return True
-    allowance = allowance_after(suite.resources.limits, check_run)
+    allowance = allowance_after(suite.limits, check_run)
     with Caller(suite, session, allowance, check_run.stand_ins) as caller:
         groups = caller.in_groups([check.calls for check in checks])
     return any(needs.accounts_for(outcome) for group in groups for outcome in group)

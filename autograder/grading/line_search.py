@@ -70,7 +70,7 @@ def find_repair(
     key = source, behaviour, *check_run.passed
     if key in found_repairs:
         return next(filter(None, map(confirmed, found_repairs[key])), None)
-    limits, found = suite.resources.limits, None
+    limits, found = suite.limits, None
     short = replace(limits, cpu_seconds=limits.cpu_seconds / 4, wall_seconds=limits.cpu_seconds / 4)
     with scorer.calling(name, check_run.stand_ins, Allowance(short, steps=10**6)) as caller:
         trying = _CandidateTests(suite, caller, name, steps[0].module)
@@ -93,7 +93,7 @@ class _CandidateTests:
         self._question = suite.public.questions[name]
         self._sides = StudentAndReference(caller.link, suite.reference, suite.functions)
         self._sides.scratch = caller.scratch
-        self._deadline = time.process_time() + 2 * suite.resources.limits.cpu_seconds
+        self._deadline = time.process_time() + 2 * suite.limits.cpu_seconds
         self.numeric = is_numeric(self._question.cases)
         # Whether a limit ended the search, and not its count.
         self.was_stopped = False
@@ -141,7 +141,7 @@ class _CandidateTests:
         outcomes = self._caller.until_limit(requests)
         self._caller.seen.clear()
         # Steps do not count what a library does in one call. Only then does the clock end a search.
-        overdue = self._caller.allowance.spent > 2 * self._suite.resources.limits.cpu_seconds
+        overdue = self._caller.allowance.spent > 2 * self._suite.limits.cpu_seconds
         if outcomes[-1].limit or overdue:
             raise self._stop()
         size = len(calls) + 1
@@ -164,7 +164,7 @@ class _CandidateTests:
 
     def _judged(self, work: Callable[[], list[Tried]]) -> list[Tried]:
         try:
-            return within_time(self._suite.resources.limits.cpu_seconds, work)
+            return within_time(self._suite.limits.cpu_seconds, work)
         except WorkerTimeout:
             raise self._stop() from None
 
@@ -183,7 +183,7 @@ class _CandidateTests:
 
         link.send = noting
         try:
-            passed = check.passes(self._sides, outcomes, self._suite.resources.limits)
+            passed = check.passes(self._sides, outcomes, self._suite.limits)
         finally:
             link.send, stopped, link.stopped = send, link.stopped, ""
         # Steps do not count what the check itself does for an answer, as in a callback.

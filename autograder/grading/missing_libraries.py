@@ -51,7 +51,9 @@ def may_miss_something(program: Program) -> bool:
         for word in each.uses & MAY_BE_LACKING:
             if f".{word}" in each.text or word == T_STRING_CALL or "import *" in code:
                 return True
-    return bool(words & MAY_BE_LACKING) or not all(map(_is_installed, libraries_imported(code.encode())))
+    return bool(words & MAY_BE_LACKING) or not all(
+        map(_is_installed, libraries_imported(code.encode()))
+    )
 
 
 class Needs:

@@ -85,7 +85,9 @@ class Pool:
         waiting = iter(submissions)
         running: dict[Future[Result], Submission] = {}
         while True:
-            for submission in itertools.islice(waiting, QUEUED_PER_WORKER * self.jobs - len(running)):
+            for submission in itertools.islice(
+                waiting, QUEUED_PER_WORKER * self.jobs - len(running)
+            ):
                 running[self.submit(assignment, submission)] = submission
             if not running:
                 return
@@ -138,7 +140,9 @@ class GraderPool(Pool):
                 for launcher in self._launchers:
                     launcher.control.close()
                 kinds = {each.kind for each in self._course.settings.assignments.values()}
-                of_workers = Launcher.of("autograder.grading.worker", os.environ | SMALL_HEAP, *kinds)
+                of_workers = Launcher.of(
+                    "autograder.grading.worker", os.environ | SMALL_HEAP, *kinds
+                )
                 self._launchers += of_workers, launcher_of_servers()
             self._workers.append(Worker(self._launchers[-2], self._launchers[-1], self._arguments))
             if len(self._workers) == self.jobs == cores() and hasattr(os, "sched_getaffinity"):

@@ -7,7 +7,7 @@ from autograder.course import declare
 from autograder.errors import CourseError
 from classkit.calling import Ask, Outcome
 from classkit.diagnosis.review import plotted
-from classkit.diagnosis.variations import digest, variations
+from classkit.diagnosis.variations import checksum, variations
 from classkit.formula import FormulaError
 from classkit.plain import Packed, holds_opaque, pack, unpack
 from classkit.public import Case, Question
@@ -61,8 +61,8 @@ def _vary(question: Question, ask: Ask) -> None:
         outcomes = ask([[pack(value) for value in values] for values in varied.values()])
         for key, outcome in zip(varied, outcomes, strict=True):
             stored = question.variations.setdefault(key, [None] * len(ordinary))
-            stored[number] = digest(unpack(outcome.value), isinstance(case.expected, tuple))
-    unchanged = [digest(case.expected, isinstance(case.expected, tuple)) for case in ordinary]
+            stored[number] = checksum(unpack(outcome.value), isinstance(case.expected, tuple))
+    unchanged = [checksum(case.expected, isinstance(case.expected, tuple)) for case in ordinary]
     question.variations = {
         key: stored
         for key, stored in question.variations.items()

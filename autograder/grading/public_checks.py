@@ -22,7 +22,7 @@ from autograder.grading.public_cases import fill_cases, outcomes_on_cases
 from autograder.grading.recording import Collected
 from autograder.grading.session import Session
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Resources
+from autograder.sandbox.host import Resources, Sandbox
 from autograder.sandbox.process import Allowance
 from classkit import examples
 from classkit.calling import Outcome
@@ -125,9 +125,10 @@ class PublicChecksBuilder:
         forbids_changes = {
             name: any(c.unchanged for c in checks) for name, checks in collected.checks.items()
         }
-        from_checks = forbids_changes, sorted(collected.formulas), collected.choices, self._reference.whole
+        formulas, banned_in = sorted(collected.formulas), assignment.settings.banned_in
+        from_checks = forbids_changes, formulas, collected.choices, self._reference.whole
         settings = assignment.settings.title, list(assignment.settings.by_hand), assignment.banned
-        described = [sources, files, from_checks, settings, assignment.settings.banned_in, self._handout]
+        described = [sources, files, from_checks, settings, banned_in, self._handout]
         return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:32]
 
     def build(self) -> PublicChecks:

@@ -82,7 +82,7 @@ class Reuse:
         self._together = self._not_independent(suite)
         places = [(step.place, step.module, step.statement.text) for step in program.steps]
         self._program_digest = _digest(places, _as_written(program.steps), program.broken)
-        checked = [check_digests[name] for name in check_digests if self._reaches(self._together, name)]
+        checked = [each for n, each in check_digests.items() if self._reaches(self._together, n)]
         self._digests = {
             name: _digest(self._program_digest, checked)
             if name in self._together

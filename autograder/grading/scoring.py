@@ -85,7 +85,7 @@ class Scorer:
         broken = {each for each in earlier if earlier[each].is_broken}
         # The reference stands in for a blank answer only where the handout says to call that one.
         # Otherwise a gradient could be had from finite differences of the reference's loss.
-        blank = {each for each in broken if earlier[each].is_missing or ignores_its_arguments(program, each)}
+        blank = {n for n in broken if earlier[n].is_missing or ignores_its_arguments(program, n)}
         for each in blank - answers_it_may_call(suite, name) if blank else ():
             broken.remove(each)
             del earlier[each]
@@ -123,7 +123,7 @@ class Scorer:
             self._session.close_if_used()
         if any(check.is_live for check in checks):
             self._run_live.add(name)
-        allowance, after_others = allowance_after(suite.resources.limits, after), self._session.is_used
+        allowance, after_others = allowance_after(suite.limits, after), self._session.is_used
         with self.calling(name, stand_ins, allowance) as caller:
             banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
             check_run = _run_checks(suite, checks, caller, banned)
@@ -165,7 +165,7 @@ def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned:
         for _, alike in itertools.groupby(checks, key=lambda check: check.is_live):
             run = list(alike)
             for check, outcomes in zip(run, _outcomes_for(suite, run, caller), strict=True):
-                passed.append(check.passes(sides, outcomes, suite.resources.limits))
+                passed.append(check.passes(sides, outcomes, suite.limits))
                 results += (outcome.value for outcome in outcomes)
                 if not (check.stable or check.guide.raised):
                     made = zip(check.calls, outcomes, check.results, strict=True)

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Resources
+from autograder.sandbox.host import Resources, Sandbox
 from autograder.sandbox.libraries import modules_named_in
-from autograder.sandbox.process import Allowance, Responder, Process, SandboxFault
+from autograder.sandbox.process import Allowance, Process, Responder, SandboxFault
 from classkit.calling import Outcome
 from classkit.facts import Facts
 from classkit.plain import unpack
 from classkit.reading.program import Program, Step, skipped_note
 from classkit.reading.statements import Statement
-from classkit.reading.workspace import lines_of
+from classkit.reading.workspace import runnables_of
 
 # After this many top-level accidents only definitions run; after twice as many, nothing more.
 MOST_ACCIDENTS = 10
@@ -97,15 +97,15 @@ class Session:
         begin = wire.Begin(self.names, self.resources.limits.wall_seconds, self.resources.max_bytes)
         requests: list[tuple[int | None, wire.Request]] = [(None, begin)] if is_new else []
         requests += [(None, at_load.stand_in)] if at_load else []
-        for (number, step), line in zip(steps, lines_of([step for _, step in steps]), strict=True):
-            requests.append((number, wire.Run(line)))
+        runnables = runnables_of([step for _, step in steps])
+        for (number, step), runnable in zip(steps, runnables, strict=True):
+            requests.append((number, wire.Run(runnable)))
             requests += [(number, at_load.stand_in)] if at_load and step in at_load.after else []
         requests.append((steps[-1][0] if steps else None, wire.Finish()))
         # Each load has the same limits, so that it gives the same program.
         allowance = dataclasses.replace(self._loading)
-        replies = list(
-            process.run([each for _, each in requests], allowance, at_load.respond if at_load else None)
-        )
+        respond = at_load.respond if at_load else None
+        replies = list(process.run([each for _, each in requests], allowance, respond))
         if is_new and not replies[0].outcome.returned:
             raise SandboxFault("A sandboxed process ended before any student code ran.")
         for (at, request), reply in zip(requests, replies, strict=False):

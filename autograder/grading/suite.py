@@ -6,6 +6,7 @@ from typing import Any
 
 from autograder.course.layout import Assignment
 from autograder.course.reference import Reference
+from autograder.course.settings import Limits
 from autograder.course.solution import Solution
 from autograder.course.working_folder import WorkingFolder
 from autograder.grading.checks import HiddenCheck
@@ -15,9 +16,9 @@ from autograder.grading.fingerprint import imported_in
 from autograder.grading.public_checks import PublicChecksBuilder
 from autograder.grading.recording import functions_among
 from autograder.grading.reference_stand_in import ReferenceStandIn
-from autograder.grading.session import StandInsAtLoad, Session
+from autograder.grading.session import Session, StandInsAtLoad
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Resources
+from autograder.sandbox.host import Resources, Sandbox
 from classkit.diagnosis.differing_parts import has_parts
 from classkit.kinds import forms_of
 from classkit.plots import outline
@@ -43,6 +44,11 @@ class Suite:
     @property
     def assignment(self) -> Assignment:
         return self.reference.solution.assignment
+
+    @property
+    def limits(self) -> Limits:
+        """The assignment's, with room for copying the values that cross."""
+        return self.resources.limits
 
     @functools.cached_property
     def forms(self) -> dict[str, str]:
@@ -87,7 +93,7 @@ class Suite:
         session = Session(
             self.sandbox, self.resources, program, dict.fromkeys(self.arities, "function")
         )
-        return ReferenceStandIn(session, self.public, self.resources.limits)
+        return ReferenceStandIn(session, self.public, self.limits)
 
     @functools.cached_property
     def given(self) -> Given:
@@ -95,7 +101,9 @@ class Suite:
         return Given.of(solution, public.handout, list(public.questions), public.whole)
 
     def session(self, program: Program, at_load: StandInsAtLoad | None = None) -> Session:
-        return Session(self.sandbox, self.resources, program, self.forms, self.assignment.banned, at_load)
+        return Session(
+            self.sandbox, self.resources, program, self.forms, self.assignment.banned, at_load
+        )
 
     def solution_before(self, question: str) -> Session:
         program = self.reference.solution.before(question)
@@ -117,7 +125,9 @@ def load_suite(
     passed = tuple(name for name in used if name.startswith(PASSED_TO_ANSWERS))
     resources = Resources(limits, files if files.names else None, solution.libraries, most, passed)
     # Feedback follows the sources even if nobody has run the build since they changed.
-    builder = PublicChecksBuilder(sandbox, resources, collected, handout or read_handout(assignment))
+    builder = PublicChecksBuilder(
+        sandbox, resources, collected, handout or read_handout(assignment)
+    )
     stored = None if handout else builder.stored()
     for_kit = stored or builder.build()
     public = builder.with_wrong_values(for_kit)

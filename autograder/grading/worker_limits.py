@@ -74,10 +74,10 @@ def _set_timers(seconds: float) -> None:
 
 
 @contextlib.contextmanager
-def within_memory(megabytes: float) -> Iterator[None]:
-    """Beyond that much more than now, this process gets MemoryError."""
+def within_memory(memory_mb: int, max_bytes: int) -> Iterator[None]:
+    """This process gets MemoryError if it grows by far more than the answer and its results may."""
     soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-    most = psutil.Process().memory_info().vms + int(megabytes * 2**20)
+    most = psutil.Process().memory_info().vms + 2 * memory_mb * 2**20 + SLACK * max_bytes
     if soft != resource.RLIM_INFINITY:
         most = min(most, soft)
     resource.setrlimit(resource.RLIMIT_AS, (most, hard))

@@ -9,7 +9,7 @@ from typing import Any
 from autograder.sandbox import classes, wire
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide, joined, label_after, part_of
-from autograder.sandbox.handles import Handle, forward, is_handle, set_address, address_of
+from autograder.sandbox.handles import Handle, address_of, forward, is_handle, set_address
 from autograder.sandbox.link import Link, Send, error_in
 from autograder.sandbox.passed_objects import by_name, refuse_unless_allowed, refuse_unless_lendable
 from classkit.calling import Effects, Outcome
@@ -93,7 +93,9 @@ class CheckEnd(Link):
             begins=self._begins,
             copy=self.guide.allows(label) == "data",
             listen=listen,
-            keyboard=self.lend(lambda *prompt: patched_input(*prompt)) if replaces_keyboard else None,
+            keyboard=self.lend(lambda *prompt: patched_input(*prompt))
+            if replaces_keyboard
+            else None,
         )
         outcome = self._exchange(request)
         effects = outcome.effects or Effects()
@@ -154,7 +156,8 @@ class CheckEnd(Link):
         if is_handle(value) and allowed == "container":
             value = list(value)
         elif is_handle(value):
-            set_address(value, address_of(value)._replace(label=joined(address_of(value).label, label)))
+            address = address_of(value)
+            set_address(value, address._replace(label=joined(address.label, label)))
         if (kind := type(value)) is dict:
             keys = {key: repr(key) if type(key) is str else "item" for key in value}
             return {key: self._guided(value[key], part_of(label, keys[key])) for key in value}

@@ -19,7 +19,7 @@ from classkit.calling import Outcome
 from classkit.facts import facts_of
 from classkit.plain import pack, too_large
 from classkit.reading.workspace import Workspace
-from classkit.repair.running import defined_beside, metered
+from classkit.repair.running import counting_steps, scope_with_candidate
 
 # While the child waits for an outcome, the check may first ask something of it in turn.
 decode = msgspec.msgpack.Decoder(list[wire.Request] | Outcome).decode
@@ -88,8 +88,8 @@ class Child:
                 return wire.Reply(outcome)
             case wire.Call():
                 return wire.Reply(self._call(request))
-            case wire.Run(line):
-                return wire.Reply(workspace.run(line))
+            case wire.Run(runnable):
+                return wire.Reply(workspace.run(runnable))
             case wire.Finish():
                 found = workspace.finish()
                 self._stand_ins.renew()
@@ -108,7 +108,8 @@ class Child:
         if request.operation == "redefine":
             return self._redefine(str(request.target), *request.arguments)
         serve = functools.partial(self._link.serve, request, self._banned)
-        outcome = metered(serve, workspace.scope, self._most_steps) if self._most_steps else serve()
+        most = self._most_steps
+        outcome = counting_steps(serve, workspace.scope, most) if most else serve()
         if outcome.error == "NameError":
             missing = "".join(outcome.message.split("'")[1:2])
             outcome.banned = outcome.banned or workspace.absent.get(missing, "")
@@ -118,7 +119,7 @@ class Child:
         workspace, self._most_steps = self._workspace, most_steps
         answer = None
         with contextlib.suppress(Exception):
-            answer = defined_beside(code, workspace.scopes[module])[name]
+            answer = scope_with_candidate(code, workspace.scopes[module])[name]
         workspace.answers[name] = workspace.scope[name] = workspace.scopes[module][name] = answer
         return Outcome()
 

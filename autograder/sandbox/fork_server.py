@@ -90,16 +90,16 @@ def _receive(control: socket.socket, kind: type[T]) -> tuple[T, list[int]] | Non
     return msgspec.msgpack.decode(body, type=kind), channels
 
 
-def serve(control: socket.socket, own: ServerFolder) -> None:
-    use_kit(own.kit)
+def serve(control: socket.socket, folder: ServerFolder) -> None:
+    use_kit(folder.kit)
     load(["classkit.data"])
     try:
-        method, _ = own.confinement(None)
+        method, _ = folder.confinement(None)
     except (OSError, RuntimeError) as error:
         control.sendall(encode(Ready(problem=str(error))))
         return
-    child_environment.prepare(own.scratch)
-    control.sendall(encode(Ready(str(own.scratch), method)))
+    child_environment.prepare(folder.scratch)
+    control.sendall(encode(Ready(str(folder.scratch), method)))
     children: set[int] = set()
     rehearsed_with = 0
     try:
@@ -110,10 +110,10 @@ def serve(control: socket.socket, own: ServerFolder) -> None:
                 children.remove(pid)
                 _reap(pid)
             if request.reap:
-                empty(str(own.scratch))
+                empty(str(folder.scratch))
             if request.files:
-                link_files(own.scratch, own.copy_of(request.files))
-            _, confine = own.confinement(request.files)
+                link_files(folder.scratch, folder.copy_of(request.files))
+            _, confine = folder.confinement(request.files)
             load(request.modules)
             if len(sys.modules) != rehearsed_with:
                 rehearse()

@@ -13,14 +13,14 @@ import numpy as np
 from autograder.sandbox import classes, wire
 from autograder.sandbox.handles import (
     OPERATIONS,
-    Handle,
     Address,
+    Handle,
     abilities_of,
+    address_of,
     forward,
     have_same_state,
     is_handle,
     new_handle,
-    address_of,
 )
 from classkit.calling import Copying, Outcome, call
 from classkit.compare import is_a

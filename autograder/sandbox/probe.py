@@ -10,13 +10,13 @@ import classkit
 from autograder.course.imported import BUILT
 from autograder.errors import ConfinementError
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Resources
+from autograder.sandbox.host import Resources, Sandbox
 from autograder.sandbox.launcher import refusal
 from autograder.sandbox.process import Allowance
 from classkit.plain import MAX_BYTES, pack, unpack
 from classkit.reading.cells import Cell
 from classkit.reading.program import Names, steps_of
-from classkit.reading.workspace import lines_of
+from classkit.reading.workspace import runnables_of
 
 # Each attempt aims at a file made for it, at a private path, or at our own worker.
 PROBE = """
@@ -84,7 +84,7 @@ def faults(sandbox: Sandbox) -> list[str]:
         limits = course.settings.limits
         requests: list[wire.Request] = [
             wire.Begin(Names({"probe": "function"}), limits.wall_seconds, MAX_BYTES),
-            *map(wire.Run, lines_of(steps_of([Cell(True, PROBE, "")]))),
+            *map(wire.Run, runnables_of(steps_of([Cell(True, PROBE, "")]))),
             wire.Call("probe", arguments),
         ]
         process = sandbox.fork(Resources(limits), [])

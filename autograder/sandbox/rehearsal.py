@@ -15,7 +15,7 @@ from classkit.calling import Outcome
 from classkit.plain import MAX_BYTES, pack
 from classkit.reading.cells import Cell
 from classkit.reading.program import Names, steps_of
-from classkit.reading.workspace import lines_of
+from classkit.reading.workspace import runnables_of
 
 # Python specialises a function after eight calls.
 TIMES = 9
@@ -33,7 +33,7 @@ def answer(X, w):
 def rehearse() -> None:
     requests: list[wire.Request] = [
         wire.Begin(Names({"answer": "function", "text": "text"}), 1, MAX_BYTES),
-        *map(wire.Run, lines_of(steps_of([Cell(True, NOTEBOOK, "")]))),
+        *map(wire.Run, runnables_of(steps_of([Cell(True, NOTEBOOK, "")]))),
         wire.Finish(),
         wire.Call("answer", [pack(np.eye(2)), pack(np.ones(2))], begins="answer"),
         wire.Call("text", [], operation="value"),

@@ -10,7 +10,7 @@ import numpy as np
 
 from classkit.calling import Ask
 from classkit.compare import matches
-from classkit.diagnosis.variations import IGNORED, undigest
+from classkit.diagnosis.variations import IGNORED, number_with_checksum
 from classkit.diagnosis.wording import listed
 from classkit.formula import FormulaError, evaluate
 from classkit.public import CaseResult, Question
@@ -18,6 +18,8 @@ from classkit.report import Cause
 
 # A letter at a time, since `am` may be a product.
 TOKEN, MOST_TOKENS = re.compile(r"exp|log|ln|sqrt|[A-Za-z]\d?|[\d.]+|[-)]"), 16
+# What stays the same when a symbol changes, if the formula ignores it, or if the wrong term or
+# factor does not hold it.
 MEASURES: dict[str, Callable[[float, float], float]] = {
     "formula": lambda got, right: got,
     "term": lambda got, right: got - right,
@@ -54,7 +56,8 @@ def wrong_term(question: Question, results: list[CaseResult], ask: Ask) -> list[
             [each.case.arguments_with(position, each.case.values[position] / 2) for each in results]
         )
         after = [
-            (each.value, undigest(right or 0)) for each, right in zip(halved, stored, strict=True)
+            (each.value, number_with_checksum(right or 0))
+            for each, right in zip(halved, stored, strict=True)
         ]
         for kind, measure in MEASURES.items():
             if not matches([measure(*p) for p in after], [measure(*p) for p in before], atol=1e-6):

@@ -7,7 +7,7 @@ import numpy as np
 
 from classkit.compare import Floats, Mismatch, as_parts, close, is_a, matches, numbers
 from classkit.diagnosis.accidents import accident
-from classkit.diagnosis.known import apart_from, is_discrete
+from classkit.diagnosis.known import except_in_special_cases, is_discrete
 from classkit.diagnosis.relations import (
     Pair,
     loose_relation,
@@ -16,7 +16,7 @@ from classkit.diagnosis.relations import (
     relation,
 )
 from classkit.diagnosis.shapes import fitted, wrong_form
-from classkit.diagnosis.variations import IGNORED, digest, varied_argument
+from classkit.diagnosis.variations import IGNORED, checksum, varied_argument
 from classkit.diagnosis.wording import listed, show
 from classkit.facts import Facts
 from classkit.layouts import Compared, other_layout
@@ -57,7 +57,7 @@ def general_causes(question: Question, results: list[CaseResult], facts: Facts) 
         for each in failed
         if each.case.unless and causes and _wrong_results(question, [*plain, each])[:1] != causes
     ]
-    return [apart_from(others, causes[0])] if others else []
+    return [except_in_special_cases(others, causes[0])] if others else []
 
 
 def _wrong_results(question: Question, results: list[CaseResult]) -> list[Cause]:
@@ -77,7 +77,7 @@ def _unstable(failed: list[CaseResult]) -> Cause:
         return accident(failed[0].outcome)
     parts = isinstance(failed[0].case.expected, tuple)
     overflows = (
-        digest(each.got, parts) is None and digest(each.case.expected, parts) for each in failed
+        checksum(each.got, parts) is None and checksum(each.case.expected, parts) for each in failed
     )
     if any(overflows) or any("nan" in show(each.got) for each in failed):
         return Cause("overflow", UNSTABLE.format("it gives NaN or infinity"))
@@ -118,8 +118,8 @@ def _varied(question: Question, ordinary: list[CaseResult]) -> Cause | None:
     if not is_all or is_discrete(ordinary[0].case.expected):
         return None
     parts = isinstance(ordinary[0].case.expected, tuple)
-    digests = [digest(each.got, parts) for each in ordinary]
-    return varied_argument(question, digests, [bool(each.complaint) for each in ordinary])
+    checksums = [checksum(each.got, parts) for each in ordinary]
+    return varied_argument(question, checksums, [bool(each.complaint) for each in ordinary])
 
 
 def _wrong_values(

@@ -60,12 +60,12 @@ def known_mistake(question: Question, results: list[CaseResult]) -> Cause | None
     known = {i: question.mistaken(number, i) for i in ordinary}
     if any(known[i].complaint and not results[i].complaint for i in ordinary):
         return None
-    return apart_from(
+    return except_in_special_cases(
         [results[i] for i in known if not same_behaviour(results[i], known[i])], partial[0]
     )
 
 
-def apart_from(others: list[CaseResult], cause: Cause) -> Cause:
+def except_in_special_cases(others: list[CaseResult], cause: Cause) -> Cause:
     """A cause that does not account for these special cases."""
     conditions = ", or ".join(list(dict.fromkeys(each.case.unless for each in others))[:3])
     hint = (

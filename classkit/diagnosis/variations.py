@@ -91,7 +91,7 @@ def _weights(size: int) -> Any:
     return 2 + np.cos(np.arange(size) * 2.399963)
 
 
-def digest(result: Any, has_parts: bool) -> float | None:
+def checksum(result: Any, has_parts: bool) -> float | None:
     """One number that tells results apart, whatever their style."""
     pieces = result if has_parts and isinstance(result, (tuple, list)) else [result]
     arrays = [numbers(piece) for piece in pieces]
@@ -111,16 +111,16 @@ def _agrees(first: float | None, second: float | None) -> bool:
 
 
 def varied_argument(
-    question: Question, digests: list[float | None], wrong: list[bool]
+    question: Question, checksums: list[float | None], wrong: list[bool]
 ) -> Cause | None:
     """The change of argument under which the reference gives these results."""
     # Many changes make the reference give one result for every input.
-    if len(set(digests)) < LEAST_EVIDENCE:
+    if len(set(checksums)) < LEAST_EVIDENCE:
         return None
     fitting = []
     for key, stored in question.variations.items():
         evidence = 0
-        for theirs, varied, is_wrong in zip(digests, stored, wrong, strict=True):
+        for theirs, varied, is_wrong in zip(checksums, stored, wrong, strict=True):
             if varied is not None and not _agrees(theirs, varied):
                 break
             evidence += is_wrong and varied is not None
@@ -135,6 +135,6 @@ def varied_argument(
     return Cause(cause, f"Your result is what the right answer would give if {change}.")
 
 
-def undigest(value: float) -> float:
-    """The single number that has this digest."""
+def number_with_checksum(value: float) -> float:
+    """The single number that has this checksum."""
     return math.sinh(value / _weights(1)[0])

@@ -11,7 +11,7 @@ from classkit.versions import COMPANIONS, LIBRARIES
 
 WRITEFILE = re.compile(r"""\s*(-a\s+|--append\s+)?["']?(?:\./|/content/)?(\w+)\.py["']?\s*""")
 # A script called numpy.py is not what `import numpy` means.
-TAKEN = {*sys.stdlib_module_names, *LIBRARIES, *COMPANIONS}
+LIBRARY_NAMES = {*sys.stdlib_module_names, *LIBRARIES, *COMPANIONS}
 
 
 def written_scripts(steps: Iterable[Step]) -> dict[str, list[Cell]]:
@@ -21,7 +21,7 @@ def written_scripts(steps: Iterable[Step]) -> dict[str, list[Cell]]:
         match magic_in(tree_of(step.statement).body[0]):
             case ["writefile" | "file", line, text] if target := WRITEFILE.fullmatch(line):
                 texts[target[2]] = (texts.get(target[2], "") if target[1] else "") + text
-    return {name: script_cells(text) for name, text in texts.items() if name not in TAKEN}
+    return {name: script_cells(text) for name, text in texts.items() if name not in LIBRARY_NAMES}
 
 
 def imported_by(steps: Iterable[Step], names: Iterable[str]) -> list[str]:

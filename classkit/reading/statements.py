@@ -40,6 +40,7 @@ class Statement(NamedTuple):
     # "definition", "import", "stub" or "other"
     kind: str
     binds: frozenset[str]
+    # Every global and attribute name that its code mentions.
     uses: frozenset[str]
     # Names whose values it may change in place. Here and in `binds`, "*" stands for any name.
     touches: frozenset[str]

@@ -20,31 +20,31 @@ from classkit.reading.program import Names, Step
 MAX_TEXT = 2000
 
 
-class Line(NamedTuple):
+class Runnable(NamedTuple):
     """What it takes to run one top-level statement."""
 
     code: bytes
     text: str
-    number: int
+    line: int
     binds: frozenset[str]
     module: str
     # Jupyter would have shown and closed the open figures before it.
-    fresh_canvas: bool
+    closes_figures: bool
     reuses: frozenset[str]
 
 
-def lines_of(steps: Sequence[Step]) -> list[Line]:
-    lines, before = [], None
+def runnables_of(steps: Sequence[Step]) -> list[Runnable]:
+    runnables, before = [], None
     for step in steps:
-        each, fresh = step.statement, False
+        each, closes = step.statement, False
         if before:
             new_cell = step.place != before.place and step.place.startswith("cell")
-            fresh = new_cell or before.statement.text.endswith("show()")
-        lines.append(
-            Line(each.code, each.text, each.line, each.binds, step.module, fresh, step.reuses)
+            closes = new_cell or before.statement.text.endswith("show()")
+        runnables.append(
+            Runnable(each.code, each.text, each.line, each.binds, step.module, closes, step.reuses)
         )
         before = step
-    return lines
+    return runnables
 
 
 def close_figures() -> None:
@@ -52,11 +52,11 @@ def close_figures() -> None:
         pyplot.close("all")
 
 
-def execute(line: Line, scope: dict[str, Any]) -> None:
-    compiled = marshal.loads(line.code)
-    source = ["\n"] * (line.number - 1) + f"{line.text}\n".splitlines(keepends=True)
-    linecache.cache[compiled.co_filename] = (len(line.text), None, source, compiled.co_filename)
-    if line.fresh_canvas:
+def execute(runnable: Runnable, scope: dict[str, Any]) -> None:
+    compiled = marshal.loads(runnable.code)
+    source = ["\n"] * (runnable.line - 1) + f"{runnable.text}\n".splitlines(keepends=True)
+    linecache.cache[compiled.co_filename] = (len(runnable.text), None, source, compiled.co_filename)
+    if runnable.closes_figures:
         close_figures()
     exec(compiled, scope)
 
@@ -94,11 +94,13 @@ class Workspace:
         self.answers: dict[str, Any] = {}
         self._seen = {module: dict(self.unwritten) for module in self.scopes}
         self._reused = {tool for tools in names.reused.values() for tool in tools}
+        # The last function or module that each reused name held, and what loading left there.
         self._tools = {name: vars(builtins)[name] for name in self._reused & vars(builtins).keys()}
-        self._left_behind: dict[str, Any] = {}
+        self._as_left: dict[str, Any] = {}
         # Formulas that were given in SymPy. Checks get their text, and other answers these.
         self._expressions: dict[str, Any] = {}
-        self._waiting: list[tuple[str, Line]] = []
+        # Each statement that failed for want of a name, with that name.
+        self._waiting: list[tuple[str, Runnable]] = []
         # The statements that failed, and then ran once a later cell had made what they lacked.
         self.recovered: list[str] = []
         # Names that a banned library would have bound, had it been installed.
@@ -108,32 +110,33 @@ class Workspace:
         function = types.FunctionType(_unwritten.__code__, self.scope, name)
         return {"function": function, "text": ""}.get(self.names.forms[name], ...)
 
-    def run(self, line: Line) -> Outcome:
+    def run(self, runnable: Runnable) -> Outcome:
         try:
-            execute(line, self.scopes[line.module])
+            execute(runnable, self.scopes[runnable.module])
         except BaseException as error:
-            if isinstance(error, NameError) and error.name and line.binds & self.names.needed:
-                self._waiting.append((error.name, line))
+            if isinstance(error, NameError) and error.name and runnable.binds & self.names.needed:
+                self._waiting.append((error.name, runnable))
             if isinstance(error, ModuleNotFoundError):
                 library = library_of(error.name, self.names.banned)
-                self.absent.update(dict.fromkeys(line.binds, library))
+                self.absent.update(dict.fromkeys(runnable.binds, library))
             return failure(error)
         finally:
-            self._collect(line)
+            self._collect(runnable)
         if self._waiting:
-            self._catch_up(line.binds)
+            self._run_waiting(runnable.binds)
         return Outcome()
 
-    def _catch_up(self, bound: frozenset[str]) -> None:
+    def _run_waiting(self, bound: frozenset[str]) -> None:
         """Run what stood above the cell that it needs, unless a later statement replaced it."""
-        waiting = [(name, line) for name, line in self._waiting if not line.binds & bound]
-        self._waiting = [(name, line) for name, line in waiting if name not in bound]
-        for name, line in waiting:
-            if name in bound and self.run(line).returned:
-                self.recovered.append(line.text)
+        waiting = [(name, each) for name, each in self._waiting if not each.binds & bound]
+        self._waiting = [(name, runnable) for name, runnable in waiting if name not in bound]
+        for name, runnable in waiting:
+            if name in bound and self.run(runnable).returned:
+                self.recovered.append(runnable.text)
 
-    def _collect(self, line: Line) -> None:
-        module, by_star = line.module, "*" in line.binds
+    def _collect(self, runnable: Runnable) -> None:
+        """Note the answers and tools that the statement has just bound."""
+        module, by_star = runnable.module, "*" in runnable.binds
         scope, seen = self.scopes[module], self._seen[module]
         for name in self._reused:
             if _is_tool(scope.get(name)):
@@ -141,7 +144,7 @@ class Workspace:
         for name in self.names.modules[module] if module else seen:
             if name in seen and (value := scope.get(name, ...)) is not seen[name]:
                 seen[name] = value
-                is_settled = name in line.reuses and name in self.answers
+                is_settled = name in runnable.reuses and name in self.answers
                 is_new = value is not self.unwritten[name] and not is_settled
                 if is_new and self._is_answer(name, value, by_star):
                     self.answers[name] = value
@@ -165,7 +168,7 @@ class Workspace:
         self._expressions |= {n: each for n, each in formulas.items() if not isinstance(each, str)}
         self.answers |= {name: text_of(each) for name, each in formulas.items()}
         self.scope.update(self.answers)
-        self._left_behind = {name: self.scope[name] for name in self._tools if name in self.scope}
+        self._as_left = {name: self.scope[name] for name in self._tools if name in self.scope}
         # An experiment may have left warnings as errors behind.
         np.seterr(all="warn", under="ignore")
         warnings.simplefilter("ignore")
@@ -184,7 +187,7 @@ class Workspace:
             self.scope[question] = self.answers[question]
         for name, attributes in self.names.reused.get(question, {}).items():
             if name in self._tools:
-                value = self._left_behind.get(name, self._tools[name])
+                value = self._as_left.get(name, self._tools[name])
                 serves = all(hasattr(value, attribute) for attribute in attributes)
                 self.scope[name] = value if serves else self._tools[name]
 

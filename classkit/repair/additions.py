@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from classkit.repair.names import LIBRARIES, NamesInScope
+from classkit.repair.names import LIBRARY_ALIASES, NamesInScope
 from classkit.repair.source import Edit, EditableCode
 from classkit.repair.swaps import name_called
 
@@ -84,7 +84,7 @@ def additions(
         yield from (source.rewrite(cost, slip, node, text) for cost, slip, text in FOR_LOOPS)
         yield from _other_loops(source, names, node)
         return
-    is_count = counts(node, parent)
+    is_count = is_a_count(node, parent)
     for text in ("$0 + 1", "$0 - 1"):
         cost = 2 if is_count else 2.5 + depth + 2 * numeric
         yield source.rewrite(cost, "off_by_one", node, text)
@@ -96,9 +96,9 @@ def additions(
         yield from (source.rewrite(2, "selection", node, f"$0[{at}]") for at in (0, 1))
     if isinstance(node, ast.Call) and node.args and name_called(node) not in ("len", "range"):
         for name in names.unused.intersection(known):
-            yield source.splice_in(2, "arguments", node, f", {name}")
+            yield source.add_argument(2, "arguments", node, f", {name}")
         for name in names.parameters[-1:]:
-            yield source.splice_in(4, "arguments", node, f", {name}")
+            yield source.add_argument(4, "arguments", node, f", {name}")
     for name in names.sized:
         yield source.rewrite(4 + depth + numeric, "selection", node, f"{name}[$0]")
         if not isinstance(node, ast.Name) or is_result:
@@ -117,7 +117,7 @@ def _is_a_value(node: Any, parent: Any) -> bool:
         return False
     is_library = (
         isinstance(parent, ast.Attribute)
-        and getattr(getattr(node, "value", node), "id", "") in LIBRARIES
+        and getattr(getattr(node, "value", node), "id", "") in LIBRARY_ALIASES
     )
     return not (is_library or getattr(parent, "func", None) is node or type(parent) is ast.Expr)
 
@@ -135,7 +135,7 @@ def _depth(source: EditableCode, node: Any) -> float:
     )
 
 
-def counts(node: Any, parent: Any) -> bool:
+def is_a_count(node: Any, parent: Any) -> bool:
     """Whether it is a position or a number of passes."""
     if isinstance(parent, ast.Call):
         return name_called(parent) in ("range", "arange")

@@ -7,10 +7,10 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from classkit.repair.additions import counts
-from classkit.repair.names import LIBRARIES, NamesInScope
-from classkit.repair.source import Edit, EditableCode, Splice, rank
-from classkit.repair.swaps import but, calling, name_called, other_operators, swaps
+from classkit.repair.additions import is_a_count
+from classkit.repair.names import LIBRARY_ALIASES, NamesInScope
+from classkit.repair.source import Edit, EditableCode, Splice, precedence
+from classkit.repair.swaps import altered, name_called, other_operators, swaps, with_function
 
 RARER_OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Mult],
@@ -64,7 +64,7 @@ def _put(source: EditableCode, cost: float, slip: str, node: Any, new: Any) -> E
                 parts.append(part)
                 return ast.Name(f"${len(parts) - 1}")
             if isinstance(part, ast.AST):
-                return but(part, **{name: with_holes(v) for name, v in ast.iter_fields(part)})
+                return altered(part, **{name: with_holes(v) for name, v in ast.iter_fields(part)})
             return part
 
         template = ast.unparse(tree := with_holes(new))
@@ -75,7 +75,7 @@ def _put(source: EditableCode, cost: float, slip: str, node: Any, new: Any) -> E
     return Edit(cost, slip, source.lines_that_run(node), make)
 
 
-def changes(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
+def expression_edits(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
     put = functools.partial(_put, source)
     for slip, new in swaps(node):
         is_off = slip in ("constant", "extra_term") and _is_plus_or_minus_one(source, node)
@@ -92,16 +92,18 @@ def changes(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Ed
         case ast.BoolOp(values=values):
             for at in range(len(values)):
                 rest = [*values[:at], *values[at + 1 :]]
-                yield put(2.5, "condition", node, but(node, values=rest) if rest[1:] else rest[0])
+                yield put(
+                    2.5, "condition", node, altered(node, values=rest) if rest[1:] else rest[0]
+                )
                 if at:
-                    yield put(2.5, "condition", node, but(node, values=[values[at], *rest]))
+                    yield put(2.5, "condition", node, altered(node, values=[values[at], *rest]))
         case ast.Compare():
             yield from _other_comparisons(source, node)
         case ast.Call():
             yield from _other_calls(source, node)
         case ast.Tuple(items, ast.Load() | ast.Store()):
             for order in _exchanged(items):
-                yield put(2.5, "order", node, but(node, elts=order))
+                yield put(2.5, "order", node, altered(node, elts=order))
             if len(items) == 1:
                 yield source.rewrite(2.5, "type", node, "[$0]", *items)
         case ast.List([item]):
@@ -125,7 +127,8 @@ def _is_plus_or_minus_one(source: EditableCode, node: Any) -> bool:
     whole = node if isinstance(node, ast.BinOp) else source.parents[node]
     match whole:
         case ast.BinOp(left, ast.Add() | ast.Sub(), ast.Constant(1)):
-            return source.text_of(left).startswith("len(") or counts(whole, source.parents[whole])
+            is_a_length = source.text_of(left).startswith("len(")
+            return is_a_length or is_a_count(whole, source.parents[whole])
     return False
 
 
@@ -155,7 +158,7 @@ def _other_names(source: EditableCode, names: NamesInScope, node: ast.Name) -> I
                     yield Edit(cost, "name", source.lines_that_run(here[0]), splices.copy)
     elif getattr(source.parents[node], "func", None) is node:
         yield source.rewrite(4, "function", node, f"np.{node.id}")
-    elif node.id not in LIBRARIES:
+    elif node.id not in LIBRARY_ALIASES:
         # A builtin's name, such as `sum` or `list`, taken for a variable's.
         yield from (source.rewrite(3, "name", node, name) for name in others)
 
@@ -197,18 +200,18 @@ def _other_arithmetic(source: EditableCode, node: ast.BinOp) -> Iterator[Edit]:
         at = source.text.index("^", source.span(left)[1])
         yield Edit(0.5, "operator", source.lines_that_run(node), [Splice(at, at + 1, "**")].copy)
     if not isinstance(node.op, (ast.Add, ast.Mult)):
-        yield put(3, "order", node, but(node, left=right, right=left))
+        yield put(3, "order", node, altered(node, left=right, right=left))
     elif isinstance(node.op, ast.Add):
-        yield put(5, "order", node, but(node, left=right, right=left))
+        yield put(5, "order", node, altered(node, left=right, right=left))
     for inner, regrouped in _regrouped(node):
         yield put(
-            3 if rank(inner) != rank(node) or type(inner.op) is ast.Div else 4,
+            3 if precedence(inner) != precedence(node) or type(inner.op) is ast.Div else 4,
             "brackets",
             node,
             regrouped,
         )
     if isinstance(left, ast.Call) and len(left.args) == 1:
-        yield put(4, "brackets", node, but(left, args=[but(node, left=left.args[0])]))
+        yield put(4, "brackets", node, altered(left, args=[altered(node, left=left.args[0])]))
 
 
 def _regrouped(node: ast.BinOp) -> Iterator[tuple[Any, ast.AST]]:
@@ -218,11 +221,11 @@ def _regrouped(node: ast.BinOp) -> Iterator[tuple[Any, ast.AST]]:
             if type(inner.op) is type(node.op) and isinstance(node.op, (ast.Add, ast.Mult)):
                 continue
             if inner is left:
-                yield inner, but(inner, right=but(node, left=inner.right))
+                yield inner, altered(inner, right=altered(node, left=inner.right))
             else:
-                yield inner, but(inner, left=but(node, right=inner.left))
+                yield inner, altered(inner, left=altered(node, right=inner.left))
     if isinstance(left, ast.UnaryOp):
-        yield left, but(left, operand=but(node, left=left.operand))
+        yield left, altered(left, operand=altered(node, left=left.operand))
 
 
 def _other_comparisons(source: EditableCode, node: ast.Compare) -> Iterator[Edit]:
@@ -241,10 +244,10 @@ def _other_comparisons(source: EditableCode, node: ast.Compare) -> Iterator[Edit
 def _other_calls(source: EditableCode, node: ast.Call) -> Iterator[Edit]:
     name, put = name_called(node), functools.partial(_put, source)
     owner = getattr(node.func, "value", None)
-    in_library = owner is not None and ast.unparse(owner).split(".")[0] in LIBRARIES
+    in_library = owner is not None and ast.unparse(owner).split(".")[0] in LIBRARY_ALIASES
     for group in (group.split() for group in ALIKE):
         for other in group if name in group else ():
-            yield put(2.5, "function", node, calling(node, other))
+            yield put(2.5, "function", node, with_function(node, other))
     given = {each.arg for each in node.keywords}
     for functions, options in OPTIONS.items():
         for option in options if name in functions.split() else ():
@@ -254,15 +257,15 @@ def _other_calls(source: EditableCode, node: ast.Call) -> Iterator[Edit]:
                     2.5,
                     slip,
                     node,
-                    but(node, args=[*node.args], keywords=[*node.keywords, ast.Name(option)]),
+                    altered(node, args=[*node.args], keywords=[*node.keywords, ast.Name(option)]),
                 )
     for keyword in node.keywords:
         rest = [each for each in node.keywords if each is not keyword]
-        yield put(2.5, "arguments", node, but(node, keywords=rest))
+        yield put(2.5, "arguments", node, altered(node, keywords=rest))
     for at in range(len(node.args)) if node.args[1:] else ():
-        yield put(4, "arguments", node, but(node, args=[*node.args[:at], *node.args[at + 1 :]]))
+        yield put(4, "arguments", node, altered(node, args=[*node.args[:at], *node.args[at + 1 :]]))
     for order in _exchanged(node.args):
-        yield put(3.5 + len(order) / 4, "arguments", node, but(node, args=order))
+        yield put(3.5 + len(order) / 4, "arguments", node, altered(node, args=order))
     if node.args:
         yield put(3, "function", node, node.args[0])
     if owner is not None and not in_library:
@@ -271,9 +274,9 @@ def _other_calls(source: EditableCode, node: ast.Call) -> Iterator[Edit]:
             yield source.rewrite(2.5, "order", node, "$1.dot($0)", owner, *node.args)
     match node.args:
         case [ast.BinOp() as inner]:
-            outside = but(inner, left=but(node, args=[inner.left]))
+            outside = altered(inner, left=altered(node, args=[inner.left]))
             yield put(3.5, "brackets", node, outside)
-            yield put(4, "brackets", node, but(inner, right=but(node, args=[inner.right])))
+            yield put(4, "brackets", node, altered(inner, right=altered(node, args=[inner.right])))
     if name == "set" and len(node.args) == 1:
         # A set forgets the order of its items.
         yield source.rewrite(3, "function", node, "list(dict.fromkeys($0))", *node.args)
@@ -290,5 +293,5 @@ def _other_attributes(source: EditableCode, node: ast.Attribute) -> Iterator[Edi
         yield Edit(2.5, "function", (), [Splice(*source.span(n), "np") for n in calls].copy)
     elif node.attr in ("shape", "size", "ndim"):
         yield source.rewrite(3, "type", node, f"np.{node.attr}($0)", node.value)
-    elif library not in LIBRARIES and getattr(source.parents[node], "func", None) is not node:
+    elif library not in LIBRARY_ALIASES and getattr(source.parents[node], "func", None) is not node:
         yield source.rewrite(4 if node.attr == "T" else 2, "brackets", node, "$0()")

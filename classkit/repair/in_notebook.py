@@ -9,7 +9,7 @@ from classkit.examples import run_examples
 from classkit.public import Case, PublicChecks
 from classkit.reading.program import Program
 from classkit.repair.marked_line import point_out
-from classkit.repair.running import defined_beside, metered
+from classkit.repair.running import counting_steps, scope_with_candidate
 from classkit.repair.search import WORK, GiveUp, Test, Tried, repairs
 from classkit.repair.trying import (
     editable,
@@ -48,10 +48,10 @@ def find_line(
 
     def run(act: Callable[[dict[str, Any]], Outcome], code: str, most_steps: int) -> Outcome:
         try:
-            beside = defined_beside(code, home)
+            beside = scope_with_candidate(code, home)
         except Exception as error:
             return Outcome(error=type(error).__name__)
-        outcome = metered(functools.partial(act, beside), home, most_steps)
+        outcome = counting_steps(functools.partial(act, beside), home, most_steps)
         if outcome.error == "KeyboardInterrupt" or outcome.limit:
             raise GiveUp if is_overdue() or outcome.limit else KeyboardInterrupt
         return outcome

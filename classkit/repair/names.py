@@ -10,7 +10,7 @@ from classkit.repair.source import EditableCode
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 LOOPS = (ast.For, ast.While)
-LIBRARIES = ("np", "numpy", "math", "scipy", "pd")
+LIBRARY_ALIASES = ("np", "numpy", "math", "scipy", "pd")
 MOST_SIZES = 3
 
 
@@ -44,6 +44,7 @@ class NamesInScope:
                 self._note(node)
         self.own = {name for name, _, _ in self._bound}
         self.unused = self.own - {node.id for node in self.reads} - {"_", "self"}
+        # The parameters that seem to have a length.
         self.sized = [name for name in self.parameters if self._is_sized(name)][:MOST_SIZES]
         self.sized = self.sized or self.parameters[:MOST_SIZES]
 
@@ -76,7 +77,7 @@ class NamesInScope:
     def is_from_outside(self, node: ast.Name) -> bool:
         """Whether it is a variable of the notebook's, or a misspelling."""
         is_called = getattr(self._source.parents[node], "func", None) is node
-        is_tool = is_called or node.id in LIBRARIES or hasattr(builtins, node.id)
+        is_tool = is_called or node.id in LIBRARY_ALIASES or hasattr(builtins, node.id)
         return node.id not in self.own and not is_tool
 
     def cost_of(self, name: str) -> float:

@@ -22,7 +22,7 @@ MOST_CALLS = 500_000
 STEPS_BETWEEN_LOOKS = 8
 MAX_INTEGER_BYTES, MAX_VALUE_BYTES, MAX_RANGE = 8_000, 4_000_000, 1_000_000
 # Given NaN or infinity, these print errors past any redirection, or never end.
-FRAGILE = {"lstsq", "svd", "eig", "eigh", "eigvals", "eigvalsh"}
+UNSAFE_ON_NAN = {"lstsq", "svd", "eig", "eigh", "eigvals", "eigvalsh"}
 NEEDS_GUARDS = re.compile(
     r"\*\*(?!\s*-?[\d.]+\b(?!\s*\*\*))|except\s*(:|BaseException)|while\b.*:\s*(pass|continue|\.\.\.)"
 )
@@ -80,7 +80,7 @@ def _compiled(code: str) -> tuple[CodeType, frozenset[str]]:
     return compiled, names_in(compiled)
 
 
-def defined_beside(code: str, home: dict[str, Any]) -> dict[str, Any]:
+def scope_with_candidate(code: str, home: dict[str, Any]) -> dict[str, Any]:
     """A copy of the notebook's names, with the code's definitions. The notebook is left alone."""
     compiled, names = _compiled(code)
     scope = {"range": _range, "pow": _power, "__power__": _power} | home
@@ -91,7 +91,7 @@ def defined_beside(code: str, home: dict[str, Any]) -> dict[str, Any]:
     return scope
 
 
-def metered(run: Callable[[], Outcome], home: dict[str, Any], most_steps: int) -> Outcome:
+def counting_steps(run: Callable[[], Outcome], home: dict[str, Any], most_steps: int) -> Outcome:
     """A step is one line of the student's own code. `run` catches whatever that code raises."""
     steps = calls = last = 0
     lines: set[int] = set()
@@ -102,14 +102,14 @@ def metered(run: Callable[[], Outcome], home: dict[str, Any], most_steps: int) -
             steps += 1
             if frame.f_code.co_filename == CANDIDATE:
                 lines.add(last := frame.f_lineno)
-            if not steps % STEPS_BETWEEN_LOOKS and (steps > most_steps or _is_swollen(frame)):
+            if not steps % STEPS_BETWEEN_LOOKS and (steps > most_steps or _is_too_large(frame)):
                 raise OutOfSteps
         return on_line
 
     def on_call(frame: FrameType, *_: Any) -> Any:
         nonlocal calls
         calls += 1
-        if calls == MOST_CALLS or (frame.f_code.co_name in FRAGILE and _holds_nan(frame)):
+        if calls == MOST_CALLS or (frame.f_code.co_name in UNSAFE_ON_NAN and _holds_nan(frame)):
             raise OutOfSteps
         is_own = frame.f_code.co_filename.startswith((CANDIDATE, STATEMENT))
         return on_line if is_own or frame.f_globals is home else None
@@ -122,7 +122,7 @@ def metered(run: Callable[[], Outcome], home: dict[str, Any], most_steps: int) -
         outcome = Outcome(error=OUT_OF_STEPS)
     finally:
         sys.settrace(previous)
-    outcome.reading = StepCount(steps, calls, [*lines, last] if lines else [])
+    outcome.step_count = StepCount(steps, calls, [*lines, last] if lines else [])
     return outcome
 
 
@@ -131,7 +131,7 @@ def _holds_nan(frame: FrameType) -> bool:
     return any(each.dtype.kind == "f" and not np.isfinite(each).all() for each in arrays)
 
 
-def _is_swollen(frame: FrameType) -> bool:
+def _is_too_large(frame: FrameType) -> bool:
     for value in frame.f_locals.values():
         kind = type(value)
         if kind is int:

@@ -13,18 +13,18 @@ from typing import NamedTuple
 
 from classkit.calling import StepCount
 from classkit.repair.additions import additions
-from classkit.repair.expressions import changes, misspellings
+from classkit.repair.expressions import expression_edits, misspellings
 from classkit.repair.marked_line import Repair
 from classkit.repair.names import NamesInScope
 from classkit.repair.running import OUT_OF_STEPS
 from classkit.repair.source import Edit, EditableCode
-from classkit.repair.statement_edits import missing_statements, restatements
+from classkit.repair.statement_edits import missing_statements, statement_edits
 
 # Work is counted, never timed. A unit is roughly a microsecond.
 WORK = 240_000
 MAX_CHARACTERS, MOST_NODES = 20_000, 2_500
 BATCH, STEPS_IN_A_BATCH = 16, 20_000
-MOST_PROBES = 3
+MOST_FIRST_TESTS = 3
 # An edit that leaves some tests failing must fix this many, or it could be chance.
 LEAST_FIXED = 3
 # The steps that a candidate gets on its first test, at least; and on any test, at most.
@@ -32,7 +32,8 @@ FEW_STEPS, MOST_STEPS = 600, 50_000
 # What is added to the cost of a second edit, by what the first one did.
 AFTER_FIXING_SOME, AFTER_COMING_NEARER, AFTER_ANY = 0.25, 2.0, 3.0
 # About what it adds to the nearness if one of three parts comes right.
-A_PART = 0.18
+ONE_PART_RIGHT = 0.18
+# The cost of an edit on a line that raised an exception is multiplied by this.
 WHERE_IT_CRASHED = 0.75
 NUMERIC = re.compile(r"\b(np|numpy|math)\.|\*\*| @ |\.(dot|shape|T)\b")
 
@@ -42,7 +43,7 @@ class Tried(NamedTuple):
 
     # 1 if it passed, and 0 if it gave no result. In between, how much of the result is right.
     nearness: float
-    reading: StepCount
+    step_count: StepCount
     # The name of the exception, if it raised one.
     error: str = ""
     # What the test cost apart from the candidate's own steps.
@@ -62,7 +63,7 @@ class GiveUp(Exception):
 
 
 @dataclass
-class _Start:
+class _Base:
     """Code that is still wrong, from which one more edit is tried."""
 
     edits: tuple[Edit, ...]
@@ -85,9 +86,9 @@ def edits_of(source: EditableCode, numeric: bool) -> list[Edit]:
             edits += misspellings(source, names)
             for node in names.nodes:
                 if isinstance(node, ast.stmt):
-                    edits += restatements(source, names, node)
+                    edits += statement_edits(source, names, node)
                 if isinstance(node, (ast.expr, ast.AugAssign)):
-                    edits += changes(source, names, node)
+                    edits += expression_edits(source, names, node)
                 if isinstance(node, ast.expr):
                     edits += additions(source, names, node, numeric)
     return edits
@@ -131,14 +132,14 @@ class _Search:
         self._source, self._tests, self._numeric = source, tests, numeric
         self._work, self._most_edits = work, most_edits
         self._seen = {source.edited([])}
-        self._queue: list[tuple[float, int, _Start, Edit]] = []
+        self._queue: list[tuple[float, int, _Base, Edit]] = []
         self._numbers = itertools.count()
         # The tests, with those that last rejected a candidate in front.
         self._order = list(range(len(tests)))
         self._edits: list[Edit] = []
         self._effects: Counter[object] = Counter()
         # The unedited code, then each first edit that fixed some tests and broke none.
-        self._helpful: list[_Start] = []
+        self._helpful: list[_Base] = []
 
     def _run(self, test: int, codes: Sequence[str], most_steps: int) -> list[Tried]:
         # A batch that is under way may finish, up to a point.
@@ -146,7 +147,7 @@ class _Search:
             raise GiveUp
         tried = self._tests[test](codes, most_steps) if codes else []
         for each in tried:
-            steps, calls = each.reading.steps, each.reading.calls
+            steps, calls = each.step_count.steps, each.step_count.calls
             self._work -= 25 + each.work + calls + steps * (3 if self._numeric else 1)
         return tried
 
@@ -162,55 +163,56 @@ class _Search:
         if not failures:
             return
         self._edits = edits_of(self._source, self._numeric)
-        crashes = {line for t in failures.values() if t.error for line in t.reading.lines[-1:]}
+        crashes = {line for t in failures.values() if t.error for line in t.step_count.lines[-1:]}
         for edit in self._edits:
             edit.cost *= 1 if crashes.isdisjoint(edit.reached_at) else WHERE_IT_CRASHED
             edit.cost += edit.slip == "type" and not crashes
         self._edits.sort(key=lambda edit: edit.cost)
         self._work -= 4 * len(self._edits)
-        self._helpful.append(_Start((), 0, failures))
-        self._add(self._helpful[0])
+        self._helpful.append(_Base((), 0, failures))
+        self._build_on(self._helpful[0])
         while self._queue and self._work > 0:
-            _, _, start, edit = heapq.heappop(self._queue)
-            more = min(BATCH - 1, STEPS_IN_A_BATCH // self._steps_for(start.quickest[1]))
-            batch = self._candidates(start, [edit, *itertools.islice(start.untried, more)])
-            self._wait(start)
+            _, _, base, edit = heapq.heappop(self._queue)
+            more = min(BATCH - 1, STEPS_IN_A_BATCH // self._steps_for(base.quickest[1]))
+            batch = self._candidates(base, [edit, *itertools.islice(base.untried, more)])
+            self._enqueue(base)
             for edits in (
-                self._second_edits(start, batch) if start.edits else self._first_edits(start, batch)
+                self._second_edits(base, batch) if base.edits else self._first_edits(base, batch)
             ):
                 yield self._repair(edits)
 
     def first_of_two_faults(self, plain: Collection[int]) -> Iterator[Repair]:
+        """An edit that fixes all the plain tests, and leaves only special cases failing."""
         if self._helpful and len(self._helpful[0].failures.keys() & plain) >= LEAST_FIXED:
             enough = [each for each in self._helpful if each.failures.keys().isdisjoint(plain)]
-            for start in sorted(enough, key=lambda each: len(each.failures))[:1]:
-                yield dataclasses.replace(self._repair(start.edits), passes_all=False)
+            for base in sorted(enough, key=lambda each: len(each.failures))[:1]:
+                yield dataclasses.replace(self._repair(base.edits), passes_all=False)
 
-    def _add(self, start: _Start) -> None:
-        start.failures = dict(sorted(start.failures.items(), key=lambda each: _size(each[1])))
-        reached = [set(tried.reading.lines) for tried in start.failures.values()]
+    def _build_on(self, base: _Base) -> None:
+        base.failures = dict(sorted(base.failures.items(), key=lambda each: _size(each[1])))
+        reached = [set(tried.step_count.lines) for tried in base.failures.values()]
         # After a first edit that moved lines, the numbers are no longer those of the source.
-        is_known = all(reached) and not any(_moves_lines(self._source, e) for e in start.edits)
-        enough = all if start.edits else any
+        is_known = all(reached) and not any(_moves_lines(self._source, e) for e in base.edits)
+        enough = all if base.edits else any
         # Slips of one kind come together, as when several lines are indented too far.
-        slips = {edit.slip for edit in start.edits if start.cost < AFTER_COMING_NEARER}
+        slips = {edit.slip for edit in base.edits if base.cost < AFTER_COMING_NEARER}
         alike = [e for e in self._edits if e.slip in slips and e.cost <= AFTER_ANY] if slips else []
-        start.untried = (
+        base.untried = (
             edit
             for edit in itertools.chain(alike, self._edits)
             if not (is_known and edit.reached_at)
             or enough(not lines.isdisjoint(edit.reached_at) for lines in reached)
         )
-        self._wait(start)
+        self._enqueue(base)
 
-    def _wait(self, start: _Start) -> None:
-        if edit := next(start.untried, None):
-            heapq.heappush(self._queue, (start.cost + edit.cost, next(self._numbers), start, edit))
+    def _enqueue(self, base: _Base) -> None:
+        if edit := next(base.untried, None):
+            heapq.heappush(self._queue, (base.cost + edit.cost, next(self._numbers), base, edit))
 
-    def _candidates(self, start: _Start, edits: list[Edit]) -> dict[str, tuple[Edit, ...]]:
+    def _candidates(self, base: _Base, edits: list[Edit]) -> dict[str, tuple[Edit, ...]]:
         batch = {}
         for edit in edits:
-            code = self._source.edited(both := (*start.edits, edit))
+            code = self._source.edited(both := (*base.edits, edit))
             self._work -= 15
             if code and code not in self._seen:
                 self._seen.add(code)
@@ -219,50 +221,50 @@ class _Search:
         return batch
 
     def _steps_for(self, tried: Tried) -> int:
-        return FEW_STEPS + (0 if tried.error == OUT_OF_STEPS else 4 * tried.reading.steps)
+        return FEW_STEPS + (0 if tried.error == OUT_OF_STEPS else 4 * tried.step_count.steps)
 
     def _first_edits(
-        self, start: _Start, batch: dict[str, tuple[Edit, ...]]
+        self, base: _Base, batch: dict[str, tuple[Edit, ...]]
     ) -> Iterator[tuple[Edit, ...]]:
         # Failures that take different paths may have different causes.
         paths: dict[object, int] = {}
-        for test, tried in start.failures.items():
-            paths.setdefault((tried.error, frozenset(tried.reading.lines)), test)
-        probes = list(paths.values())[:MOST_PROBES]
+        for test, tried in base.failures.items():
+            paths.setdefault((tried.error, frozenset(tried.step_count.lines)), test)
+        first_tests = list(paths.values())[:MOST_FIRST_TESTS]
         results: dict[str, dict[int, Tried]] = {code: {} for code in batch}
 
         def run(test: int, codes: list[str], steps: int) -> None:
             for code, tried in zip(codes, self._run(test, codes, steps), strict=True):
                 results[code][test] = tried
 
-        for test in probes:
-            run(test, list(batch), self._steps_for(start.failures[test]))
+        for test in first_tests:
+            run(test, list(batch), self._steps_for(base.failures[test]))
         hopeful = [code for code in batch if any(each.passed for each in results[code].values())]
-        for test in [test for test in self._order if test not in probes]:
+        for test in [test for test in self._order if test not in first_tests]:
             run(test, hopeful, MOST_STEPS)
             # An edit that breaks what worked is given up, and so is one that may never end.
             broke = [
                 code
                 for code in hopeful
                 if not (tried := results[code][test]).passed
-                if test not in start.failures or tried.error == OUT_OF_STEPS
+                if test not in base.failures or tried.error == OUT_OF_STEPS
             ]
             if broke:
                 self._put_first(test)
                 hopeful = [code for code in hopeful if code not in broke]
         for code, edits in batch.items():
             failures = {test: tried for test, tried in results[code].items() if not tried.passed}
-            gain = sum(_gain(start.failures[test], results[code][test]) for test in probes)
+            gain = sum(_gain(base.failures[test], results[code][test]) for test in first_tests)
             if not failures:
                 yield edits
             elif self._most_edits > 1:
                 cost = edits[0].cost
                 if code in hopeful:
-                    cost = AFTER_FIXING_SOME + cost / 4 + 2 * len(failures) / len(start.failures)
-                elif gain >= A_PART * len(probes) and not any(
+                    cost = AFTER_FIXING_SOME + cost / 4 + 2 * len(failures) / len(base.failures)
+                elif gain >= ONE_PART_RIGHT * len(first_tests) and not any(
                     t.passed for t in results[code].values()
                 ):
-                    cost = AFTER_FIXING_SOME + cost / 4 + 1 - gain / len(probes)
+                    cost = AFTER_FIXING_SOME + cost / 4 + 1 - gain / len(first_tests)
                 else:
                     cost = AFTER_COMING_NEARER + cost / 2 if gain > 0 else AFTER_ANY + cost
                 if gain > 0:
@@ -270,13 +272,13 @@ class _Search:
                     effect = tuple((test, t.nearness, t.error) for test, t in failures.items())
                     cost += min(self._effects[effect], 2)
                     self._effects[effect] += 1
-                self._add(after := _Start(edits, cost, failures))
+                self._build_on(after := _Base(edits, cost, failures))
                 self._helpful += [after] * (code in hopeful)
 
     def _second_edits(
-        self, start: _Start, batch: dict[str, tuple[Edit, ...]]
+        self, base: _Base, batch: dict[str, tuple[Edit, ...]]
     ) -> Iterator[tuple[Edit, ...]]:
-        first, tried = start.quickest
+        first, tried = base.quickest
         for edits in map(batch.__getitem__, self._passing(list(batch), first, tried)):
             # The second edit may be enough, and not have had its own turn yet.
             alone = self._source.edited(edits[1:])
@@ -302,13 +304,13 @@ class _Search:
 
 def _gain(before: Tried, after: Tried) -> float:
     """To get past an exception is a little progress, even if another follows."""
-    got_further = after.reading.steps > before.reading.steps and after.error != OUT_OF_STEPS
+    got_further = after.step_count.steps > before.step_count.steps and after.error != OUT_OF_STEPS
     return after.nearness - before.nearness + 0.01 * bool(before.error and got_further)
 
 
 def _size(tried: Tried) -> int:
     # Tests of about one size stay in their order, in which the plainest come first.
-    return (tried.work + tried.reading.steps) // 200
+    return (tried.work + tried.step_count.steps) // 200
 
 
 def _moves_lines(source: EditableCode, edit: Edit) -> bool:

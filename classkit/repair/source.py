@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 ATOM = 14
-RANKS: dict[type, int] = {
+PRECEDENCE: dict[type, int] = {
     **dict.fromkeys((ast.Tuple, ast.Yield, ast.NamedExpr), 0),
     **dict.fromkeys((ast.Lambda, ast.IfExp), 1),
     **{ast.Or: 2, ast.And: 3, ast.Not: 4, ast.Compare: 5, ast.BitOr: 6, ast.BitXor: 7},
@@ -44,19 +44,21 @@ class Edit:
         return list(self.make())
 
 
-def rank(node: ast.AST) -> int:
-    """How tightly an expression holds together."""
-    return RANKS.get(type(getattr(node, "op", node)), ATOM) if isinstance(node, ast.expr) else ATOM
+def precedence(node: ast.AST) -> int:
+    """The higher it is, the fewer places in which the expression needs brackets."""
+    if not isinstance(node, ast.expr):
+        return ATOM
+    return PRECEDENCE.get(type(getattr(node, "op", node)), ATOM)
 
 
-def _rank_needed(parent: ast.AST, child: ast.AST) -> int:
+def _precedence_needed(parent: ast.AST, child: ast.AST) -> int:
     match parent:
         case ast.BinOp(left, operator):
-            return rank(parent) + ((child is left) == isinstance(operator, ast.Pow))
+            return precedence(parent) + ((child is left) == isinstance(operator, ast.Pow))
         case ast.UnaryOp():
-            return rank(parent)
+            return precedence(parent)
         case ast.BoolOp() | ast.Compare() | ast.IfExp():
-            return rank(parent) + 1
+            return precedence(parent) + 1
         case ast.Attribute(value) | ast.Subscript(value) | ast.Call(value) if value is child:
             return ATOM
     return 0 if isinstance(parent, (ast.stmt, ast.Subscript)) else 1
@@ -64,19 +66,20 @@ def _rank_needed(parent: ast.AST, child: ast.AST) -> int:
 
 @functools.lru_cache(maxsize=4096)
 def _read_template(template: str) -> tuple[int | None, dict[int, int]]:
-    """Its rank, or None if it is only a hole; and the rank that each hole needs."""
+    """Its precedence, or None if it is only a hole; and the precedence that each hole needs."""
     try:
         tree = ast.parse(HOLE.sub(r"__\1", template)).body[0]
     except SyntaxError:
         return ATOM, {}
     needs = {
-        int(child.id[2:]): _rank_needed(parent, child)
+        int(child.id[2:]): _precedence_needed(parent, child)
         for parent in ast.walk(tree)
         for child in ast.iter_child_nodes(parent)
         if isinstance(child, ast.Name) and re.fullmatch(r"__\d+", child.id)
     }
-    is_closed = not isinstance(tree, ast.Expr) or (rank(tree.value) == 0 and template[0] == "(")
-    own = ATOM if is_closed else rank(getattr(tree, "value", tree))
+    own = precedence(tree.value) if isinstance(tree, ast.Expr) else ATOM
+    if own == 0 and template[0] == "(":
+        own = ATOM
     return None if HOLE.fullmatch(template) else own, needs
 
 
@@ -120,7 +123,7 @@ class EditableCode:
         make = functools.partial(self.splices, node, template, parts or (node,))
         return Edit(cost, slip, self.lines_that_run(node), make)
 
-    def splice_in(self, cost: float, slip: str, call: ast.Call, text: str) -> Edit:
+    def add_argument(self, cost: float, slip: str, call: ast.Call, text: str) -> Edit:
         """Add text just before a call's closing bracket."""
         at = self.span(call)[1] - 1
         return Edit(cost, slip, self.lines_that_run(call), [Splice(at, at, text)].copy)
@@ -129,11 +132,11 @@ class EditableCode:
         own, needs = _read_template(template)
         texts, holes = HOLE.split(template)[::2], [int(n) for n in HOLE.findall(template)]
         for at, hole in enumerate(holes):
-            if self._rank(parts[hole]) < needs.get(hole, 0):
+            if self._precedence(parts[hole]) < needs.get(hole, 0):
                 texts[at], texts[at + 1] = texts[at] + "(", ")" + texts[at + 1]
-        own = self._rank(parts[holes[0]]) if own is None else own
+        own = self._precedence(parts[holes[0]]) if own is None else own
         # Where the node itself is too loose for its place, it has brackets already.
-        if own < _rank_needed(self.parents[node], node) <= self._rank(node):
+        if own < _precedence_needed(self.parents[node], node) <= self._precedence(node):
             texts[0] = "(" + texts[0]
             texts[-1] += ")"
         start, end = self.span(node)
@@ -144,9 +147,9 @@ class EditableCode:
         gaps = zip(bounds[::2], bounds[1::2], texts, strict=True)
         return [self._trimmed(*gap) for gap in gaps if not self._reads_the_same(*gap)]
 
-    def _rank(self, node: ast.AST) -> int:
+    def _precedence(self, node: ast.AST) -> int:
         is_closed = isinstance(node, ast.Tuple) and re.fullmatch(r"(?s)\(.*\)", self.text_of(node))
-        return ATOM if is_closed else rank(node)
+        return ATOM if is_closed else precedence(node)
 
     def _reads_the_same(self, start: int, end: int, text: str) -> bool:
         return "".join(self.text[start:end].split()) == "".join(text.split())

@@ -10,7 +10,7 @@ from classkit.repair.source import Edit, EditableCode, Splice
 
 BLOCKS = (*LOOPS, ast.If)
 JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
-FOR_NOTHING = ("0", "[]", "None", "False", "True", "''", "1", "-1", "()")
+USUAL_RESULTS = ("0", "[]", "None", "False", "True", "''", "1", "-1", "()")
 
 
 def _indent(source: EditableCode, node: Any) -> str:
@@ -55,8 +55,8 @@ def _move(
     return Edit(cost + 2 * empties, slip, (), make, nodes[0].lineno)
 
 
-def restatements(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
-    yield from _recast(source, names, node)
+def statement_edits(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
+    yield from _rewritten(source, names, node)
     if not _has_own_lines(source, node) or isinstance(node, (ast.FunctionDef, ast.Pass)):
         return
     yield from _moves(source, node)
@@ -105,7 +105,7 @@ def _moves(source: EditableCode, node: Any) -> Iterator[Edit]:
             yield _move(source, 4, "sequence", [node], earlier.lineno - 1, node)
 
 
-def _recast(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
+def _rewritten(source: EditableCode, names: NamesInScope, node: Any) -> Iterator[Edit]:
     def rewrite(cost: float, slip: str, template: str, *parts: Any) -> Edit:
         return source.rewrite(cost, slip, node, template, *parts)
 
@@ -166,7 +166,7 @@ def _results(names: NamesInScope, node: Any, line: int) -> Iterator[tuple[float,
     known = names.at(node, line)
     yield from ((1.5 + names.cost_of(name) / 2, name) for name in reversed(known))
     yield from ((1.5, f"len({name})") for name in names.sized)
-    yield from ((1.5 + at / 4, text) for at, text in enumerate(FOR_NOTHING))
+    yield from ((1.5 + at / 4, text) for at, text in enumerate(USUAL_RESULTS))
     yield from ((3, f"{name} + 1") for name in known)
 
 
@@ -186,7 +186,7 @@ def missing_statements(source: EditableCode, names: NamesInScope, numeric: bool)
             yield Edit(cost, "missing_return", (), [ending].copy, last)
     step = indent.removeprefix(_indent(source, function))
     for name in names.sized:
-        for at, text in enumerate([*FOR_NOTHING, *names.parameters]):
+        for at, text in enumerate([*USUAL_RESULTS, *names.parameters]):
             guard = f"if len({name}) == 0:\n{indent}{step}return {text}"
             yield at_start(2.25 + at / 4 + 2.5 * numeric, "empty_input", guard)
     for name in names.parameters:

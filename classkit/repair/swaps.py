@@ -31,7 +31,8 @@ OTHER = dict(TWINS) | {second: first for first, second in TWINS}
 DROPPABLE = ("abs", "sqrt", "log", "exp", "sorted", "copy")
 
 
-def but(node: Any, **fields: Any) -> Any:
+def altered(node: Any, **fields: Any) -> Any:
+    """A copy of the node, with these fields."""
     changed = copy.copy(node)
     vars(changed).update(fields)
     return changed
@@ -41,20 +42,22 @@ def name_called(call: ast.Call) -> str:
     return getattr(call.func, "attr", getattr(call.func, "id", ""))
 
 
-def calling(call: ast.Call, name: str) -> Any:
+def with_function(call: ast.Call, name: str) -> Any:
     field = "attr" if isinstance(call.func, ast.Attribute) else "id"
-    return but(call, func=but(call.func, **{field: name}))
+    return altered(call, func=altered(call.func, **{field: name}))
 
 
 def other_operators(node: ast.AST, table: dict[type, list[type]]) -> Iterator[tuple[str, ast.AST]]:
     match node:
         case ast.BinOp(op=operator) | ast.AugAssign(op=operator) | ast.BoolOp(op=operator):
             slip = "condition" if isinstance(node, ast.BoolOp) else "operator"
-            yield from ((slip, but(node, op=other())) for other in table.get(type(operator), ()))
+            yield from (
+                (slip, altered(node, op=other())) for other in table.get(type(operator), ())
+            )
         case ast.Compare(ops=ops):
             for at, comparison in enumerate(ops):
                 for other in table.get(type(comparison), ()):
-                    yield "comparison", but(node, ops=[*ops[:at], other(), *ops[at + 1 :]])
+                    yield "comparison", altered(node, ops=[*ops[:at], other(), *ops[at + 1 :]])
 
 
 def swaps(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
@@ -80,8 +83,11 @@ def swaps(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
 def _other_calls(call: ast.Call) -> Iterator[tuple[str, ast.AST]]:
     name = name_called(call)
     if name in OTHER:
-        yield "function", calling(call, OTHER[name])
+        yield "function", with_function(call, OTHER[name])
     if name in DROPPABLE:
         yield "function", call.args[0] if call.args else getattr(call.func, "value", call)
     if any(keyword.arg == "axis" for keyword in call.keywords):
-        yield "axis", but(call, keywords=[each for each in call.keywords if each.arg != "axis"])
+        yield (
+            "axis",
+            altered(call, keywords=[each for each in call.keywords if each.arg != "axis"]),
+        )

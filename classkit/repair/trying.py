@@ -13,12 +13,13 @@ from classkit.plain import unpack
 from classkit.public import Case, Question
 from classkit.reading.cells import Cell
 from classkit.reading.program import Program, Step, steps_of
+from classkit.reading.statements import tree_of
 from classkit.repair.marked_line import Repair
 from classkit.repair.search import Tried
 from classkit.report import Report
 
 MOST_HELPERS = 6
-BYTES_PER_UNIT = 20
+BYTES_PER_UNIT_OF_WORK = 20
 
 
 class ConfirmedRepair(NamedTuple):
@@ -53,7 +54,7 @@ def editable(program: Program, name: str, questions: dict[str, Question]) -> lis
 
 
 def _is_function(step: Step) -> bool:
-    return isinstance(ast.parse(step.statement.text).body[0], ast.FunctionDef)
+    return isinstance(tree_of(step.statement).body[0], ast.FunctionDef)
 
 
 def text_of(steps: list[Step]) -> str:
@@ -83,30 +84,30 @@ def tried_on(question: Question, case: Case, outcome: Outcome) -> Tried:
     else:
         nearness = 0.9 if outcome.changed and question.unchanged else 1
     size = _bytes(case.arguments) + (_bytes(outcome.value) if outcome.returned else 0)
-    return Tried(nearness, reading_of(outcome), outcome.error, size // BYTES_PER_UNIT)
+    return Tried(nearness, step_count_of(outcome), outcome.error, size // BYTES_PER_UNIT_OF_WORK)
 
 
 def tried_on_examples(question: Question, outcome: Outcome) -> Tried:
     seen, count = unpack(outcome.value), len(question.examples)
     right = sum(map(agrees, question.examples, seen)) if type(seen) is list else 0
-    return Tried(right / count, reading_of(outcome), outcome.error, 60 * count)
+    return Tried(right / count, step_count_of(outcome), outcome.error, 60 * count)
 
 
 def tried_by_check(passed: bool, outcomes: list[Outcome], live: int, work: int) -> Tried:
     """The check made the last `live` of these requests one by one, and any others in a batch."""
-    readings = [*map(reading_of, outcomes)]
-    lines = [line for each in readings for line in each.lines]
-    reading = StepCount(sum(r.steps for r in readings), sum(r.calls for r in readings), lines)
+    counts = [*map(step_count_of, outcomes)]
+    lines = [line for each in counts for line in each.lines]
+    total = StepCount(sum(r.steps for r in counts), sum(r.calls for r in counts), lines)
     # A check stops at its first failure, so one that got further came nearer.
     nearness = 1 if passed else 0.8 * live / (live + 3)
     errors = (each.error for each in reversed(outcomes[-1:] if live else outcomes) if each.error)
-    return Tried(nearness, reading, next(errors, ""), work)
+    return Tried(nearness, total, next(errors, ""), work)
 
 
-def reading_of(outcome: Outcome) -> StepCount:
+def step_count_of(outcome: Outcome) -> StepCount:
     """It comes from beside the student's code, so it may only add to the work."""
-    reading = outcome.reading or StepCount(0, 0, [])
-    return StepCount(max(reading.steps, 0), max(reading.calls, 0), reading.lines)
+    count = outcome.step_count or StepCount(0, 0, [])
+    return StepCount(max(count.steps, 0), max(count.calls, 0), count.lines)
 
 
 def _bytes(tree: Any) -> int:

@@ -11,7 +11,7 @@ from classkit.calling import call
 from classkit.plain import pack
 from classkit.public import Case, Question
 from classkit.repair.marked_line import HINTS
-from classkit.repair.running import OUT_OF_STEPS, defined_beside, metered
+from classkit.repair.running import OUT_OF_STEPS, counting_steps, scope_with_candidate
 from classkit.repair.search import edits_of, repairs
 from classkit.repair.source import EditableCode
 from classkit.repair.trying import tried_on
@@ -26,8 +26,8 @@ def total_of_evens(items):
 
 
 def outcome_of(code, items, most_steps):
-    answer = defined_beside(code, {})["f"]
-    return metered(lambda: call(answer, [pack(items)]), {}, most_steps)
+    answer = scope_with_candidate(code, {})["f"]
+    return counting_steps(lambda: call(answer, [pack(items)]), {}, most_steps)
 
 
 def search(code, right=total_of_evens, runs=None):

@@ -4,7 +4,7 @@ import pytest
 
 from classkit.reading.cells import Cell
 from classkit.reading.program import plan
-from classkit.reading.workspace import Workspace, lines_of
+from classkit.reading.workspace import Workspace, runnables_of
 
 ASK, NEXT = "# Set n", "# Next"
 
@@ -27,6 +27,6 @@ def test_the_value_that_counts(texts, monkeypatch):
     monkeypatch.setattr("classkit.reading.workspace._new_module", lambda name: {})
     program = plan(cells(*texts), ["n"], cells(ASK, "n = ...", NEXT), whole=True)
     workspace = Workspace(program.names({"n": "value"}, []))
-    for line in lines_of(program.steps):
-        workspace.run(line)
+    for runnable in runnables_of(program.steps):
+        workspace.run(runnable)
     assert workspace.answers["n"] == 7

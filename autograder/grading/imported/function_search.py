@@ -144,7 +144,9 @@ def _find_repair(
     passed = [each for each in earlier if all(v.share == 1 for v in scored.verdicts[each[1].id])]
     # An edit is stopped by a count of steps. The clock is for what a library does in one call.
     short = replace(resources.limits, cpu_seconds=resources.limits.cpu_seconds / 4)
-    context = dataclasses.replace(scored.context, resources=dataclasses.replace(resources, limits=short))
+    context = dataclasses.replace(
+        scored.context, resources=dataclasses.replace(resources, limits=short)
+    )
     above = plan._replace(stops=passed)
     search = _SearchRun(context, scored.sheet, above, name=name, steps=steps, judges=stops)
     # The search may be remembered, but its proof never is.

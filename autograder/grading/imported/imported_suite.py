@@ -36,7 +36,7 @@ from autograder.grading.result import (
 )
 from autograder.intake.submission import Submission
 from autograder.sandbox import wire
-from autograder.sandbox.host import Sandbox, Resources
+from autograder.sandbox.host import Resources, Sandbox
 from autograder.sandbox.libraries import load
 from classkit.calling import Outcome, failure
 from classkit.diagnosis.accidents import accident

@@ -18,7 +18,7 @@ from msgspec import structs
 from autograder.course.imported import Learnt, Test
 from autograder.sandbox import wire
 from autograder.sandbox.check_end import CheckEnd
-from autograder.sandbox.handles import OPERATIONS, Handle, is_handle, address_of
+from autograder.sandbox.handles import OPERATIONS, Handle, address_of, is_handle
 from autograder.sandbox.link import Send
 from classkit.calling import Outcome
 from classkit.compare import as_data, is_a

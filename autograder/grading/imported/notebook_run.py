@@ -40,7 +40,7 @@ from autograder.grading.worker_limits import (
 from autograder.sandbox import wire
 from autograder.sandbox.changes import Changes
 from autograder.sandbox.guide import Guide
-from autograder.sandbox.host import Sandbox, Resources
+from autograder.sandbox.host import Resources, Sandbox
 from autograder.sandbox.process import Allowance, Process, SandboxFault
 from autograder.sandbox.room import Room
 from classkit.calling import Outcome
@@ -114,11 +114,10 @@ class NotebookRun:
         self._sent = self._last = self._avoided = 0
         self._seen_hidden = context.has_secrets
         self._read = {name for each in program.statements for name in each.uses - each.binds}
-        megabytes = 2 * context.resources.limits.memory_mb + SLACK * context.resources.max_bytes / 2**20
         with (
             Session(context.sandbox, context.resources, program, {}) as self._session,
             context.working_folder.entered(),
-            within_memory(megabytes),
+            within_memory(context.resources.limits.memory_mb, context.resources.max_bytes),
             warnings.catch_warnings(action="ignore"),
             np.errstate(all="ignore"),
             np.printoptions(),

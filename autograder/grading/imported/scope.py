@@ -14,7 +14,7 @@ from typing import Any
 from autograder.course.imported import Test
 from autograder.grading.imported.mirror import ABSENT, Mirror, can_change
 from autograder.sandbox.classes import known_class
-from autograder.sandbox.handles import forward, is_handle, address_of
+from autograder.sandbox.handles import address_of, forward, is_handle
 
 # What these know is in the notebook's process alone.
 ONLY_THERE = ("matplotlib.pyplot", "inspect", "__main__")

@@ -46,6 +46,8 @@ class Changes:
         self._made: dict[int, Change] = {}
         # Each changed object, with a snapshot from before its first change.
         self._originals: dict[int, Packed] = {}
+        # The same for each lent object whose fields were set.
+        self._fields: dict[int, dict[str, Any]] = {}
         self._seen_by_student: set[int] = set()
         # Holding an object keeps its id its own.
         self._kept: dict[int, Any] = {}
@@ -54,8 +56,15 @@ class Changes:
         """Put the check's values back as they were, and let go of them: they may be large."""
         for key, snapshot in reversed(self._originals.items()):
             overwrite(self._kept[key], self.restored(snapshot))
-        for held in (self._made, self._originals, self._seen_by_student, self._kept):
+        for key, fields in self._fields.items():
+            overwrite(vars(self._kept[key]), fields)
+        for held in (self._made, self._originals, self._fields, self._seen_by_student, self._kept):
             held.clear()
+
+    def before_setting_a_field(self, value: Any) -> None:
+        if id(value) not in self._fields and hasattr(value, "__dict__"):
+            self._keep(value)
+            self._fields[id(value)] = dict(vars(value))
 
     def snapshot(self, value: Any) -> Packed:
         return _SharingPacker(ANY_SIZE, self._keep).whole(value)

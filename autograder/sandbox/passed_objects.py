@@ -61,7 +61,9 @@ def refuse_unless_allowed(value: Any, operation: str, args: Sequence[Any]) -> No
         name = args[0] if type(args[0]) is str else "_"
         if operation == "getattr" and name in TEXT_ABOUT_A_FUNCTION:
             return
-        is_field = bool(own) and not hasattr(type(value), name)
+        # A field's default is an attribute of its class as well.
+        has_default = is_own(name) and name in getattr(value, "__dict__", ())
+        is_field = bool(own) and (has_default or not hasattr(type(value), name))
         if name.startswith("_") or not (is_field or (operation == "getattr" and is_own(name))):
             raise AttributeError(name)
     elif operation in ("iter", "next") and isinstance(value, Iterator):

@@ -441,3 +441,18 @@ def test_a_comprehensions_variable_replaces_no_value(small):
     (wrong,) = course.grade(later, n="n = 2 + 3").questions
     assert wrong.code == "n = 2 + 3"
     assert "is set in" not in wrong.feedback
+
+
+@pytest.mark.parametrize("default", ["", " = None"])
+def test_an_answer_may_set_a_field_of_a_checks_object_but_not_for_the_next_student(small, default):
+    checks = f"""
+        @__import__("dataclasses").dataclass
+        class Node:
+            rest: object{default}
+        CHAIN = Node(Node(Node(None)))
+        def test_it(student): assert student.size(CHAIN) == 3
+    """
+    course = small({"size": "def size(n): return 0 if n is None else 1 + size(n.rest)"}, checks)
+    cutting = "def size(n):\n if n is None: return 0\n rest, n.rest = n.rest, None\n"
+    assert course.lost(size=cutting + " return 1 + size(rest)") == set()
+    assert course.lost() == set()

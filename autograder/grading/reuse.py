@@ -73,7 +73,8 @@ class Reuse:
     ) -> None:
         self._program = program
         asked = suite.names_used
-        self._steps = {name: needed_for({"*", *asked[name]}, program.steps) for name in asked}
+        # The search for the faulty line tries edits that call NumPy.
+        self._steps = {name: needed_for({"np", *asked[name]}, program.steps) for name in asked}
         self._reach = {
             name: asked[name].union(*(step.statement.uses for step in steps))
             for name, steps in self._steps.items()

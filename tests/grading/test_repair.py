@@ -112,3 +112,13 @@ def test_the_class_report_groups_answers_by_their_repair(small):
         tally.add(student, course.grade(largest=code))
     assert [group.students for group in tally.fixes()] == [["a", "b"], ["c"]]
     assert ("+", "        if item > top:") in tally.fixes()[0].lines
+
+
+def test_an_edit_may_call_numpy_although_the_answer_does_not(small):
+    answers = {"f": "def f(x):\n    return np.log(x + 1)", "g": "def g(x): return np.exp(x)"}
+    checks = "".join(
+        f"def test_{n}(student, reference): assert_matches(student.{n}(2.5), reference.{n}(2.5))\n"
+        for n in answers
+    )
+    course = small(answers, checks, "import numpy as np")
+    assert question(course.grade(f="def f(x):\n    return x + 1"), "f").repair.lines == [2]

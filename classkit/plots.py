@@ -203,13 +203,17 @@ def _demanded(plot: Drawn) -> list[str]:
 
 
 def _in_order_of(right: Drawn, plot: Drawn) -> Drawn:
-    """Nobody chose an alphabetical order of bars, so any other is as good."""
-    wanted, names = (list(_tidy(each, "names")) for each in (right, plot))
-    is_like = len(wanted) == len(right.bars) and plot.bars.shape == right.bars.shape
-    if not (is_like and wanted and wanted == sorted(names)):
+    """Nobody chose an order of bars that merely follows their names, so any other is as good."""
+    if not len(right.bars) or plot.bars.shape != right.bars.shape:
         return plot
     steps = np.diff(right.bars[:, 2])
     if len(steps) > 1 and ((steps > 0).all() or (steps < 0).all()):
+        return plot
+    wanted, names = (list(_tidy(each, "names")) for each in (right, plot))
+    # Where the names are numbers, they are the bars' places.
+    if not (wanted or names) and (np.diff(right.bars[:, 0]) >= 0).all():
+        return replace(plot, bars=plot.bars[np.argsort(plot.bars[:, 0], kind="stable")])
+    if len(wanted) != len(right.bars) or wanted != sorted(names):
         return plot
     moved = np.column_stack([right.bars[:, 0], plot.bars[np.argsort(names), 1:]])
     return replace(plot, bars=moved, names=right.names)

@@ -13,6 +13,7 @@ SCOPE = {
     "np": np,
     "s": pd.Series([12.5, 27.5, 11.5], index=["East", "North", "South"]),
     "years": pd.Series([3, 4], index=[2020, 2022]),
+    "counts": pd.Series([3, 3, 3, 1, 1, 2]).value_counts(),
     "months": pd.Series([1, 3, 2], index=pd.date_range("2024-01-01", periods=3, freq="MS")),
     "two": pd.DataFrame({"a": [1, 2], "b": [3, 4]}, index=["x", "y"]),
 }
@@ -35,6 +36,8 @@ def plot(code):
         (BARS, "s.sort_values().plot.bar(ax=ax)", "s.iloc[:2].plot.bar(ax=ax)"),
         ("s.sort_values().plot.bar(ax=ax)", "s.nsmallest(3).plot.bar(ax=ax)", BARS),
         ("ax.bar(years.index, years)", "years.plot.bar(ax=ax)", "ax.bar([2020, 2021], years)"),
+        ("ax.bar(counts.index, counts)", "counts.plot.bar(ax=ax)", "ax.bar([1, 2, 3], counts)"),
+        ("counts.plot.bar(ax=ax)", "counts.plot.bar(ax=ax)", "counts.sort_index().plot.bar(ax=ax)"),
         (GROUPS, "two.plot.bar(ax=ax)", "two.plot.bar(ax=ax, stacked=True)"),
         ("ax.hist(s)", "s.plot.hist(ax=ax, rwidth=0.9)", "ax.hist(s, bins=9)"),
         ("ax.plot(months.index, months)", "months.plot(ax=ax)", "ax.plot(months.values)"),

@@ -35,9 +35,11 @@ class Remote:
     __slots__ = ()
 
     def __as_data__(self) -> Any:
+        """A copy of the value."""
         raise NotImplementedError
 
     def __outline__(self) -> Any:
+        """What `classkit.plots.outline` gives for the value."""
         raise NotImplementedError
 
 

@@ -19,6 +19,7 @@ class Facts:
     # The notebook's arrays, lists and numbers that it reads, other than CONSTANTS.
     variables: list[str] = field(default_factory=list)
     prints: bool = False
+    # Whether it draws random numbers.
     draws: bool = False
 
 

@@ -3,10 +3,9 @@
 import ast
 import functools
 import html
-import re
 
 from classkit.formula import FormulaError, parse
-from classkit.notation import GREEK
+from classkit.notation import GREEK, INDEXED
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 
@@ -59,7 +58,7 @@ def _markup(node: ast.expr) -> tuple[str, int]:
 
 
 def _symbol(name: str) -> str:
-    indexed = re.fullmatch(r"([^\W\d_]+)(?:_(\w+)|(\d+))", name)
+    indexed = INDEXED.fullmatch(name)
     if indexed is None:
         return f"<mi>{html.escape(GREEK.get(name, name))}</mi>"
     return f"<msub>{_symbol(indexed[1])}<mtext>{indexed[2] or indexed[3]}</mtext></msub>"

@@ -45,6 +45,8 @@ FONT = r"\\(?:text|textrm|textit|math(?:rm|it|bf|sf|cal)|boldsymbol|operatorname
 ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\r": "r", "\t": "t", "\n": "n"}
 ESCAPED = re.compile(r"[\a\b\f\v]|\r(?=ight|ho|vert|brac)|\t(?=heta|imes|ext|frac|au|an)|\n(?=u)")
 LIBRARY = re.compile(r"(?<![A-Za-z_.])(?:np|numpy|math|sp|sym|sympy|torch)\.(?=[A-Za-z])")
+# A name's letters, then its index: after an underscore, or as bare digits.
+INDEXED = re.compile(r"([^\W\d_]+)(?:_(\w+)|(\d+))")
 TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)|(?P<name>[^\W\d_]\w*)"
     r"|(?P<sign>\*\*|\\[A-Za-z]+|.)"
@@ -141,7 +143,7 @@ def _right_hand_side(text: str) -> str:
 @functools.lru_cache(maxsize=1024)
 def _spelling(name: str) -> re.Pattern[str]:
     """`p1` may be written `p_1`, and `c_fp` may be written `cfp` or `c_FP`."""
-    indexed = re.fullmatch(r"([^\W\d_]+)(?:_(\w+)|(\d+))", name)
+    indexed = INDEXED.fullmatch(name)
     if indexed is None:
         return re.compile(re.escape(name))
     return re.compile(rf"{indexed[1]}_?(?i:{indexed[2] or indexed[3]})")

@@ -10,10 +10,12 @@ import numpy as np
 from classkit.automatic_labels import automatic_labels_in
 from classkit.compare import Floats, Mismatch, Remote, is_a
 
+# The one key of a plot's outline.
 PLOT = "the parts of each plot"
 TEXTS = ("title", "x_label", "y_label", "legend", "names")
 # Where the expected plot has none of one of these, it is the student's to choose.
 OPTIONAL = (*TEXTS, "shapes")
+# An axis with one of these shows names at its ticks.
 NAMING = ("StrCategoryFormatter", "FixedFormatter", "FuncFormatter")
 
 
@@ -97,10 +99,12 @@ def _read(axes: Any) -> Drawn:
     for line in axes.get_lines():
         if np.isfinite(rows := _rows_of(line)).all(axis=1).any():
             (points if line.get_linestyle() == "None" else lines).append(rows)
-    points += (_floats(each.get_offsets()) for each in _named(axes.collections, "PathCollection"))
+    points += (
+        _floats(each.get_offsets()) for each in _of_class(axes.collections, "PathCollection")
+    )
     direction, bars, names = _bars(axes)
-    wedges, legend = _named(axes.patches, "Wedge"), axes.get_legend()
-    grids = [*axes.get_images(), *_named(axes.collections, "QuadMesh")]
+    wedges, legend = _of_class(axes.patches, "Wedge"), axes.get_legend()
+    grids = [*axes.get_images(), *_of_class(axes.collections, "QuadMesh")]
     return Drawn(
         "".join(axes.get_title(side) for side in ("left", "center", "right")),
         *(axes.get_xlabel(), axes.get_ylabel(), axes.get_xscale(), axes.get_yscale()),
@@ -117,7 +121,7 @@ def _read(axes: Any) -> Drawn:
     )
 
 
-def _named(artists: Any, *kinds: str) -> list[Any]:
+def _of_class(artists: Any, *kinds: str) -> list[Any]:
     return [each for each in artists if type(each).__name__ in kinds]
 
 
@@ -142,7 +146,7 @@ def _rows_of(line: Any) -> Floats:
 
 def _bars(axes: Any) -> tuple[str, Floats, list[str]]:
     """A bar's width is a matter of style, and so is the gap within a group under one name."""
-    groups = _named(axes.containers, "BarContainer")
+    groups = _of_class(axes.containers, "BarContainer")
     is_sideways = any(group.orientation == "horizontal" for group in groups)
     boxes = _floats([box.get_bbox().bounds for group in groups for box in group]).reshape(-1, 4)
     start, base, width, length = boxes[:, [1, 0, 3, 2] if is_sideways else slice(None)].T
@@ -152,7 +156,7 @@ def _bars(axes: Any) -> tuple[str, Floats, list[str]]:
     axis, rows = axes.yaxis if is_sideways else axes.xaxis, _sorted(rows)
     ticks, names = axis.get_majorticklocs(), []
     if (
-        _named([axis.get_major_formatter()], *NAMING)
+        _of_class([axis.get_major_formatter()], *NAMING)
         and len(ticks)
         and np.allclose(np.diff(ticks), 1)
     ):
@@ -167,10 +171,10 @@ def _bars(axes: Any) -> tuple[str, Floats, list[str]]:
 
 
 def _shapes(axes: Any) -> Iterator[Any]:
-    bars = {box for group in _named(axes.containers, "BarContainer") for box in group}
-    for patch in {*axes.patches} - bars - {*_named(axes.patches, "Wedge", "Shadow")}:
+    bars = {box for group in _of_class(axes.containers, "BarContainer") for box in group}
+    for patch in {*axes.patches} - bars - {*_of_class(axes.patches, "Wedge", "Shadow")}:
         yield patch.get_patch_transform().transform(patch.get_path().vertices)
-    for each in {*axes.collections} - {*_named(axes.collections, "PathCollection", "QuadMesh")}:
+    for each in {*axes.collections} - {*_of_class(axes.collections, "PathCollection", "QuadMesh")}:
         if hasattr(each, "U"):
             yield np.column_stack([each.get_offsets(), each.U, each.V])
         elif len(each.get_offsets()) > 1 and each.get_array() is not None:

@@ -82,7 +82,7 @@ class Question:
     unchanged: bool = False
     # Where there are no cases: the `>>>` examples, as `classkit.examples` stores them.
     examples: list[dict[str, Any]] = field(default_factory=list)
-    # Of a value, such as "a number"; of a choice, "one" or "several".
+    # What sort of answer is wanted. Of a value, such as "a plot"; of a choice, "one" or "several".
     sort: str = ""
     options: list[str] = field(default_factory=list)
     # What its cases' scores are, such as "validation error".

@@ -116,7 +116,7 @@ def _enter(
 ) -> Response:
     role, details = launch.member.role, admission.details_of(platform_id, launch)
     name = launch.assignment if launch.assignment in site.course.settings.assignments else ""
-    if role is None or (launch.chooses and role != "staff"):
+    if role is None or (launch.is_deep_linking and role != "staff"):
         with site.book.writing() as db:
             if role is None and (course := lms_courses.connected_course(db, details)):
                 admission.end_sessions(db, course.id, {launch.sub})
@@ -128,7 +128,7 @@ def _enter(
             offer = msgspec.to_builtins(details) | {"teacher": storable(launch.name)}
             code = role == "staff" and tokens.issue(db, "course", CODE_LIFE, "", offer)
             return page(request, "lti_unconnected.html", 403, code=code, url=site.url)
-        if launch.chooses:
+        if launch.is_deep_linking:
             pending = msgspec.to_builtins([platform, launch.deployment, launch.deep_linking])
             choice = tokens.issue(db, "choice", CHOICE_LIFE, "", pending)
             return page(request, "lti_choose.html", choice=choice)

@@ -140,6 +140,7 @@ class Numeric(Question, kw_only=True):
         elif self.places and any(NOISE < each < 2 * 10.0**-self.places for each in values):
             yield "the answer is too near 0 for its `places`"
         else:
+            # A wrong answer with no finite value is no flaw: nobody can type it.
             self.wrong = [each for each in self.wrong if np.isfinite(each[0]).all()]
             yield from super().flaws()
 

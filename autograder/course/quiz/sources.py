@@ -42,6 +42,7 @@ class Source:
 
     def _run(self, names: list[str]) -> dict[str, Any]:
         part, settings = copy.copy(self.solution), self.assignment.settings
+        # Settings must list some question, even where there are no names to run.
         only_these = replace(settings, questions=dict.fromkeys(names, 0.0), by_hand={"": 0})
         part.assignment = dataclasses.replace(self.assignment, settings=only_these)
         working_folder = WorkingFolder.of(part)

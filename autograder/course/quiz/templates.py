@@ -23,6 +23,8 @@ from autograder.errors import CourseError, UserError
 MOST_TRIES = 300
 # Some causes give the same answer for all numbers, so only this many draws try to tell them apart.
 MOST_CLASHES = 10
+# A question with few variants may repeat the practice sheet's, after this many draws.
+TRIES_TO_AVOID = 9
 # The released zip's practice sheet, whose keys everybody has.
 SHEET = "sheet"
 # Running a solution touches what all threads share, and the server draws in several.
@@ -73,7 +75,7 @@ class Quiz:
                 f"{self.path}{''.join(lines[-1:])}: {what}: {type(error).__name__}: {error}"
             ) from None
 
-    def _made(self, name: str, seed: str, reference: Answers, is_replay: bool) -> Question:
+    def _made(self, name: str, seed: str, reference: Answers, is_replay: bool = False) -> Question:
         draw = Draw(seed, is_replay)
         question = self._templates[name](draw, reference)
         if not isinstance(question, Question):
@@ -89,12 +91,12 @@ class Quiz:
         return question
 
     def question(self, name: str, seed: str, avoid: Question | None = None) -> Question:
-        """The first draw that makes a sound question."""
+        """The first draw that makes a sound question, and if possible not the one to `avoid`."""
         why, repeated, clashes = "", None, 0
         with _running, self._naming_the_line(f"{name} fails"):
             for number in range(MOST_TRIES):
                 try:
-                    found = self._made(name, f"{seed}/{number}", Answers(self.sources), False)
+                    found = self._made(name, f"{seed}/{number}", Answers(self.sources))
                     if why := next(found.flaws(), "") or self._harmless_mistake(name, found):
                         continue
                 except PoorNumbers as poor:
@@ -107,7 +109,7 @@ class Quiz:
                     return found
                 if repeated:
                     return repeated
-                repeated = found if number > 8 else None
+                repeated = found if number >= TRIES_TO_AVOID else None
         raise CourseError(
             f"{self.path}: {name} gave no sound question in {MOST_TRIES} draws. In the last, {why}."
         )
@@ -140,7 +142,7 @@ class Quiz:
         """What today's template makes of a stored seed, and the answers that it uses."""
         reference = Answers(self.sources, changed)
         with _running, contextlib.suppress(Exception):
-            return self._made(name, seed, reference, True), reference._used
+            return self._made(name, seed, reference, is_replay=True), reference._used
         return None, []
 
     def still_asked(self, name: str, stored: Question) -> Any:

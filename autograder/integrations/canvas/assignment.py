@@ -91,7 +91,7 @@ class CanvasAssignment:
         ticket = read(call("POST", address, data=about), records.UploadTicket)
         file = {"file": (name, data, "text/html")}
         stored = call(
-            "POST", ticket.upload_url, signed=False, data=ticket.upload_params, files=file
+            "POST", ticket.upload_url, with_token=False, data=ticket.upload_params, files=file
         )
         if "Location" in stored.headers:
             stored = call("GET", str(stored.url.join(stored.headers["Location"])))

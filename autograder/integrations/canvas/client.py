@@ -87,12 +87,12 @@ class Client:
         return site_of(url) == site_of(self._site)
 
     def call(
-        self, method: str, address: str, *, signed: bool = True, **options: Any
+        self, method: str, address: str, *, with_token: bool = True, **options: Any
     ) -> httpx.Response:
         """One try. When it follows a redirect to another site, httpx drops the token."""
         url = secure_url(address)
-        signed = signed and self._is_home(url)
-        headers = {"Authorization": f"Bearer {self._token}"} if signed else {}
+        with_token = with_token and self._is_home(url)
+        headers = {"Authorization": f"Bearer {self._token}"} if with_token else {}
         try:
             reply = self._http.request(method, url, headers=headers, **options)
         except httpx.HTTPError as error:

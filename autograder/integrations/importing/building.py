@@ -14,7 +14,7 @@ from autograder.errors import CourseError, needs_extra
 from autograder.grading.imported.choices import choices_in
 from autograder.integrations.bundles import write_files
 from autograder.integrations.importing.drafts import Draft
-from autograder.integrations.importing.trial_run import NEEDS_A_LIBRARY, OWN_FAULT, TrialRun
+from autograder.integrations.importing.trial_run import NEEDS_A_LIBRARY, SOLUTION_FAILS, TrialRun
 from autograder.words import count
 
 IS_NBGRADER = re.compile(r'"(grade|task)": *true')
@@ -81,7 +81,7 @@ def _report(name: str, built: Built, warnings: list[str]) -> list[str]:
     for each in manual:
         if each.reason.startswith(NEEDS_A_LIBRARY):
             verdict = f"{each.reason}: marked by hand until that is installed"
-        elif each.reason.startswith(OWN_FAULT):
+        elif each.reason.startswith(SOLUTION_FAILS):
             verdict = f"marked by hand for now: {each.reason}"
         elif each.reason:
             verdict = f"cannot be judged from outside, so marked by hand: {each.reason}"

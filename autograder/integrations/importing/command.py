@@ -136,6 +136,7 @@ def _in_folder(folder: Path, depth: int = 2) -> Iterator[Callable[[], FoundAssig
 
 
 def find_assignments(source: Path, scratch: Path) -> list[Callable[[], FoundAssignment]]:
+    """Each is read only when it is called, so that a damaged one stops no other."""
     if source.is_dir():
         if found := list(_in_folder(source)):
             return found

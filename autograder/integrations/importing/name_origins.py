@@ -88,12 +88,15 @@ class _Walk:
         self._given = {
             s.text for slot in sheet.slots for s in statements_in(slot.text * slot.is_code)
         }
+        # These three are as in NameOrigins, at this point of the notebook.
         self._trusted: dict[str, str] = {} if sheet.slots else dict(USUAL)
         self._asked: set[str] = set()
         self._solved: set[str] = set()
+        # What a test made, unless the solution has made it again since.
         self._by_tests: dict[str, Statement] = {}
         self._ever_by_tests: set[str] = set()
         self._shared: set[str] = set()
+        # How many of the solution's statements lie above.
         self._done = 0
 
     def _bind(self, statement: Statement, is_trusted: bool) -> None:

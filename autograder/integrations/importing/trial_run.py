@@ -43,7 +43,7 @@ RUNS_TEXT = re.compile(
 RUNS_FILES = re.compile(r"pickle|joblib|dill|torch\.load|load_model|shelve")
 READS_FILES = re.compile(r"\bopen\(|\bread_\w+\(|\bload\w*\(|genfromtxt|\.exists\(|isfile")
 NEEDS_A_LIBRARY = "needs the library"
-OWN_FAULT = "the solution fails its own test"
+SOLUTION_FAILS = "the solution fails its own test"
 FIX_IT = "Fix one of them. If it passes in Jupyter, it cannot be judged from outside as it is"
 NO_OUTPUT = "A test's saved output is what it expects, so run the whole notebook and save it"
 DUE_TO_THE_SANDBOX = re.compile(
@@ -104,6 +104,7 @@ class TrialRun:
         self.too_easy: list[str] = []
 
     def learn(self) -> None:
+        """Fill in `built`: limits, libraries, how each test runs, and which a person must mark."""
         built = self.built
         for sheet in built.sheets:
             self._code |= add_origins(sheet, answer_modules(built), self._assignment.sources)
@@ -163,6 +164,7 @@ class TrialRun:
         return run
 
     def _try(self, sheet: Sheet) -> NotebookRun:
+        """Run the solution and learn afresh. Each test keeps only its choice of OTHER_WAYS."""
         for test in sheet.tests:
             way = test.learnt
             test.learnt = Learnt(their_helpers=way.their_helpers, their_files=way.their_files)
@@ -210,7 +212,7 @@ class TrialRun:
         if verdict.limit:
             return f"the solution {LIMITS[verdict.limit]} in its test"
         if verdict.error is None:
-            return f"{OWN_FAULT}, which gives it {verdict.share:.0%} of the points. {FIX_IT}"
+            return f"{SOLUTION_FAILS}, which gives it {verdict.share:.0%} of the points. {FIX_IT}"
         error = f"{type(verdict.error).__name__}: {' '.join(str(verdict.error).split()):.160}"
         skipped = run.skipped_before[test.id]
         lacking = set(NO_MODULE.findall(error) or NO_MODULE.findall(" ".join(skipped)))
@@ -221,7 +223,7 @@ class TrialRun:
         if DUE_TO_THE_SANDBOX.search(said):
             return f"the solution fails its test in the sandbox {said}".rstrip(".")
         advice = NO_OUTPUT if error.endswith("expects (nothing)") else FIX_IT
-        return f"{OWN_FAULT} {said} {advice}"
+        return f"{SOLUTION_FAILS} {said} {advice}"
 
     def _note_missing(self, libraries: set[str]) -> str:
         """Gives the reason for marking a question by hand."""

@@ -18,7 +18,9 @@ FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 600
 PROVISIONAL = "Provisional: what is marked by hand is not marked yet, and may add to this score."
 FINAL = "Final: every part is marked."
 NO_SUCH_COLUMN = "If its link was deleted, make a new one, open it, and choose its column."
-KEPT = "It did not take the new score. In Moodle, untick Overridden for that grade, then try again."
+NOT_TAKEN = (
+    "It did not take the new score. In Moodle, untick Overridden for that grade, then try again."
+)
 
 
 def deliver_next(book: Gradebook, services: Services, now: datetime) -> bool:
@@ -56,7 +58,7 @@ def _deliver(
         return None
     for found in _read(services, course, update) if sent.replace else ():
         if not _same(delivery, found, update.fraction):
-            return _hold(book, delivery._replace(sent=after), found, KEPT)
+            return _hold(book, delivery._replace(sent=after), found, NOT_TAKEN)
     return _arrived(book, delivery, after)
 
 
@@ -107,7 +109,7 @@ def _post(
             if not (isinstance(error, Unavailable) and error.delivered):
                 outbox.note_sent(db, delivery, replace(before, timestamp=stamp))
             elif after.fractions != before.fractions:
-                _tell(db, delivery, UNKNOWN)
+                _log_cell(db, delivery, UNKNOWN)
         raise
     return after
 
@@ -127,7 +129,7 @@ def _same(delivery: Delivery, one: float | None, other: float | None) -> bool:
     return _cell(delivery, one).matches(_cell(delivery, other))
 
 
-def _tell(
+def _log_cell(
     db: Connection, delivery: Delivery, cell: LmsCell, how: Literal["sent", "seen"] = "sent"
 ) -> None:
     update = delivery.update
@@ -151,7 +153,7 @@ def _arrived(book: Gradebook, delivery: Delivery, sent: Sent) -> None:
     with book.writing() as db:
         outbox.note_sent(db, delivery, replace(sent, fractions=(update.fraction,), replace=False))
         outbox.settle(db, delivery, "held" if update.problem else "sent", update.problem)
-        _tell(db, delivery, cell_of(update.points))
+        _log_cell(db, delivery, cell_of(update.points))
 
 
 def _hold(book: Gradebook, delivery: Delivery, found: float | None, why: str = "") -> None:
@@ -160,7 +162,7 @@ def _hold(book: Gradebook, delivery: Delivery, found: float | None, why: str = "
     with book.writing() as db:
         outbox.note_sent(db, delivery, replace(delivery.sent, found=found, replace=False))
         outbox.settle(db, delivery, "changed", f"The LMS has {theirs}, and we have {ours}. {why}")
-        _tell(db, delivery, theirs, "seen")
+        _log_cell(db, delivery, theirs, "seen")
 
 
 def _failed(

@@ -84,11 +84,11 @@ class Launch(Struct, frozen=True, kw_only=True):
     )
 
     def __post_init__(self) -> None:
-        if not (self.deep_linking if self.chooses else self.resource_link):
+        if not (self.deep_linking if self.is_deep_linking else self.resource_link):
             raise ValueError(f"A claim that {self.kind} requires is missing")
 
     @property
-    def chooses(self) -> bool:
+    def is_deep_linking(self) -> bool:
         return self.kind == "LtiDeepLinkingRequest"
 
     @property

@@ -17,7 +17,11 @@ from autograder.intake.submission import File
 from autograder.integrations.grade_one import grade_one, with_scripts
 from autograder.integrations.nbgrader import guard
 from autograder.integrations.nbgrader.course import is_exported
-from autograder.integrations.nbgrader.marked import blank_notebook, marked_notebook, settle_parts
+from autograder.integrations.nbgrader.graded_notebook import (
+    blank_notebook,
+    graded_notebook,
+    settle_parts,
+)
 
 # Takes the course's folder, the notebook, and nbgrader's facts about it. Gives the notebook.
 Ours = Callable[[Path, Any, dict[str, str]], Any]
@@ -73,7 +77,7 @@ def _grade(root: Path, notebook: Any, about: dict[str, str]) -> Any:
     if not result.is_complete:
         raise UserError(" ".join(["No score.", *result.attention]))
     assignment = course.assignment(name)
-    return marked_notebook(assignment, blank_notebook(assignment), file, result)
+    return graded_notebook(assignment, blank_notebook(assignment), file, result)
 
 
 def _bar_kernel(root: Path, notebook: Any, about: dict[str, str]) -> Any:

@@ -21,8 +21,12 @@ from autograder.gradebook.sending import SendVerdict, verdict
 from autograder.gradebook.student_access import read_access
 from autograder.grading.result import Result
 from autograder.integrations.bundles import write_files
-from autograder.integrations.nbgrader.course import grade_id, is_part
-from autograder.integrations.nbgrader.marked import blank_notebook, marked_notebook, verbatim
+from autograder.integrations.nbgrader.course import grade_id, is_later_part
+from autograder.integrations.nbgrader.graded_notebook import (
+    blank_notebook,
+    graded_notebook,
+    verbatim,
+)
 from autograder.reports.files import file_stem
 from autograder.reports.views import result_of
 
@@ -66,7 +70,7 @@ def copy_grades(book: Gradebook, course: Course, assignment: Assignment, root: P
             overridden = [replace(q, score=grade.scores[q.id]) for q in counted]
             result = replace(result, questions=overridden)
             file = next(file for file in files if file.name == result.file)
-            notebook = marked_notebook(assignment, blank, file, result)
+            notebook = graded_notebook(assignment, blank, file, result)
             for name in target.write(grade, notebook, result, grade.penalty if charges else None):
                 note = f"A score for {name} that was typed in formgrader counts in place of ours."
                 copied.notes.append((grade.student, note))
@@ -123,7 +127,7 @@ class Target:
         theirs = {}
         with contextlib.suppress(api.MissingEntry):
             cells = self.book.find_notebook(self.name, self.name).grade_cells
-            theirs = {cell.name: cell.max_score for cell in cells if not is_part(cell.name)}
+            theirs = {cell.name: cell.max_score for cell in cells if not is_later_part(cell.name)}
         if theirs != points:
             self.close()
             raise UserError(

@@ -28,7 +28,7 @@ def grade_id(question: str) -> str:
     return f"{question}-checks"
 
 
-def is_part(cell_id: str) -> bool:
+def is_later_part(cell_id: str) -> bool:
     """Whether it is a later cell of an answer that a person marks. The first has the points."""
     return bool(re.fullmatch(r"\w+-\d+", cell_id))
 

@@ -97,7 +97,8 @@ def _overlooked(path: Path, number: int, marker: str, advice: str) -> CourseErro
     )
 
 
-def _marked(path: Path) -> tuple[Any, dict[str, Any]]:
+def _with_origins(path: Path) -> tuple[Any, dict[str, Any]]:
+    """The master notebook with ORIGIN on each cell, and each question's settings."""
     notebook, questions, current = read_notebook(path), {}, ""
     notebook.cells = extract_all_fenced_otter_cells(notebook.cells)
     in_tests = False
@@ -121,7 +122,7 @@ def _marked(path: Path) -> tuple[Any, dict[str, Any]]:
 
 
 def _from_master(path: Path, scratch: Path) -> Draft:
-    (notebook, questions), settings = _marked(path), Assignment()
+    (notebook, questions), settings = _with_origins(path), Assignment()
     settings.master, settings.lang = scratch / path.name, "python"
     lost = []
     for cell in filter(is_assignment_config_cell, notebook.cells):

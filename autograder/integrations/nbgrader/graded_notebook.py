@@ -20,7 +20,7 @@ from autograder.integrations.nbgrader.course import (
     check_line,
     grade_id,
     id_of,
-    is_part,
+    is_later_part,
     nbgrader_source,
 )
 from autograder.integrations.nbgrader.kernel import shown
@@ -43,7 +43,7 @@ def blank_notebook(assignment: Assignment) -> Any:
     return without_solutions(nbgrader_source(assignment))
 
 
-def marked_notebook(assignment: Assignment, blank: Any, file: File, result: Result) -> Any:
+def graded_notebook(assignment: Assignment, blank: Any, file: File, result: Result) -> Any:
     notebook = copy.deepcopy(blank)
     given = {id_of(cell): cell for cell in notebook.cells}
     checks = {check_line(question.id) for question in result.questions}
@@ -147,5 +147,5 @@ def _answer_cells(parts: list[Any], answer: WrittenAnswer, own: list[Cell]) -> l
 def settle_parts(notebook: Any) -> None:
     """By the checksum, nbgrader knows that an answer's later parts wait for no mark."""
     for cell in notebook.cells:
-        if is_part(id_of(cell)):
+        if is_later_part(id_of(cell)):
             cell.metadata.nbgrader.checksum = compute_checksum(cell)

@@ -19,7 +19,7 @@ from autograder.grading.fingerprint import fingerprint
 from autograder.grading.grader import Grader
 from autograder.grading.pool import cores
 from autograder.grading.proof_cache import is_proven, remember_proof
-from autograder.grading.public_checks import SOURCES, as_json, stored_public_checks
+from autograder.grading.public_checks import SOURCES, file_text, stored_public_checks
 from autograder.grading.solution_proof import prove
 from autograder.grading.suite import load_suite
 from autograder.sandbox.host import Sandbox
@@ -80,7 +80,7 @@ def _build_notebooks(course: Course, assignments: list[Assignment]) -> list[Path
             assignment.public_checks.parent.mkdir(parents=True, exist_ok=True)
             for path, text in (
                 (assignment.handout, handout),
-                (assignment.public_checks, as_json(public)),
+                (assignment.public_checks, file_text(public)),
             ):
                 path.write_text(text, "utf-8", newline="\n")
                 written.append(path)

@@ -11,15 +11,20 @@ ASKS_TO_CALL = (
 )
 
 
-def answers_it_may_call(suite: Suite, name: str) -> set[str]:
-    """Those that the solution or a check calls, and those that its part of the handout asks for."""
-    text, questions = "", list(suite.public.questions)
+def part_of_handout(suite: Suite, name: str) -> str:
+    """The text since the answer before it, and its own cell."""
+    text, questions = "", suite.public.questions.keys()
     for cell in suite.public.handout:
         bound = {each for step in steps_of([cell]) for each in step.statement.binds}
         if name in bound:
-            text += cell.text
-            break
-        text = "" if bound & {*questions} else text + "\n" + cell.text * (not cell.is_code)
+            return text + cell.text
+        text = "" if bound & questions else text + "\n" + cell.text * (not cell.is_code)
+    return text
+
+
+def answers_it_may_call(suite: Suite, name: str) -> set[str]:
+    """Those that the solution or a check calls, and those that its part of the handout asks for."""
+    text, questions = part_of_handout(suite, name), suite.public.questions
     named = {q for q in questions if re.search(rf"{ASKS_TO_CALL.format(q)}|\b{q}\(", text)}
     named = named.union(*(check.uses for check in suite.checks[name]))
     return named.union(*map(suite.reference.program.reach, named | {name}))

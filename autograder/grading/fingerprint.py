@@ -6,7 +6,7 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import msgspec
@@ -108,11 +108,8 @@ def _borrowed(judges: list[Path], files: list[Path]) -> list[Path]:
     return found and found + _borrowed([path for path in judges if path not in found], found)
 
 
-def fingerprint(
-    course: Course, assignment: Assignment, unconfined: bool = False, with_checks: bool = True
-) -> str:
-    settings, checks = course.settings, assignment.hidden_checks
-    others = set(settings.assignments) - {assignment.id}
+def _deciding_files(course: Course, assignment: Assignment) -> list[Path]:
+    checks, others = assignment.hidden_checks, set(course.settings.assignments) - {assignment.id}
     files = [assignment.handout, checks]
     # Right answers written in other ways test the checks, and decide no student's result.
     files += [path for path in _files(assignment.sources) if path.name != "alternatives.py"]
@@ -127,17 +124,25 @@ def fingerprint(
     files += _borrowed(other_judges, files)
     for other in course.built_on(assignment):
         files += [other.solution, other.sources / "mistakes.py", *other.files]
-    quiz = assignment.settings.quiz
+    return files
+
+
+def digest_without(course: Course, assignment: Assignment, left_out: Collection[Path]) -> str:
+    """Of all that decides a result, apart from the points and the text of these files."""
+    files, quiz = _deciding_files(course, assignment), assignment.settings.quiz
     rules = (
         quiz and (quiz.builds_on, quiz.reveals_solutions),
-        settings.seed,
+        course.settings.seed,
         assignment.limits,
         assignment.banned,
         assignment.settings.banned_in,
-        assignment.points,
-        sorted(assignment.settings.by_hand),
     )
     libraries = _versions({*USUAL_LIBRARIES, *imported_in(files)})
-    suffix = UNCONFINED * (unconfined and not quiz)
-    read = [path for path in files if with_checks or path != checks]
-    return _digest(engine(), _contents(course.root, read), libraries, rules) + suffix
+    read = [path for path in files if path not in left_out]
+    return _digest(engine(), _contents(course.root, read), libraries, rules)
+
+
+def fingerprint(course: Course, assignment: Assignment, unconfined: bool = False) -> str:
+    questions = assignment.points, sorted(assignment.settings.by_hand)
+    suffix = UNCONFINED * (unconfined and not assignment.settings.quiz)
+    return _digest(digest_without(course, assignment, ()), questions) + suffix

@@ -5,6 +5,7 @@ from autograder.grading.by_hand import answers_by_hand
 from autograder.grading.choosing import choose_work
 from autograder.grading.explaining import results_of, with_lines
 from autograder.grading.holding import with_holds
+from autograder.grading.question_digests import question_digests
 from autograder.grading.result import (
     Basis,
     QuestionResult,
@@ -13,7 +14,7 @@ from autograder.grading.result import (
     few_notes,
     graded,
 )
-from autograder.grading.reuse import Reuse, digests_of_checks
+from autograder.grading.reuse import Reuse
 from autograder.grading.scoring import Scorer
 from autograder.grading.solution_proof import prove
 from autograder.grading.suite import load_suite
@@ -26,7 +27,7 @@ class NotebookSuite:
     def __init__(self, sandbox: Sandbox, assignment: Assignment) -> None:
         self.assignment, self._course = assignment, sandbox.course
         self.suite = load_suite(sandbox, assignment)
-        self._check_digests = digests_of_checks(self.suite)
+        self._digests = question_digests(self.suite)
 
     def prove(self) -> None:
         prove(self._course, self.suite)
@@ -59,7 +60,7 @@ class NotebookSuite:
         self, program: Program, earlier: Result | None
     ) -> tuple[list[QuestionResult], list[str], Basis]:
         """With the lines for the TA about what could not be run."""
-        suite, reuse = self.suite, Reuse(self.suite, self._check_digests, program, earlier)
+        suite, reuse = self.suite, Reuse(self.suite, self._digests, program, earlier)
         # It goes round again only if a changed answer makes more questions due.
         while True:
             with suite.session(reuse.program) as session:

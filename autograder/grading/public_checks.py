@@ -289,8 +289,16 @@ def _rounded(number: float) -> float:
     return float(f"{number:.2g}")
 
 
-def as_json(public: PublicChecks) -> str:
-    def as_text(data: bytes) -> dict[str, str]:
-        return {"base64": base64.b64encode(data).decode()}
+def _for_json(value: Any) -> dict[str, Any]:
+    if isinstance(value, bytes):
+        return {"base64": base64.b64encode(value).decode()}
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
-    return json.dumps({"format": FORMAT, **dataclasses.asdict(public)}, default=as_text) + "\n"
+
+def as_json(value: object) -> str:
+    """The same text for public checks that were just built as for those that were read back."""
+    return json.dumps(value, default=_for_json)
+
+
+def file_text(public: PublicChecks) -> str:
+    return as_json({"format": FORMAT, **_for_json(public)}) + "\n"

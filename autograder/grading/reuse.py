@@ -4,56 +4,16 @@ A question's digest covers all that could decide its result. Questions that may 
 one another share one digest, so they are graded again together or not at all.
 """
 
-import hashlib
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-import msgspec
-
-from autograder.grading.checks import HiddenCheck
-from autograder.grading.fingerprint import fingerprint
 from autograder.grading.independence import SideEffects, side_effects_of
 from autograder.grading.missing_libraries import may_miss_something
+from autograder.grading.question_digests import digest
 from autograder.grading.result import Basis, QuestionResult, Result, Soundness
 from autograder.grading.scoring import Scorer
 from autograder.grading.suite import Suite
-from classkit.reading.cells import Cell
-from classkit.reading.program import Program, Step, needed_for, steps_of
-
-# pytest calls functions with such names by itself.
-HOOKS = ("pytest_", "setup", "teardown")
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.blake2b(msgspec.msgpack.encode(parts), digest_size=12).hexdigest()
-
-
-def digests_of_checks(suite: Suite) -> dict[str, str]:
-    """For each question, of its checks and of all else in the course that bears on them."""
-    assignment, sandbox = suite.assignment, suite.sandbox
-    path = assignment.hidden_checks
-    steps = steps_of([Cell(True, path.read_text("utf-8-sig"), "")]) if path.exists() else []
-    # Imports and plain helpers count only for the tests that use them.
-    for_all = [
-        each
-        for _, each, *_ in steps
-        if each.kind != "import" and not any(name.lower().startswith("test") for name in each.binds)
-        if side_effects_of(each) or any(name.startswith(HOOKS) for name in each.binds)
-    ]
-    shared = (
-        fingerprint(sandbox.course, assignment, not sandbox.confined, with_checks=False),
-        [each.text for each in for_all],
-        (list(suite.checks), suite.arities, suite.public.whole, suite.resources.max_bytes),
-    )
-    # Fixtures are asked for by name, and may be imported.
-    used = {"*"}.union(*(each.uses for each in for_all))
-
-    def of(checks: list[HiddenCheck]) -> str:
-        own = needed_for({*used, *(n for c in checks for n in (c.defined_as, *c.fixtures))}, steps)
-        recorded = [(c.sentence, c.weight, c.sees_changes, c.calls, c.results) for c in checks]
-        return _digest(shared, [step.statement.text for step in own], recorded)
-
-    return {name: of(checks) for name, checks in suite.checks.items()}
+from classkit.reading.program import Program, Step, needed_for
 
 
 def _as_written(steps: Iterable[Step]) -> list[tuple[object, ...]]:
@@ -69,7 +29,11 @@ class Reuse:
     """Which questions of one program are still to grade, and the results of the others."""
 
     def __init__(
-        self, suite: Suite, check_digests: dict[str, str], program: Program, earlier: Result | None
+        self,
+        suite: Suite,
+        of_questions: dict[str, str],
+        program: Program,
+        earlier: Result | None,
     ) -> None:
         self._program = program
         asked = suite.names_used
@@ -82,13 +46,13 @@ class Reuse:
         # The questions that may affect one another, and so share a digest.
         self._together = self._not_independent(suite)
         places = [(step.place, step.module, step.statement.text) for step in program.steps]
-        self._program_digest = _digest(places, _as_written(program.steps), program.broken)
-        checked = [each for n, each in check_digests.items() if self._reaches(self._together, n)]
+        self._program_digest = digest(places, _as_written(program.steps), program.broken)
+        checked = [each for n, each in of_questions.items() if self._reaches(self._together, n)]
         self._digests = {
-            name: _digest(self._program_digest, checked)
+            name: digest(self._program_digest, checked)
             if name in self._together
-            else _digest(
-                check_digests[name],
+            else digest(
+                of_questions[name],
                 _as_written(self._steps[name]),
                 program.broken.get(name),
                 suite.forms[name] == "value" and program.rival_places(name),

@@ -1,5 +1,6 @@
 """A regrade and a resubmission keep what still holds, and give what a fresh run gives."""
 
+import contextlib
 import os
 import random
 import shutil
@@ -7,7 +8,7 @@ import shutil
 import msgspec
 import pytest
 
-from autograder.course.layout import load_course
+from autograder.course.layout import Course, load_course
 from autograder.demo.notebooks import code_cell
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.grader import Grader
@@ -31,12 +32,26 @@ ODD = [
     ("squared_error", "np = None\n1 / 0"),
     ("squared_error", "def sigmoid(z):\n    return 0.5"),
 ]
-# Each is one change to the checks, with the questions whose own checks it changes.
+CHECKS, SOLUTION = "tests/hidden/test_logistic.py", "solutions/logistic/solution.py"
+# Each is one change to the course, with the questions that it concerns.
 EDITS = [
-    ("[-5, -2, 0, 1, 3]", "[0, 0]", {"sigmoid"}),
-    ('"log_loss", weight=5', '"log_loss", weight=50', {"log_loss"}),
-    ("rng.uniform(0.995, 1.005, len(y))", "1", {"nonconvex_witness"}),
-    ('@question("sigmoid", weight=2, stable=True)', "@pytest.mark.skip", {"sigmoid"}),
+    ({"sigmoid"}, [(CHECKS, "[-5, -2, 0, 1, 3]", "[0, 0]")]),
+    ({"log_loss"}, [(CHECKS, '"log_loss", weight=5', '"log_loss", weight=50')]),
+    ({"nonconvex_witness"}, [(CHECKS, "rng.uniform(0.995, 1.005, len(y))", "1")]),
+    ({"log_loss"}, [("course.yml", "  log_loss: 15", "  log_loss: 14")]),
+    (
+        {"predict", "polynomial_features"},
+        [
+            ("solutions/logistic/mistakes.py", "Reread the rule for ties.", "Mind the ties."),
+            ("assignments/logistic.ipynb", "Leave out the constant 1", "Use `sigmoid`, and no 1"),
+            (SOLUTION, "(4) Compares the two slopes", "(4) Contrasts the two slopes"),
+        ],
+    ),
+    (
+        {*COURSE.assignment("logistic").points},
+        [(SOLUTION, "(-10, w1)", "(-10, w1, 1)")],
+    ),
+    ({"sigmoid"}, [(CHECKS, '@question("sigmoid", weight=2, stable=True)', "@pytest.mark.skip")]),
 ]
 
 
@@ -66,15 +81,18 @@ def edited(grader, tmp_path_factory):
     for path in COURSE.files():
         (root / path.relative_to(COURSE.root)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, root / path.relative_to(COURSE.root))
-    course = type(COURSE)(root, grader.course.settings)
-    path = course.assignment("logistic").hidden_checks
-    text, graders = path.read_text(), []
-    with Sandbox(course) as sandbox:
-        for old, new, _ in EDITS:
-            assert old in text
-            path.write_text(text.replace(old, new))
-            graders.append(Grader(sandbox))
+    graders, limits = [], grader.course.settings.limits
+    with contextlib.ExitStack() as sandboxes:
+        for _, changes in EDITS:
+            for name, old, new in changes:
+                text = (root / name).read_text()
+                assert old in text
+                (root / name).write_text(text.replace(old, new))
+            settings = msgspec.structs.replace(load_course(root).settings, limits=limits)
+            graders.append(Grader(sandboxes.enter_context(Sandbox(Course(root, settings)))))
             graders[-1].prepare("logistic")
+            for name, _, _ in changes:
+                shutil.copy(COURSE.root / name, root / name)
         yield graders
 
 
@@ -93,12 +111,14 @@ def test_any_series_of_changes_gives_what_fresh_runs_give(grader, edited, seed):
         assert result == graded(checks, answers)
 
 
-def test_a_changed_check_runs_only_its_own_question(grader, edited, scored):
-    first = graded(grader, {})
-    for checks, (*_, changed) in zip(edited, EDITS, strict=True):
+def test_an_edit_runs_only_the_questions_that_it_concerns(grader, edited, scored):
+    tie = "def predict(X, w, b, threshold=0.5):\n    return sigmoid(X @ w + b) > threshold"
+    first = graded(grader, {"predict": tie})
+    for checks, (concerned, _) in zip(edited, EDITS, strict=True):
+        fresh = graded(checks, {"predict": tie})
         scored.clear()
-        assert graded(checks, {}, first).score == first.score
-        assert scored == changed
+        assert graded(checks, {"predict": tie}, first) == fresh
+        assert scored == concerned
 
 
 def test_a_check_that_now_passes_an_answer_reaches_those_that_call_it(grader, edited, scored):

@@ -1,20 +1,29 @@
-"""What a regrade and a resubmission cost beside a first run: `python benchmarks/regrade.py [SIZE]`.
+"""What a regrade and a resubmission cost beside a first run.
 
-Each regrade follows a change to one check of one question, and rewrites every page.
+Each regrade follows one edit to the course, and brings every page up to date.
 """
 
+import argparse
+import json
 import random
 import re
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
 from common import AUTOGRADER, COURSE, WORKERS, timed, with_figures, write_class
+from damage import submissions
+from peer_pool import write
 
+from autograder.course.layout import load_course
 from autograder.demo.notebooks import Writer, as_bytes
 
 LOGISTIC = COURSE.assignment("logistic")
+OTHER_EDITS = {
+    "a hint of predict": ("solutions/logistic/mistakes.py", "Reread the rule", "See the rule"),
+    "the points of predict": ("course.yml", "(?s)(  logistic:.*?  predict:) 8", r"\1 9"),
+    "a rubric": ("solutions/logistic/solution.py", "Compares the two", "Contrasts the two"),
+}
 
 
 def hand_in_again(answers: dict[str, dict[str, str]], work: Path) -> None:
@@ -27,31 +36,64 @@ def hand_in_again(answers: dict[str, dict[str, str]], work: Path) -> None:
         (work / f"{student}.ipynb").write_bytes(as_bytes(with_figures(notebook, 150, student)))
 
 
-def main(size: int) -> None:
+def edit(path: Path, pattern: str, new: str) -> None:
+    text, found = re.subn(pattern, new, path.read_text(), count=1)
+    assert found, f"{path} has no {pattern}"
+    path.write_text(text)
+
+
+def run(course: Path, *command: object) -> float:
+    return timed(AUTOGRADER, *command, "--jobs", WORKERS, cwd=course)
+
+
+def time_logistic(course: Path, work: Path, size: int) -> dict[str, float]:
+    timed(AUTOGRADER, "init", course)
+    answers, regrade = write_class(LOGISTIC, work, size), ("regrade", "logistic", "--apply")
+    first, checks = run(course, "grade", "logistic", work), {}
+    for name in LOGISTIC.points:
+        mark = f'@question("{name}"'
+        old = re.escape(mark) + r"(, weight=\d+)?"
+        edit(course / "tests/hidden/test_logistic.py", old, f"{mark}, weight=7")
+        checks[f"a check of {name}"] = run(course, *regrade)
+    times = {"first run": first, **checks, "a check, mean": statistics.fmean(checks.values())}
+    for what, (name, old, new) in OTHER_EDITS.items():
+        edit(course / name, old, new)
+        timed(AUTOGRADER, "build", "logistic", cwd=course)
+        times[what] = run(course, *regrade)
+    hand_in_again(answers, work)
+    return times | {"everyone hands in again": run(course, "grade", "logistic", work)}
+
+
+def time_imported(source: Path, course: Path, work: Path, size: int) -> dict[str, float]:
+    timed(AUTOGRADER, "init", course, "--blank")
+    timed(AUTOGRADER, "import", source, "--as", "imported", "--course", course)
+    assignment = load_course(course).assignment("imported")
+    built = assignment.built()
+    for number, files in enumerate(submissions(assignment, built, size)):
+        write(work / f"s{number}", files)
+    first = run(course, "grade", "imported", work)
+    sheet = next(sheet for sheet in built.sheets if sheet.tests)
+    notebook = json.loads((path := assignment.sources / sheet.name).read_bytes())
+    for cell in notebook["cells"]:
+        if cell["metadata"].get("nbgrader", {}).get("grade_id") == sheet.tests[0].id:
+            cell["source"] = ["assert True\n", "".join(cell["source"])]
+    path.write_text(json.dumps(notebook))
+    timed(AUTOGRADER, "build", "imported", cwd=course)
+    return {"first run": first, "a test": run(course, "regrade", "imported", "--apply")}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("size", nargs="?", type=int, default=1000)
+    parser.add_argument("--imported", type=Path, help="an nbgrader assignment to use instead")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        course, work = Path(temporary, "course"), Path(temporary, "work")
-        timed(AUTOGRADER, "init", course)
-        answers, checks = (
-            write_class(LOGISTIC, work, size),
-            course / "tests/hidden/test_logistic.py",
-        )
-
-        def run(command: str, *more: object) -> float:
-            return timed(AUTOGRADER, command, "logistic", *more, "--jobs", WORKERS, cwd=course)
-
-        print(f"{size:,} notebooks, first run: {(first := run('grade', work)):.1f} s", flush=True)
-        times = {}
-        for name in LOGISTIC.points:
-            mark = f'@question("{name}"'
-            old = re.escape(mark) + r"(, weight=\d+)?"
-            checks.write_text(re.sub(old, f"{mark}, weight=7", checks.read_text(), count=1))
-            times[f"regrade of {name}"] = run("regrade", "--apply")
-        times["regrade, mean"] = statistics.fmean(times.values())
-        hand_in_again(answers, work)
-        times["everyone hands in again"] = run("grade", work)
-        for what, seconds in times.items():
-            print(f"{what}: {seconds:.1f} s, {seconds / first:.0%}")
+        given = Path(temporary, "course"), Path(temporary, "work"), options.size
+        source = options.imported
+        times = time_imported(source.resolve(), *given) if source else time_logistic(*given)
+    for what, seconds in times.items():
+        print(f"{what}: {seconds:.1f} s, {seconds / times['first run']:.0%}")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+    main()

@@ -45,8 +45,8 @@ def _hash(path: Path) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+def short_digest(*parts: object) -> str:
+    return hashlib.blake2b(msgspec.msgpack.encode(parts), digest_size=16).hexdigest()
 
 
 @functools.cache
@@ -54,7 +54,7 @@ def engine() -> str:
     folders = (PACKAGE / name for name in ("grading", "sandbox", "course"))
     own = [path for folder in folders for path in _files(folder)]
     kit = _contents(INSTALLED, _files(INSTALLED))
-    return _digest(_contents(PACKAGE, own), kit, platform.python_version())
+    return short_digest(_contents(PACKAGE, own), kit, platform.python_version())
 
 
 def libraries_imported(code: bytes) -> set[str]:
@@ -94,7 +94,7 @@ def surroundings(assignment: Assignment, given: Iterable[str]) -> str:
     folder = assignment.sources
     libraries = _versions({*USUAL_LIBRARIES, *imported_in(_files(folder))})
     files = _contents(folder, (folder / name for name in given))
-    return _digest(engine(), files, libraries, assignment.limits)
+    return short_digest(engine(), files, libraries, assignment.limits)
 
 
 def _borrowed(judges: list[Path], files: list[Path]) -> list[Path]:
@@ -132,17 +132,17 @@ def digest_without(course: Course, assignment: Assignment, left_out: Collection[
     files, quiz = _deciding_files(course, assignment), assignment.settings.quiz
     rules = (
         quiz and (quiz.builds_on, quiz.reveals_solutions),
-        course.settings.seed,
+        str(course.settings.seed),
         assignment.limits,
         assignment.banned,
         assignment.settings.banned_in,
     )
     libraries = _versions({*USUAL_LIBRARIES, *imported_in(files)})
     read = [path for path in files if path not in left_out]
-    return _digest(engine(), _contents(course.root, read), libraries, rules)
+    return short_digest(engine(), _contents(course.root, read), libraries, rules)
 
 
 def fingerprint(course: Course, assignment: Assignment, unconfined: bool = False) -> str:
     questions = assignment.points, sorted(assignment.settings.by_hand)
     suffix = UNCONFINED * (unconfined and not assignment.settings.quiz)
-    return _digest(digest_without(course, assignment, ()), questions) + suffix
+    return short_digest(digest_without(course, assignment, ()), questions) + suffix

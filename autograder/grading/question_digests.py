@@ -4,12 +4,8 @@ A regrade runs only the questions whose digest has changed. So an edit to one qu
 points, examples, mistakes or text leaves the others alone, and an edit to a rubric leaves them all.
 """
 
-import hashlib
-
-import msgspec
-
 from autograder.grading.expected_calls import part_of_handout
-from autograder.grading.fingerprint import digest_without
+from autograder.grading.fingerprint import digest_without, short_digest
 from autograder.grading.independence import side_effects_of
 from autograder.grading.public_checks import SOURCES, as_json
 from autograder.grading.suite import Suite
@@ -20,14 +16,10 @@ from classkit.reading.program import needed_for, steps_of
 HOOKS = ("pytest_", "setup", "teardown")
 
 
-def digest(*parts: object) -> str:
-    return hashlib.blake2b(msgspec.msgpack.encode(parts), digest_size=12).hexdigest()
-
-
 def question_digests(suite: Suite) -> dict[str, str]:
     shared, points = _shared_digest(suite), suite.assignment.points
     return {
-        name: digest(
+        name: short_digest(
             shared,
             checks,
             points[name],
@@ -48,7 +40,7 @@ def _shared_digest(suite: Suite) -> str:
         (each.kind, each.parameters, each.defaults, [case.arguments for case in each.cases[:1]])
         for each in public.questions.values()
     ]
-    return digest(
+    return short_digest(
         digest_without(suite.sandbox.course, assignment, read_in_parts),
         suite.sandbox.confined,
         [cell.text for cell in cells if cell.is_code],
@@ -74,5 +66,5 @@ def _digests_of_checks(suite: Suite) -> dict[str, str]:
         own = needed_for({*used, *(n for c in checks for n in (c.defined_as, *c.fixtures))}, steps)
         code = [each.text for each in (*for_all, *(step.statement for step in own))]
         recorded = [(c.sentence, c.weight, c.sees_changes, c.calls, c.results) for c in checks]
-        digests[name] = digest(code, recorded)
+        digests[name] = short_digest(code, recorded)
     return digests

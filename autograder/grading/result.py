@@ -77,6 +77,16 @@ class Soundness(Struct, frozen=True, array_like=True):
     is_styled: bool
 
 
+class NotebookBasis(Struct, frozen=True):
+    """Of one notebook of an imported assignment."""
+
+    # Of all that decided its results. Empty if they must not be kept.
+    digest: str = ""
+    notes: list[str] = []
+    # What each search for a faulty line found.
+    searches: dict[str, Any] = {}
+
+
 class Basis(Struct, frozen=True):
     """What a result was worked out from, so that a later grading can keep parts of it."""
 
@@ -85,8 +95,7 @@ class Basis(Struct, frozen=True):
     notes: list[str] = []
     digests: dict[str, str] = {}
     soundness: dict[str, Soundness] = {}
-    # In an imported assignment, what each search for a faulty line found.
-    searches: dict[str, Any] = {}
+    notebooks: dict[str, NotebookBasis] = {}
 
 
 class Result(Struct, frozen=True):

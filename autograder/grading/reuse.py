@@ -7,9 +7,9 @@ one another share one digest, so they are graded again together or not at all.
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from autograder.grading.fingerprint import short_digest
 from autograder.grading.independence import SideEffects, side_effects_of
 from autograder.grading.missing_libraries import may_miss_something
-from autograder.grading.question_digests import digest
 from autograder.grading.result import Basis, QuestionResult, Result, Soundness
 from autograder.grading.scoring import Scorer
 from autograder.grading.suite import Suite
@@ -46,12 +46,12 @@ class Reuse:
         # The questions that may affect one another, and so share a digest.
         self._together = self._not_independent(suite)
         places = [(step.place, step.module, step.statement.text) for step in program.steps]
-        self._program_digest = digest(places, _as_written(program.steps), program.broken)
+        self._program_digest = short_digest(places, _as_written(program.steps), program.broken)
         checked = [each for n, each in of_questions.items() if self._reaches(self._together, n)]
         self._digests = {
-            name: digest(self._program_digest, checked)
+            name: short_digest(self._program_digest, checked)
             if name in self._together
-            else digest(
+            else short_digest(
                 of_questions[name],
                 _as_written(self._steps[name]),
                 program.broken.get(name),

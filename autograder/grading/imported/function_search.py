@@ -5,7 +5,6 @@ No score changes, and nothing that these processes say is shown.
 
 import dataclasses
 import functools
-import hashlib
 import itertools
 import time
 from collections import ChainMap
@@ -15,10 +14,11 @@ import msgspec
 from msgspec.structs import replace
 
 from autograder.course.imported import Test
+from autograder.grading.fingerprint import short_digest
 from autograder.grading.imported.notebook_run import NotebookRun
 from autograder.grading.imported.placing import statements_in
 from autograder.grading.imported.work import SheetWork
-from autograder.grading.result import QuestionResult, Result, StoredRepair
+from autograder.grading.result import NotebookBasis, QuestionResult, StoredRepair
 from autograder.sandbox import wire
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
@@ -91,12 +91,11 @@ class _SearchRun(NotebookRun):
 
 
 class Searches:
-    """What the searches in one submission found. None that is known already is run again."""
+    """What the searches in one notebook found. None that is known already is run again."""
 
-    def __init__(self, surroundings: str, of_class: Findings, earlier: Result | None) -> None:
-        stored = earlier.basis.searches if earlier and earlier.basis else {}
+    def __init__(self, surroundings: str, of_class: Findings, earlier: NotebookBasis) -> None:
         self._surroundings, self._of_class = surroundings, of_class
-        self._known = ChainMap(msgspec.convert(stored, Findings), of_class)
+        self._known = ChainMap(msgspec.convert(earlier.searches, Findings), of_class)
         self.findings: Findings = {}
 
     def run(self, search: _SearchRun, program: Program) -> Repair | None:
@@ -118,8 +117,7 @@ class Searches:
         # A file that was handed in is known here only by its name.
         files = [each.code for each in program.statements if each.text.startswith("open(")]
         above = [test if _bears_on(test, judges) else test.id for _, test in search.plan.stops]
-        parts = [self._surroundings, search.name, texts, files, above, judges]
-        return hashlib.blake2b(wire.encode(parts), digest_size=16).hexdigest()
+        return short_digest(self._surroundings, search.name, texts, files, above, judges)
 
 
 def _bears_on(earlier: Test, later: list[Test]) -> bool:

@@ -2,13 +2,13 @@
 
 import contextlib
 import dataclasses
-import math
 import os
 import re
 from collections.abc import Collection
+from collections.abc import Set as AbstractSet
 from importlib.util import find_spec
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -17,17 +17,18 @@ from autograder.course.layout import Assignment
 from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from autograder.grading.by_hand import key_of
-from autograder.grading.fingerprint import surroundings
+from autograder.grading.fingerprint import short_digest, surroundings
 from autograder.grading.imported.choices import choices_in
 from autograder.grading.imported.function_search import Findings, Searches, with_lines
-from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun, RunContext
-from autograder.grading.imported.planning import plan_run
+from autograder.grading.imported.notebook_run import NotebookRun, RunContext
+from autograder.grading.imported.planning import Plan, plan_run
+from autograder.grading.imported.scoring import result_of_test
 from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, sheet_cells
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import (
-    MOST_CODE_KEPT,
     Basis,
     HandAnswer,
+    NotebookBasis,
     QuestionResult,
     Result,
     earlier_result,
@@ -38,15 +39,15 @@ from autograder.intake.submission import Submission
 from autograder.sandbox import wire
 from autograder.sandbox.host import Resources, Sandbox
 from autograder.sandbox.libraries import load
-from classkit.calling import Outcome, failure
-from classkit.diagnosis.accidents import accident
+from classkit.calling import failure
 from classkit.plain import MAX_BYTES
 from classkit.reading.cells import Cell, read_cells
-from classkit.render import as_text
-from classkit.report import Cause, CheckLine, Report
 
-MOST_FURTHER_FAILURES = 5
-HIDDEN_FAILED = "A hidden test failed. It tries other cases than those that you can see."
+
+class GradedNotebook(NamedTuple):
+    results: dict[str, QuestionResult]
+    basis: NotebookBasis
+    unknown_libraries: AbstractSet[str] = frozenset()
 
 
 def module_names(files: Collection[str]) -> set[str]:
@@ -79,6 +80,8 @@ class ImportedSuite:
             self.scoring, resources=resources(built.files), has_secrets=False
         )
         self._surroundings = surroundings(assignment, names)
+        shared = self._surroundings, sandbox.confined, replace(built, sheets=[], built_from="")
+        self._sheet_digests = {sheet.name: short_digest(shared, sheet) for sheet in built.sheets}
         # Students make the same slips.
         self._class_findings: Findings = {}
         if built.libraries:
@@ -118,34 +121,26 @@ class ImportedSuite:
 
     def grade(self, submission: Submission) -> Result:
         assignment, work = self.assignment, self.finder.find(submission.files)
+        earlier, notebooks = earlier_result(submission), {}
         results: dict[str, QuestionResult] = {}
         notes, attention = [], list(submission.problems)
         unknown: set[str] = set()
-        searches = Searches(self._surroundings, self._class_findings, earlier_result(submission))
         for sheet in self.finder.sheets:
-            tests = [test for test in sheet.tests if test.id in assignment.points]
+            points = {
+                t.id: assignment.points[t.id] for t in sheet.tests if t.id in assignment.points
+            }
             if (own := work.sheets.get(sheet.name)) is None:
                 notes.append(lost := f"{sheet.name} was not among the files handed in.")
                 attention.append(lost)
-                results |= {t.id: self._result(t, [], [], [], lost) for t in tests}
+                for test in (test for test in sheet.tests if test.id in points):
+                    results[test.id] = result_of_test(test, points[test.id], [], [], [], lost)
                 continue
-            run, shown, said = self._run(own, work, tests)
-            scores, is_suspect = run.verdicts, may_miss_something(run.plan.program)
-            notes += (
-                f"{own.file}: {note}" if len(self.finder.sheets) > 1 else note for note in said
-            )
-            for test in tests:
-                cells = own.written_for(test.answers)
-                blank = "Not answered." * (bool(test.answers) and not cells and not work.scripts)
-                results[test.id] = self._result(test, scores[test.id], shown[test.id], cells, blank)
-                if is_suspect and results[test.id].status != "correct":
-                    needs = self._needs(run, test)
-                    unknown |= needs.unknown
-                    errors = (failure(each.error) for each in scores[test.id] if each.error)
-                    if needs.stopped_loading(run.failures) or any(map(needs.accounts_for, errors)):
-                        results[test.id] = needs.hold(results[test.id])
-            results |= {id: replace(results[id], names_an_option=True) for id in run.answered}
-            results = with_lines(run, searches, own, results)
+            done = self._grade_notebook(own, work, points, earlier)
+            results |= done.results
+            unknown |= done.unknown_libraries
+            notebooks[sheet.name] = done.basis
+            start = f"{own.file}: " * (len(self.finder.sheets) > 1)
+            notes += (start + note for note in done.basis.notes)
         questions = [results[name] for name in assignment.points]
         attention += lines_for_staff(questions, unknown)
         by_hand = {}
@@ -163,131 +158,95 @@ class ImportedSuite:
             attention=attention,
             written=by_hand["written"].text if "written" in by_hand else "",
             by_hand=by_hand,
-            basis=Basis(searches=searches.findings),
+            basis=Basis(notebooks=notebooks),
         )
 
-    def _run(
-        self, own: SheetWork, work: ImportedWork, tests: list[Test]
-    ) -> tuple[NotebookRun, dict[str, list[CaseVerdict]], list[str]]:
-        """The run that counts, the verdicts that may be shown, and the notes."""
+    def _grade_notebook(
+        self, own: SheetWork, work: ImportedWork, points: dict[str, float], earlier: Result | None
+    ) -> GradedNotebook:
+        """Each test may change what the next one sees, so a changed notebook runs whole."""
         scripts = {
             name: cells
             for name, cells in work.scripts.items()
             # A script called numpy.py is not what `import numpy` means.
             if name in self.scoring.their_modules or not _is_a_library(name)
         }
-        planned = plan_run(own, scripts, {test.id for test in tests}, work.data)
-        first = shown = NotebookRun(self.scoring, own.sheet, planned).go()
+        plan = plan_run(own, scripts, points, work.data)
+        written = {test.id: own.written_for(test.answers) for _, test in plan.stops}
+        digest = short_digest(
+            self._sheet_digests[own.sheet.name],
+            points,
+            _as_planned(plan),
+            [
+                [(cell.is_code, cell.text * cell.is_code) for cell in each]
+                for each in written.values()
+            ],
+            bool(work.scripts),
+        )
+        before = (
+            earlier and earlier.basis and earlier.basis.notebooks.get(own.sheet.name)
+        ) or NotebookBasis()
+        if earlier and before.digest == digest:
+            return GradedNotebook({q.id: q for q in earlier.questions if q.id in points}, before)
+        run, shown = self._run(own.sheet, plan)
+        verdicts, results, unknown = run.verdicts | shown.verdicts, {}, set()
+        is_suspect = may_miss_something(plan.program)
+        for _, test in plan.stops:
+            cells, scores = written[test.id], run.verdicts[test.id]
+            blank = "Not answered." * (bool(test.answers) and not cells and not work.scripts)
+            result = result_of_test(test, points[test.id], scores, verdicts[test.id], cells, blank)
+            if is_suspect and result.status != "correct":
+                needs = self._needs(run, test)
+                unknown |= needs.unknown
+                errors = (failure(each.error) for each in scores if each.error)
+                if needs.stopped_loading(run.failures) or any(map(needs.accounts_for, errors)):
+                    result = needs.hold(result)
+            results[test.id] = replace(result, names_an_option=test.id in run.answered)
+        searches = Searches(self._surroundings, self._class_findings, before)
+        results = with_lines(run, searches, own, results)
+        # What is held depends on what is installed, and an accident may have come from outside.
+        is_lasting = not (is_suspect or run.had_accidents or shown.had_accidents)
+        notes = plan.program.notes + shown.notes
+        basis = NotebookBasis(digest * is_lasting, notes, searches.findings)
+        return GradedNotebook(results, basis, unknown)
+
+    def _run(self, sheet: Sheet, plan: Plan) -> tuple[NotebookRun, NotebookRun]:
+        """The run that counts, and the one whose verdicts and notes may be shown."""
+        first = NotebookRun(self.scoring, sheet, plan).go()
         lost = [
             at
-            for at, (_, test) in enumerate(planned.stops)
+            for at, (_, test) in enumerate(plan.stops)
             for verdict in first.verdicts[test.id]
             if verdict.share < 1 and not verdict.example
             if verdict.may_show or first.secret_notes
         ]
-        if lost:
-            # All that a student reads comes from a process that has seen nothing hidden.
-            again = planned._replace(stops=planned.stops[: max(lost) + 1])
-            slow = [
-                name
-                for name, verdicts in first.verdicts.items()
-                if any(each.limit == "time" and not each.in_hidden for each in verdicts)
-            ]
-            shown = NotebookRun(
-                self.showing, own.sheet, again, only_visible=True, known_to_be_slow=slow
-            ).go()
-        notes = planned.program.notes + shown.notes
-        return first, first.verdicts | shown.verdicts, notes
+        if not lost:
+            return first, first
+        # All that a student reads comes from a process that has seen nothing hidden.
+        again = plan._replace(stops=plan.stops[: max(lost) + 1])
+        slow = [
+            name
+            for name, verdicts in first.verdicts.items()
+            if any(each.limit == "time" and not each.in_hidden for each in verdicts)
+        ]
+        shown = NotebookRun(self.showing, sheet, again, only_visible=True, known_to_be_slow=slow)
+        return first, shown.go()
 
     def _needs(self, run: NotebookRun, test: Test) -> Needs:
         given = {*self.scoring.helpers, *self.scoring.their_modules, *self.built.missing}
         return Needs(self.assignment, run.plan.program, test.origins.needed, given)
 
-    def _result(
-        self,
-        test: Test,
-        scores: list[CaseVerdict],
-        shown: list[CaseVerdict],
-        cells: list[Cell],
-        blank: str,
-    ) -> QuestionResult:
-        points, report = self.assignment.points[test.id], Report(test.id)
-        is_right = bool(scores) and all(verdict.share == 1 for verdict in scores)
-        weights = [case.points if test.points else 1 for case in test.cases]
-        share = sum(w * v.share for w, v in zip(weights, scores, strict=False)) / (
-            sum(weights) or 1
-        )
-        share = 1.0 if is_right else 0.0 if test.all_or_nothing else share
-        status: Literal["correct", "partial", "wrong", "missing"]
-        status = "correct" if is_right else "partial" if share else "missing" if blank else "wrong"
-        if status == "missing":
-            report.notes.append(blank)
-        elif scores:
-            _explain(report, test, scores, shown)
-        # Rounding must never turn a wrong answer into full marks.
-        rounded = round(points * share, 4)
-        is_short = share < 1 - 1e-9 and rounded >= points > 0
-        return QuestionResult(
-            id=test.id,
-            status=status,
-            score=math.floor(points * share * 1e4) / 1e4 if is_short else rounded,
-            max_score=points,
-            mistakes=report.cause_ids,
-            feedback=as_text(report) or "All checks passed.",
-            report=report,
-            code="\n\n".join(cell.text for cell in cells if cell.is_code)[:MOST_CODE_KEPT],
-        )
+
+def _as_planned(plan: Plan) -> object:
+    # A step that writes a handed-in file has the file's bytes only in its code.
+    steps = [
+        (place, module, each.text, each.line, each.code * each.text.startswith("open("))
+        for place, each, module, _ in plan.program.steps
+    ]
+    return steps, plan.program.notes, [(stop, test.id) for stop, test in plan.stops]
 
 
 def _is_a_library(module: str) -> bool:
     with contextlib.suppress(ValueError, ImportError):
         return find_spec(module) is not None
     return False
-
-
-def _explain(
-    report: Report, test: Test, scores: list[CaseVerdict], shown: list[CaseVerdict]
-) -> None:
-    # How many hidden and visible cases have come so far.
-    counts = {True: 0, False: 0}
-    for case, score, seen in zip(test.cases, scores, shown, strict=True):
-        counts[case.hidden] += 1
-        failed, shows = score.share < 1, score.share < 1 and seen.example is not None
-        gave_a_number = failed and not (score.error or score.limit)
-        if case.kind == "cell" and gave_a_number:
-            # Its visible and hidden parts add up to one number, which does not say which failed.
-            report.checks.append(_line("The test as a whole", failed))
-            has_hidden = " Some of its cases are hidden." * bool(case.hidden_lines)
-            report.notes.append(f"The test gave {score.share:.0%} of its points.{has_hidden}")
-        elif case.kind == "cell":
-            if not case.hidden:
-                report.checks.append(_line("The tests that you can see", shows))
-            if case.hidden or case.hidden_lines or (failed and not shows):
-                name = "The hidden tests" if case.hidden_lines else "The test as a whole"
-                report.checks.append(CheckLine(name, "not run") if shows else _line(name, failed))
-        elif case.hidden:
-            report.checks.append(_line(f"Hidden test {counts[True]}", failed))
-        else:
-            report.checks.append(_line(case.name or f"Test {counts[False]}", failed))
-        if shows and case.message:
-            report.notes.append(case.message)
-        if shows and report.example is None:
-            report.example = seen.example
-        elif shows and seen.example and len(report.notes) < MOST_FURTHER_FAILURES:
-            call, got = (
-                " ".join(text.split())[:200] for text in (seen.example.call, seen.example.got)
-            )
-            wanted = f", where `{seen.example.expected[:200]}` is expected" * bool(
-                seen.example.expected
-            )
-            report.notes += [f"Also, `{call}` gives `{got}`{wanted}."] * bool(got)
-        if limit := failed and (score.limit or seen.limit):
-            cause: Cause = accident(Outcome(limit=limit))
-            report.causes += [cause] * (cause not in report.causes)
-    is_lost = any(score.error or score.limit for score in scores)
-    if is_lost and report.example is None and any(c.hidden or c.hidden_lines for c in test.cases):
-        report.notes.append(HIDDEN_FAILED)
-
-
-def _line(sentence: str, failed: bool) -> CheckLine:
-    return CheckLine(sentence, "failed" if failed else "passed")

@@ -130,6 +130,10 @@ class NotebookRun:
             self.secret_notes = [note for note in self._session.notes if note not in self.notes]
         return self
 
+    @property
+    def had_accidents(self) -> bool:
+        return bool(self._session.accidents or self._lost)
+
     def _run_from_the_top(self) -> bool:
         """False if the process ended before all the tests had run."""
         context, session = self.context, self._session

@@ -209,6 +209,9 @@ def assert_matches(got: Any, expected: Any, rtol: float = RTOL, atol: float = AT
             return assert_tables_match(as_data(got), expected, rtol, atol)
     wanted = None if isinstance(expected, tuple) else _block(expected)
     if wanted is not None:
+        # A row may stand for a vector, but `[[1, 2]]` is not the list `[1, 2]`.
+        if type(expected) is list and _nesting(got) > wanted.ndim:
+            raise Mismatch("The result holds lists, where numbers are expected.")
         _assert_numbers(got, wanted, rtol, atol)
     elif isinstance(expected, (tuple, list, ValuesView)) or _has_rows(expected):
         _assert_each(as_parts(got, len(expected)), expected, rtol, atol)
@@ -218,6 +221,13 @@ def assert_matches(got: Any, expected: Any, rtol: float = RTOL, atol: float = AT
         _assert_each(map(got.__getitem__, expected), expected.values(), rtol, atol)
     elif not _is_equal(as_data(got), as_data(expected)):
         raise Mismatch("The values differ.")
+
+
+def _nesting(value: Any) -> int:
+    depth = 0
+    while type(value) in (list, tuple) and depth <= MOST_DIMENSIONS:
+        depth, value = depth + 1, value[0] if value else None
+    return depth
 
 
 def _assert_each(parts: Iterable[Any], expected: Iterable[Any], rtol: float, atol: float) -> None:
@@ -233,6 +243,8 @@ def _described(got: Any, expected: Any) -> tuple[Any, Any] | None:
         if len(items := list(itertools.islice(expected, most + 1))) > most:
             raise ValueError("This iterator may never end. Compare itertools.islice of it.")
         return list(itertools.islice(got, most + 1)) if isinstance(got, Iterator) else got, items
+    if type(expected) is bytearray or (type(expected) is bytes and type(got) is bytearray):
+        return (bytes(got), bytes(expected)) if type(got) in (bytes, bytearray) else None
     if is_a(expected, "scipy.sparse", "sparray", "spmatrix"):
         return _sparse_entries(as_data(got), expected)
     if is_a(expected, "numpy.ma", "MaskedArray") and np.ma.is_masked(expected):
@@ -270,6 +282,8 @@ def _is_equal(got: Any, expected: Any) -> bool:
         return isinstance(got, (set, frozenset, KeysView)) and got == expected
     if _has_rows(got) or _block(got) is not None:
         return False
+    if type(got) is type(expected) in (np.datetime64, np.timedelta64) and np.isnat(expected):
+        return bool(np.isnat(got))
     equal = got is expected or got == expected
     return isinstance(equal, (bool, np.bool_)) and bool(equal)
 

@@ -88,6 +88,7 @@ def _form(character: str) -> str:
 def _without_unicode(text: str) -> str:
     # Raised or lowered characters side by side are one exponent, or one index.
     around = {"<super>": "^({})", "<sub>": "_{{{}}}", "<fraction>": "({})"}
+    text = re.sub(r"(?<![\w.^])(\d+)([¼-¾⅐-⅞])", r"(\1+\2)", text)
     runs = (
         around.get(form, "{}").format(unicodedata.normalize("NFKC", "".join(run)))
         for form, run in itertools.groupby(text, _form)

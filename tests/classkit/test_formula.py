@@ -217,3 +217,7 @@ def test_reading_text_does_not_import_sympy():
 )
 def test_brackets_show_how_it_was_understood(formula, read_as):
     assert "".join(ElementTree.fromstring(as_mathml(formula)).itertext()) == read_as
+
+
+def test_a_whole_number_before_a_fraction_adds_to_it():
+    assert evaluate("1½ x - x2½", x=4.0, x2=2.0) == 5

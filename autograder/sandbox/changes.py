@@ -6,16 +6,20 @@ ends, the changes are undone, since X may be a constant that serves for the next
 """
 
 import datetime
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Sequence
+from types import MethodType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograder.sandbox.link import overwrite
+from autograder.sandbox.passed_objects import is_the_courses
 from classkit.plain import Packed, Packer, Unpacker
 
 ANY_SIZE = 2**40
 IMMUTABLE = {str, int, float, bool, type(None), datetime.date}
+CONTAINERS = {list, dict, set, deque, defaultdict, Counter, OrderedDict}
 
 
 class _SharingPacker(Packer):
@@ -46,8 +50,8 @@ class Changes:
         self._made: dict[int, Change] = {}
         # Each changed object, with a snapshot from before its first change.
         self._originals: dict[int, Packed] = {}
-        # The same for each lent object whose fields were set.
-        self._fields: dict[int, dict[str, Any]] = {}
+        # Each container that a lent object leads to, with its contents before student code used it.
+        self._contents: dict[int, Any] = {}
         self._seen_by_student: set[int] = set()
         # Holding an object keeps its id its own.
         self._kept: dict[int, Any] = {}
@@ -56,15 +60,30 @@ class Changes:
         """Put the check's values back as they were, and let go of them: they may be large."""
         for key, snapshot in reversed(self._originals.items()):
             overwrite(self._kept[key], self.restored(snapshot))
-        for key, fields in self._fields.items():
-            overwrite(vars(self._kept[key]), fields)
-        for held in (self._made, self._originals, self._fields, self._seen_by_student, self._kept):
+        for key, contents in self._contents.items():
+            overwrite(self._kept[key], contents)
+        for held in self._made, self._originals, self._contents, self._seen_by_student, self._kept:
             held.clear()
 
-    def before_setting_a_field(self, value: Any) -> None:
-        if id(value) not in self._fields and hasattr(value, "__dict__"):
-            self._keep(value)
-            self._fields[id(value)] = dict(vars(value))
+    def before_using(self, lent: Any) -> None:
+        """Student code may set its fields, or call a method that changes anything within it."""
+        waiting = [lent]
+        while waiting:
+            part = waiting.pop()
+            kind, key = type(part), id(part)
+            if kind in IMMUTABLE or key in self._contents or key in self._originals:
+                continue
+            if kind is MethodType:
+                waiting.append(part.__self__)
+            elif kind is tuple:
+                waiting += part
+            elif kind in CONTAINERS or (kind is np.ndarray and part.flags.writeable):
+                self._keep(part)
+                self._contents[key] = part.copy()
+                if kind is not np.ndarray:
+                    waiting += part.values() if isinstance(part, dict) else part
+            elif is_the_courses(kind) and hasattr(part, "__dict__"):
+                waiting.append(vars(part))
 
     def snapshot(self, value: Any) -> Packed:
         return _SharingPacker(ANY_SIZE, self._keep).whole(value)

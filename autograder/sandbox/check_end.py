@@ -170,8 +170,7 @@ class CheckEnd(Link):
         # A handle leads on to the stand-in's own sandbox, where anything may be done.
         if not is_handle(value):
             refuse_unless_allowed(value, operation, args)
-            if operation == "setattr":
-                self.changes.before_setting_a_field(value)
+            self.changes.before_using(value)
             args = self._guided(tuple(args), "argument")
             kwargs = self._guided(kwargs, "keyword")
         return super().apply(value, operation, args, kwargs)

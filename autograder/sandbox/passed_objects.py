@@ -21,7 +21,7 @@ def _is_library(module: object) -> bool:
     return root in sys.stdlib_module_names or root == "classkit" or f"-packages/{root}" in file
 
 
-def _is_the_courses(kind: type) -> bool:
+def is_the_courses(kind: type) -> bool:
     root = str(kind.__module__).partition(".")[0]
     return kind is SimpleNamespace or not (_is_library(root) or root in NOT_IN_THE_SANDBOX)
 
@@ -42,7 +42,7 @@ def by_name(value: Any) -> Packed | None:
 
 
 def refuse_unless_lendable(value: Any) -> None:
-    if not (callable(value) or isinstance(value, Iterator) or _is_the_courses(type(value))):
+    if not (callable(value) or isinstance(value, Iterator) or is_the_courses(type(value))):
         raise TypeError(
             f"A {type(value).__name__} cannot be passed to an answer. Pass data, a function, an "
             "iterator or an object of a class of your own; or let the notebook make this one."
@@ -50,7 +50,7 @@ def refuse_unless_lendable(value: Any) -> None:
 
 
 def refuse_unless_allowed(value: Any, operation: str, args: Sequence[Any]) -> None:
-    own = [kind for kind in type(value).__mro__ if _is_the_courses(kind)]
+    own = [kind for kind in type(value).__mro__ if is_the_courses(kind)]
 
     def is_own(name: str) -> bool:
         """Defined by the course, and not inherited from a library."""

@@ -456,3 +456,17 @@ def test_an_answer_may_set_a_field_of_a_checks_object_but_not_for_the_next_stude
     cutting = "def size(n):\n if n is None: return 0\n rest, n.rest = n.rest, None\n"
     assert course.lost(size=cutting + " return 1 + size(rest)") == set()
     assert course.lost() == set()
+
+
+def test_what_an_answer_changes_through_a_method_is_not_left_for_the_next_student(small):
+    checks = """
+        class Graph:
+            def __init__(self): self._edges = {"a": ["b", "c"]}
+            def neighbours(self, node): return list(self._edges[node])
+            def cut(self, node): return self._edges[node].pop()
+        GRAPH = Graph()
+        def test_it(student): assert student.degree(GRAPH) == 2
+    """
+    course = small({"degree": "def degree(g): return len(g.neighbours('a'))"}, checks)
+    assert course.lost(degree="def degree(g): return len([g.cut('a'), g.cut('a')])") == set()
+    assert course.lost() == set()

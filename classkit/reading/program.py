@@ -11,7 +11,7 @@ from classkit.calling import Outcome
 from classkit.reading.cells import Cell
 from classkit.reading.sections import reuses
 from classkit.reading.statements import Statement, parse
-from classkit.reading.usage import attributes_needed, banned_call, imported_as
+from classkit.reading.usage import attributes_needed, banned_call, imported_as, passed_for_an_effect
 
 ALIAS = re.compile(r"\w+ *= *[\w.]+")
 # Only a text cell that begins like code is worth parsing.
@@ -174,9 +174,11 @@ def steps_of(cells: Iterable[Cell]) -> list[Step]:
 @functools.lru_cache(maxsize=8)
 def _makers(statements: tuple[Statement, ...]) -> dict[str, list[Statement]]:
     imported = {name for each in statements if each.kind == "import" for name in each.binds}
+    data = {n for each in statements if each.kind == "other" for n in each.binds}
     makers: dict[str, list[Statement]] = {}
     for statement in statements:
-        for name in statement.binds | (statement.touches - imported):
+        changed = statement.touches | (passed_for_an_effect(statement) & data)
+        for name in statement.binds | (changed - imported):
             makers.setdefault(name, []).append(statement)
     return makers
 

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 from classkit.calling import library_of
@@ -9,6 +10,11 @@ from classkit.reading.statements import CHANGING_METHODS, Statement, imports_of,
 
 # Each calls its first argument.
 HIGHER_ORDER = ("map", "filter", "reduce", "apply", "apply_along_axis", "vectorize", "partial")
+# A library's functions that change an argument.
+IN_PLACE = {
+    *("shuffle", "fill_diagonal", "put", "place", "putmask", "copyto", "at"),
+    *("heapify", "heappush", "heappop", "insort"),
+}
 
 
 def _nodes(statements: Iterable[Statement]) -> Iterator[ast.AST]:
@@ -32,6 +38,24 @@ def attributes_needed(name: str, statements: Iterable[Statement]) -> list[str]:
         if any(getattr(called, "id", "") == name for called in _called_by(node)):
             needed.add("__call__")
     return sorted(needed)
+
+
+@functools.lru_cache(maxsize=1024)
+def passed_for_an_effect(statement: Statement) -> frozenset[str]:
+    """The `graph` of `add_edge(graph, 1, 2)`: a call whose result is unused may change it."""
+    passed: list[ast.expr] = []
+    for node in _nodes([statement] if statement.kind == "other" else []):
+        match node:
+            case ast.Expr(ast.Call(ast.Name(name), args)) if name not in (
+                *vars(builtins),
+                "display",
+            ):
+                passed += args
+            case ast.Expr(ast.Call(ast.Attribute(attr=name), args)) if name in IN_PLACE:
+                passed += args[:1]
+            case ast.keyword("out", value):
+                passed.append(value)
+    return frozenset(each.id for each in passed if isinstance(each, ast.Name))
 
 
 def seems_to_change(name: str, statement: Statement) -> bool:

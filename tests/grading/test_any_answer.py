@@ -426,7 +426,14 @@ def test_a_change_to_an_argument_ends_with_its_check(small, before, parameters, 
     assert course.lost(ordered="def ordered(x): return x") == {"ordered"}
 
 
-@pytest.mark.parametrize("change", ["GRID[0][0] = 2", "del GRID[0]", "GRID[0].insert(0, 2)"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        *("GRID[0][0] = 2", "del GRID[0]", "GRID[0].insert(0, 2)"),
+        "import heapq\nheapq.heappop(GRID)",
+        "def drop_first(rows): del rows[0]\nfor _ in range(1): drop_first(GRID)",
+    ],
+)
 def test_an_answer_finds_the_handouts_data_as_the_handout_left_it(small, change):
     checks = "def test_it(student):\n    assert student.corner() == 2"
     course = small({"corner": "def corner(): return 2"}, checks, f"GRID = [[1], [2]]\n{change}")

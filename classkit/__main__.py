@@ -35,7 +35,7 @@ def check_file(path: Path) -> bool:
     notes = [
         skipped_note(*each) for each in failed if each[0].statement.text not in workspace.recovered
     ]
-    found = [*workspace.finish()]
+    found = [n for n in workspace.finish() if not program.is_as_given(n, public.questions)]
     print(f"{path.name}: {public.title} ({public.assignment})")
     print(f"Answers found: {', '.join(found) or 'none'}")
     if missing := [name for name in public.questions if name not in found]:

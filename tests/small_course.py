@@ -20,18 +20,18 @@ IMPORTS = "import pytest, numpy as np\nfrom classkit.compare import assert_match
 
 
 class Small:
-    """`answers` gives each question's solution. Each question is worth 1."""
+    """`answers` gives each question's solution. Each is worth 1. `more` lists any others."""
 
     numbers = itertools.count()
 
-    def __init__(self, sandbox, answers, checks, given="", files=None, settings=""):
+    def __init__(self, sandbox, answers, checks, given="", files=None, settings="", more=""):
         self.id, root = f"a{next(self.numbers)}", sandbox.course.root
         self.answers = {name: textwrap.dedent(code).strip() for name, code in answers.items()}
         self.given = textwrap.dedent(given).strip()
         regions = (
             f"### BEGIN SOLUTION\n{code}\n### END SOLUTION" for code in self.answers.values()
         )
-        points = ", ".join(f"{name}: 1" for name in answers)
+        points = ", ".join([f"{name}: 1" for name in answers] + [more] * bool(more))
         sources = {
             "course.yml": "title: Small\nseed: 1\nlimits: {cpu_seconds: 0.5, wall_seconds: 1}\n"
             f"assignments:\n  {self.id}: {{questions: {{{points}}}, {settings}}}\n",

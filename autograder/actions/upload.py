@@ -86,7 +86,7 @@ def holds_no_answers(assignment: Assignment, submission: Submission, result: Res
     found = [each for each in result.questions if each.status != "missing"]
     if not all(each.code for each in found):
         return False
-    # A stub may define its name, as `fig, ax = plt.subplots()` does.
+    # To take a line out of a stub is no answer either.
     own = {line.strip() for each in found for line in each.code.splitlines()}
     given = given_cells(assignment)
     if own - {line.strip() for cell in given for line in cell.text.splitlines()} - {""}:
@@ -140,7 +140,8 @@ def contents_of(course: Course, assignment: Assignment, submission: Submission) 
         work = choose_work(course, assignment, given, submission.files)
     except Unreadable as why:
         return Contents(files, {}, [*submission.problems, str(why)])
-    answers = {name: bool(work.program.source_of(name)) for name in assignment.points}
+    program, names = work.program, assignment.points
+    answers = {n: bool(program.source_of(n)) and not program.is_as_given(n, names) for n in names}
     written = written_answers(
         work.cells, given.handout, assignment.settings.by_hand, assignment.points
     )

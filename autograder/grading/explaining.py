@@ -111,6 +111,10 @@ def results_of(
     suite: Suite, program: Program, session: Session, scorer: Scorer
 ) -> list[QuestionResult]:
     names = [name for name in suite.assignment.points if name in scorer.check_runs]
+    for name in names:
+        check_run = scorer.check_runs[name]
+        if check_run and not check_run.share and program.is_as_given(name, suite.forms):
+            scorer.check_runs[name] = None
     session.close_if_used()
     # In reverse, so that an answer which spoils its process cannot do so in both passes.
     explained = {name: _explain(suite, program, session, scorer, name) for name in reversed(names)}
@@ -167,6 +171,10 @@ def _explain(
 def _why_missing(suite: Suite, program: Program, name: str) -> str:
     if name in program.broken:
         return program.broken[name]
+    if program.is_as_given(name, suite.forms):
+        return f"Not answered: `{name}` is as the handout left it."
+    if near := program.near_miss(name, suite.forms):
+        return f"Not answered: no code cell defines `{name}`. Did you call it `{near}`?"
     if program.source_of(name):
         return KINDS[suite.public.questions[name].kind].never_made(name)
     for module, questions in suite.public.modules.items():

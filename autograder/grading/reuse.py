@@ -54,7 +54,7 @@ class Reuse:
             else short_digest(
                 of_questions[name],
                 _as_written(self._steps[name]),
-                program.broken.get(name),
+                program.broken.get(name) or program.near_miss(name, suite.forms),
                 suite.forms[name] == "value" and program.rival_places(name),
             )
             for name in suite.checks

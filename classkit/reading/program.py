@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import chain, takewhile
 from typing import NamedTuple
 
@@ -87,6 +88,26 @@ class Program:
             return "".join(s.statement.text for s in binding[-1:] if s.statement.kind != "import")
         cell = [step.statement for step in self.steps if step.place == binding[-1].place]
         return "\n".join(statement.text for statement in cell)
+
+    def is_as_given(self, name: str, questions: Collection[str]) -> bool:
+        """Whether only the handout makes it, as with the `ax` of a plot that nobody has drawn."""
+        if not (binders := self.binders_of(name)):
+            return False
+        # A value may be worked on in any cell down to the next answer.
+        others = {*questions} - {name}
+        below = (
+            self.steps[len(self.before(name)) :] if binders[-1].statement.kind == "other" else []
+        )
+        own = takewhile(lambda step: others.isdisjoint(step.statement.binds), below)
+        return all(step.statement.text in self.given for step in (*binders, *own))
+
+    def near_miss(self, name: str, questions: Collection[str]) -> str:
+        """A name of the student's own that looks like this one, which they never made."""
+        if self.binders_of(name):
+            return ""
+        own = {n for each in self.statements if each.text not in self.given for n in each.binds}
+        spelt = {each.lower(): each for each in sorted(own - {*questions})}
+        return "".join(spelt[each] for each in get_close_matches(name.lower(), spelt, 1, 0.85))
 
     def reach(self, name: str, *others: str) -> set[str]:
         """Every other name that these may use, directly or through helpers."""

@@ -2,7 +2,9 @@
 
 import pytest
 
+from autograder.actions.upload import holds_no_answers
 from autograder.errors import CourseError
+from autograder.intake.submission import File, Submission
 from tests.support import question
 
 VECTOR = """
@@ -477,3 +479,22 @@ def test_what_an_answer_changes_through_a_method_is_not_left_for_the_next_studen
     course = small({"degree": "def degree(g): return len(g.neighbours('a'))"}, checks)
     assert course.lost(degree="def degree(g): return len([g.cut('a'), g.cut('a')])") == set()
     assert course.lost() == set()
+
+
+def test_a_misspelt_name_is_pointed_out(small):
+    course = small({"by_region": "by_region = 7"}, "def test_it(student): assert student.by_region")
+    (result,) = course.grade(by_region="by_regions = 7").questions
+    assert result.status == "missing" and "Did you call it `by_regions`?" in result.feedback
+
+
+def test_a_name_that_only_the_handout_makes_is_not_answered(small):
+    given = "rows = []\n### BEGIN SOLUTION\nrows.append(1)\n### END SOLUTION"
+    course = small({}, "def test_it(student): assert student.rows == [1]", given, more="rows: 1")
+    handout = course.assignment.handout
+    blank = Submission("s", (File(handout.name, handout.read_bytes()),))
+    result = course.grader.grade(course.id, blank)
+    assert result.questions[0].status == "missing" and "blank handout" in result.attention[0]
+    assert holds_no_answers(course.assignment, blank, result)
+    course.given = "rows = []"
+    assert course.grade("rows += [2]").questions[0].status == "wrong"
+    assert course.grade("list.append(rows, 2)").questions[0].status == "wrong"

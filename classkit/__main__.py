@@ -63,7 +63,9 @@ def main() -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         file = path.resolve(strict=True)
-        os.chdir(file.parent)
+        # The assignment's files lie beside the kit.
+        if not Path("classkit").is_dir():
+            os.chdir(file.parent)
         return 0 if check_file(file) else 1
     except (OSError, Unreadable) as error:
         why = f"{error.strerror}: {error.filename}" if isinstance(error, OSError) else error

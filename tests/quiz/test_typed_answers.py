@@ -140,3 +140,9 @@ def test_a_unit_is_stated_and_may_be_typed():
     assert rejected(question, ["90 m", "90m", "90", "d = 180/2 m"]) == []
     with pytest.raises(FormulaError, match="leave out any unit"):
         question.as_read("90 km")
+
+
+@pytest.mark.parametrize("unit", ["%", "percent"])
+@pytest.mark.parametrize("typed", ["23.4", "23.4%", "23.4 percent", "23,4 Per cent.", r"23.4\%"])
+def test_per_cent_as_the_unit_may_be_typed_in_any_way(unit, typed):
+    assert Number(answer=23.4, unit=unit, **TEXTS).readings(typed) == [23.4]

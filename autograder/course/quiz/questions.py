@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from autograder.course.quiz.typed import (
+    PER_CENT,
     named_vectors_in,
     numbers_in,
     tidied,
@@ -158,7 +159,8 @@ class Number(Numeric, kw_only=True):
         return f"{form} The unit is {self.unit}." if self.unit else form
 
     def readings(self, typed: str) -> list[Any]:
-        return numbers_in(tidied(typed).removesuffix(self.unit))
+        unit = PER_CENT if re.fullmatch(PER_CENT, self.unit) else re.escape(self.unit)
+        return numbers_in(re.sub(rf"(?:{unit})$", "", tidied(typed)))
 
     def is_same(self, given: float, value: float) -> bool:
         return self.is_close(given, value)

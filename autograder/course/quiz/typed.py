@@ -13,6 +13,7 @@ EQUALS = re.compile(r"[=≈]|\\approx")
 # As in `p > 0.3` for a threshold, or a times sign before a factor.
 LEAD_IN = re.compile(r"^(?:[A-Za-z]\w*\s*)?[>≥](?!.*[<>])|^×")
 SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789", "_")
+PER_CENT = r"(?i:\\?%|per ?cent)\.?"
 PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
 MIXED = re.compile(r"([+−-]?)([0-9]+)(?: +([0-9]+/[0-9]+)| *([¼-¾⅐-⅞]))")
 GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}([,.'\s])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
@@ -38,7 +39,7 @@ def numbers_in(typed: str) -> list[float]:
     text = LEAD_IN.sub("", EQUALS.split(tidied(typed))[-1].strip(" $")).strip()
     if PLAIN.fullmatch(text):
         return [float(text)]
-    percent = re.fullmatch(r"(.*?)\s*(?:\\?%|per ?cent)\.?", text, re.IGNORECASE)
+    percent = re.fullmatch(rf"(.*?)\s*{PER_CENT}", text)
     text = percent[1] if percent else text
     if mixed := MIXED.fullmatch(text):
         text = f"{mixed[1]}({mixed[2]} + {mixed[3] or mixed[4]})"

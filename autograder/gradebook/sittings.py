@@ -96,6 +96,12 @@ def saved_answers(db: Connection, sitting_id: int) -> dict[str, str]:
     return dict(db.execute(ANSWERS, {"sitting": sitting_id}).all())
 
 
+def last_saved(db: Connection) -> datetime | None:
+    """When anyone last saved an answer."""
+    last: datetime | None = db.scalar(select(func.max(answer.saved_at)))
+    return last
+
+
 def store_answers(db: Connection, sitting_id: int, texts: Mapping[str, str]) -> None:
     if texts:
         db.execute(FORGET, [{"sitting": sitting_id, "id": question} for question in texts])

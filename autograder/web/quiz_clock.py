@@ -9,7 +9,13 @@ from autograder.actions.sit_quiz import TypedAnswer
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.openings import read_openings
 from autograder.gradebook.quiz_access import GRACE
-from autograder.gradebook.sittings import Sitting, lengthen, read_sitting, running_sittings
+from autograder.gradebook.sittings import (
+    Sitting,
+    last_saved,
+    lengthen,
+    read_sitting,
+    running_sittings,
+)
 from autograder.gradebook.student_access import StudentAccess
 from autograder.web.classroom import Classroom
 from autograder.web.grading_queue import GradingQueue, Job
@@ -51,12 +57,14 @@ def update_sitting(
 
 def give_back_outage(classroom: Classroom) -> None:
     """At the server's start. Nobody could save an answer while it was down."""
-    if not (tick := classroom.book.folder / LAST_TICK).exists():
-        return
-    stopped, now = datetime.fromtimestamp(tick.stat().st_mtime, UTC), datetime.now(UTC)
+    tick, now = classroom.book.folder / LAST_TICK, datetime.now(UTC)
     with classroom.book.writing() as db:
+        # A backup lacks that file, and all that was typed after it was made.
+        stopped = (
+            datetime.fromtimestamp(tick.stat().st_mtime, UTC) if tick.exists() else last_saved(db)
+        )
         for sitting in running_sittings(db, classroom.course.settings.assignments):
-            if (lost := now - max(stopped, sitting.started_at)) > GRACE:
+            if (lost := now - max(stopped or sitting.started_at, sitting.started_at)) > GRACE:
                 lengthen(db, sitting, lost)
     tick.touch()
 

@@ -504,3 +504,18 @@ def test_in_a_browser_typing_is_saved_through_a_reload_a_second_tab_and_an_outag
         tab.get_by_label("Give a formula").press("Enter")
         expect(tab.locator(".score")).to_have_text("8 of 10")
     assert not errors
+
+
+def test_a_restored_backup_gives_back_the_time_since_its_last_answer(course, book):
+    with quiz_server(course, book, due(5)) as server:
+        student = server.student()
+        paper = send(student, start(student), step="1, 2")
+    let_pass(server, 15 + 90)
+    with book.writing() as db:
+        db.execute(tables.sitting_answers.update().values(saved_at=hours_from_now(-1.5)))
+    (book.folder / LAST_TICK).unlink()
+
+    with quiz_server(course, book, due(5)) as server:
+        again = server.client()
+        again.cookies = student.cookies
+        assert 240 < autosave(again, paper, "odds", "", "")["secondsLeft"] <= 301

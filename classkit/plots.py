@@ -109,8 +109,8 @@ def _read(axes: Any) -> Drawn:
         "".join(axes.get_title(side) for side in ("left", "center", "right")),
         *(axes.get_xlabel(), axes.get_ylabel(), axes.get_xscale(), axes.get_yscale()),
         legend=[] if legend is None else [text.get_text() for text in legend.get_texts()],
-        lines=lines,
-        points=_sorted(np.concatenate(points)),
+        lines=[_as_labelled(rows, axes) for rows in lines],
+        points=_sorted(_as_labelled(np.concatenate(points), axes)),
         bars=bars,
         bar_direction=direction,
         slices=_floats([(wedge.theta2 - wedge.theta1) / 360 for wedge in wedges]),
@@ -141,6 +141,14 @@ def _rows_of(line: Any) -> Floats:
 
         # pandas counts in periods, where matplotlib counts in days.
         rows[:, 0] = date2num([period.start_time for period in given])  # type: ignore[no-untyped-call]
+    return rows
+
+
+def _as_labelled(rows: Floats, axes: Any) -> Floats:
+    """Years that were given as text are drawn at 0, 1, 2, under their own labels."""
+    if _of_class([formatter := axes.xaxis.get_major_formatter()], "StrCategoryFormatter"):
+        with contextlib.suppress(ValueError):
+            return np.column_stack([_floats(formatter.format_ticks(rows[:, 0])), rows[:, 1]])
     return rows
 
 
@@ -192,7 +200,8 @@ def comparable(got: Any, expected: Any) -> tuple[list[dict[str, Any]], list[dict
         raise Mismatch("The result should be a matplotlib Axes or Figure.")
     if len(theirs) != len(wanted):
         raise Mismatch("The figure has another number of plots than expected.")
-    theirs = [_in_order_of(right, plot) for plot, right in zip(theirs, wanted, strict=True)]
+    pairs = zip(theirs, wanted, strict=True)
+    theirs = [_in_order_of(right, _without_repeats(plot, right)) for plot, right in pairs]
     kept = [_demanded(plot) for plot in wanted]
     first, second = (
         [{n: _tidy(plot, n) for n in names} for plot, names in zip(side, kept, strict=True)]
@@ -204,6 +213,17 @@ def comparable(got: Any, expected: Any) -> tuple[list[dict[str, Any]], list[dict
 def _demanded(plot: Drawn) -> list[str]:
     present = (n for n, part in vars(plot).items() if n not in OPTIONAL or any(map(len, part)))
     return [name for name in present if name not in ("automatic_labels", *plot.automatic_labels)]
+
+
+def _without_repeats(plot: Drawn, right: Drawn) -> Drawn:
+    """A line that is drawn twice shows once, and points on a line's corners are its markers."""
+    lines, points = plot.lines, plot.points
+    if len(lines) > len(right.lines):
+        lines = [*{rows.tobytes(): rows for rows in lines}.values()]
+    if points.ndim == 2 and not len(right.points):
+        corners = {row.tobytes() for rows in lines if rows.ndim == 2 for row in rows}
+        points = right.points if all(row.tobytes() in corners for row in points) else points
+    return replace(plot, lines=lines, points=points)
 
 
 def _in_order_of(right: Drawn, plot: Drawn) -> Drawn:
@@ -223,12 +243,19 @@ def _in_order_of(right: Drawn, plot: Drawn) -> Drawn:
     return replace(plot, bars=moved, names=right.names)
 
 
+def _runs_backwards(line: Floats) -> bool:
+    rows = np.nan_to_num(line).astype("f")
+    return rows.ndim == 2 and bool(rows[::-1].tolist() < rows.tolist())
+
+
 def _tidy(plot: Drawn, name: str) -> Any:
     """Letter case, spacing and the order of drawing mean nothing."""
     value = getattr(plot, name)
     if name in TEXTS:
         texts = [" ".join(t.casefold().split()) for t in ([value] if type(value) is str else value)]
         return tuple(sorted(texts) if name == "legend" else texts)
+    if name == "lines":
+        value = [rows[::-1] if _runs_backwards(rows) else rows for rows in value]
     if name in ("lines", "shapes"):
         value = sorted(value, key=lambda rows: np.nan_to_num(rows).astype("f").ravel().tolist())
     return tuple(value) if type(value) is list else value

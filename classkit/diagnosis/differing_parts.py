@@ -1,8 +1,9 @@
 """Say in which part a table or a plot differs from the solution's, and never what it should be."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from classkit.compare import Mismatch, assert_matches, is_a, matches
+from classkit.compare import Floats, Mismatch, assert_matches, is_a, matches
 from classkit.diagnosis.wording import listed
 from classkit.plots import comparable, plots_in
 from classkit.report import Cause
@@ -23,12 +24,27 @@ def _of_plots(got: Any, right: Any) -> Cause | None:
         pairs = zip(*comparable(got, right), strict=True)
     except Mismatch as why:
         return Cause("plot_differs", str(why))
-    names = (
-        name for theirs, ours in pairs for name in ours if not matches(theirs[name], ours[name])
+    differing = (
+        _of_lines(theirs[name], ours[name]) if name == "lines" else name.replace("_", " ")
+        for theirs, ours in pairs
+        for name in ours
+        if not matches(theirs[name], ours[name])
     )
-    parts = [name.replace("_", " ") for name in dict.fromkeys(names)]
+    parts = [*dict.fromkeys(differing)]
     hint = f"It differs from the solution's plot in its {listed(parts)}."
     return Cause("plot_differs", hint) if parts else None
+
+
+def _of_lines(theirs: Sequence[Floats], ours: Sequence[Floats]) -> str:
+    if len(theirs) != len(ours):
+        return "number of lines"
+    pairs = [*zip(theirs, ours, strict=True)]
+    if any(a.shape != b.shape for a, b in pairs):
+        return "number of points on a line"
+    axes = [
+        x for at, x in enumerate("xy") if not all(matches(a[:, at], b[:, at]) for a, b in pairs)
+    ]
+    return f"{listed(axes)} values along a line"
 
 
 def _of_tables(got: Any, right: Any) -> Cause | None:

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from classkit.automatic_labels import note_automatic_labels
 from classkit.compare import matches
+from classkit.diagnosis.differing_parts import difference
 from classkit.plots import outline, plots_in
 
 SCOPE = {
@@ -17,7 +18,7 @@ SCOPE = {
     "months": pd.Series([1, 3, 2], index=pd.date_range("2024-01-01", periods=3, freq="MS")),
     "two": pd.DataFrame({"a": [1, 2], "b": [3, 4]}, index=["x", "y"]),
 }
-BARS, EMPTY = "ax.bar(s.index, s)", "pass"
+BARS, LINE, EMPTY = "ax.bar(s.index, s)", "ax.plot(years)", "pass"
 GROUPS = "ax.bar([0, 1], two.a, 0.3); ax.bar([0.3, 1.3], two.b, 0.3); "
 GROUPS += "ax.set_xticks([0.15, 1.15], two.index)"
 
@@ -41,6 +42,10 @@ def plot(code):
         (GROUPS, "two.plot.bar(ax=ax)", "two.plot.bar(ax=ax, stacked=True)"),
         ("ax.hist(s)", "s.plot.hist(ax=ax, rwidth=0.9)", "ax.hist(s, bins=9)"),
         ("ax.plot(months.index, months)", "months.plot(ax=ax)", "ax.plot(months.values)"),
+        (LINE, "ax.plot(years.index.astype(str), years)", "ax.plot(['2020', '2021'], years)"),
+        (LINE, "ax.plot(years[::-1])", "ax.plot(years.index[::-1], years)"),
+        (LINE, f"{LINE}; {LINE}", f"{LINE}; ax.plot(2 * years)"),
+        (LINE, f"{LINE}; ax.scatter(years.index, years)", f"{LINE}; ax.scatter([2021], [3.5])"),
         ("ax.pie(s, labels=s.index)", "s.plot.pie(ax=ax, startangle=90)", "ax.pie(s)"),
         ("ax.imshow(np.eye(2))", "ax.pcolormesh(np.eye(2))", EMPTY),
         ("ax.fill_between([0, 1], [1, 2])", "ax.fill_between([0, 1], 0, [1, 2])", EMPTY),
@@ -79,3 +84,16 @@ def test_only_a_label_that_the_author_asked_for_is_demanded(expected, is_demande
     note_automatic_labels()
     assert matches(plot("ax.scatter(two.a, two.b)"), plot(expected)) != is_demanded
     assert matches(plot(expected), plot(expected))
+
+
+@pytest.mark.parametrize(
+    ("code", "part"),
+    [
+        ("ax.plot(2 * years)", "y values along a line"),
+        ("ax.plot(years, years.index)", "x and y values along a line"),
+        ("ax.plot([1, 2, 3])", "number of points on a line"),
+        (f"{LINE}; ax.plot(2 * years)", "number of lines"),
+    ],
+)
+def test_a_wrong_line_is_told_what_differs(code, part):
+    assert difference(plot(code), plot(LINE)).hint.endswith(f"in its {part}.")

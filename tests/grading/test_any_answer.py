@@ -338,7 +338,7 @@ def shown(small):
         ("table", '"a", "b"', '"b", "a"', "rows are in another order"),
         ("table", '"b"])', '"b"]).tail(1)', "another number of rows"),
         ("ax", 'xlabel="Secret", yscale="log"', 'title="Mine"', "in its x label and y scale."),
-        ("ax", "4321", "1", "in its lines."),
+        ("ax", "4321", "1", "in its y values along a line."),
         ("ax", PLOT, "ax = [1]", "where a plot is wanted"),
     ],
 )

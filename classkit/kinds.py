@@ -26,6 +26,8 @@ from classkit.public import Question
 from classkit.report import Cause, CheckLine, Report
 
 EXAMPLES_HOLD = "Gives the results in its examples"
+# An option's letter, as it stands before the option's text.
+LABEL = re.compile(r"(?:^|[,;] *| AND )\(?([A-Z])[.):](?= )")
 
 
 class Probe:
@@ -207,13 +209,19 @@ def forms_of(questions: dict[str, Question]) -> dict[str, str]:
 
 
 def letters_in(value: Any) -> set[str]:
-    """The options that an answer names, as in "b", "(B)", "A and C", "AC" or ["a", "c"]."""
+    """The options that an answer names, as in "b", "(B)", "B. Owls", "A and C" or ["a", "c"]."""
     value = as_data(value)
     parts = value if isinstance(value, (list, tuple, set, frozenset)) else [value]
     if not all(isinstance(part, str) for part in parts):
         return set()
-    words = re.findall(r"[^\s,;&+/().:'\"\[\]]+", " ".join(parts).upper())
-    return set("".join(word for word in words if word not in ("AND", "OPTION", "OPTIONS")))
+    return set().union(*(_letters_in_text(part.upper().strip()) for part in parts))
+
+
+def _letters_in_text(text: str) -> set[str]:
+    words = re.findall(r"[^\s,;&+/().:'\"\[\]]+", text)
+    words = [word for word in words if word not in ("AND", "OPTION", "OPTIONS")]
+    is_spelt_out = LABEL.match(text) and any(len(word) > 1 for word in words)
+    return set(LABEL.findall(text) if is_spelt_out else "".join(words))
 
 
 def sorts_of(value: Any) -> Iterator[str]:
@@ -221,6 +229,8 @@ def sorts_of(value: Any) -> Iterator[str]:
     if (plots := plots_in(value)) is not None:
         yield "an empty plot" if all(plot.is_empty for plot in plots) else "a plot"
         return
+    if isinstance(value, Opaque) and value.description.endswith(("method", "function")):
+        yield "a function that was not called"
     array = None if isinstance(value, Opaque) else numbers(value)
     if is_a(value, "pandas", "DataFrame", "Series"):
         yield f"a pandas {type(value).__name__}"

@@ -13,6 +13,7 @@ from autograder.authoring.release import write_release
 from autograder.course import samples
 from autograder.demo.notebooks import Writer, as_bytes
 from classkit import selfcheck
+from classkit.kinds import letters_in
 from tests.support import COURSE, LOGISTIC, WRITER, question, solved, submission
 
 
@@ -102,3 +103,14 @@ def test_a_solved_handout_runs_in_a_real_kernel_and_earns_full_marks(
     assert not any("This figure" in output.get("text", "") for output in outputs)
     result = grader.grade(assignment.id, submission(nbformat.writes(notebook)))
     assert (result.score, result.notes, result.written) == (assignment.max_score, [], "My answer.")
+
+
+@pytest.mark.parametrize(
+    ("answer", "letters"),
+    [
+        *((each, "B") for each in ("b", "(B)", "B. Borrowers", "(b) f(x) is 2, i.e. flat")),
+        *((each, "AC") for each in ("A) and C)", "A. Owls; C. Rooks", ["A: Owls", "c"], "AC")),
+    ],
+)
+def test_an_option_may_be_given_with_its_text(answer, letters):
+    assert letters_in(answer) == set(letters)

@@ -498,3 +498,9 @@ def test_a_name_that_only_the_handout_makes_is_not_answered(small):
     course.given = "rows = []"
     assert course.grade("rows += [2]").questions[0].status == "wrong"
     assert course.grade("list.append(rows, 2)").questions[0].status == "wrong"
+
+
+def test_a_method_without_its_brackets_is_named(small):
+    course = small({"n": "n = 3"}, "def test_it(student): assert student.n == 3")
+    (result,) = course.grade(n="n = [1, 2].count").questions
+    assert "`n` is a function that was not called" in result.feedback

@@ -54,7 +54,9 @@ def set_mark(
     key: Annotated[str, typer.Argument(help="The answer's key, from `marking list`.")],
     mark: Annotated[str, typer.Argument(help=f"Give {HOW}.")],
     by: ByOption,
-    comment: Annotated[str, typer.Option(metavar="TEXT", help="For the student.")] = "",
+    comment: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="For the student. Default: the last one.")
+    ] = None,
     question: QuestionOption = "",
     student: Annotated[
         str, typer.Option(metavar="ID", help="For this student alone, not all who gave the answer.")
@@ -82,6 +84,7 @@ def set_mark(
         asked, marks = marker.questions[answer.question], current_marks(book, chosen)
         items, points = read_reply(mark, asked)
         old = answer.mark(marks, alone)
+        earlier = old.comment if old else ""
         given = give_mark(
             book,
             chosen,
@@ -89,7 +92,7 @@ def set_mark(
             answer.key,
             items=items,
             points=points,
-            comment=comment,
+            comment=earlier if comment is None else comment,
             student=alone,
             author=by,
             replaces=old.id if old else None,

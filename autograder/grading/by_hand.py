@@ -37,7 +37,9 @@ def answers_by_hand(assignment: Assignment, cells: list[Cell], handout: list[Cel
         found.answers[name] = HandAnswer(answer.text, key_of(answer, handout))
         if found.answers[name].text is None:
             heading = heading_of(name)
-            found.notes.append(f"Nothing was found under the heading `{heading}`. A TA will look.")
+            found.notes.append(
+                f"Nothing was found under the heading `{heading}`, so a TA marks it from the rest."
+            )
             found.attention.append(
                 f"Nothing is under the heading `{heading}`: look at the submission."
             )

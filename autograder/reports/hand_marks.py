@@ -63,7 +63,10 @@ def hand_mark(assignment: Assignment, question: str, mark: Mark | None) -> HandM
     lines = _rubric_lines(mark, rubrics(assignment).get(question, ()))
     earned = [line.points for line in lines if line.is_earned]
     is_sum = not lines or None in earned or abs(sum(filter(None, earned)) - points) < 1e-4
-    note = "" if is_sum else "The marker chose these points, in place of the rubric's sum."
+    note = "" if is_sum else "The marker's points count, in place of the rubric's sum."
+    if not is_sum and mark.out_of not in (None, out_of):
+        note = f"It was marked {mark.points:g} of {mark.out_of:g}, and keeps that share."
+        lines = tuple(line._replace(points=None) for line in lines)
     return HandMark(question, out_of, points, lines, mark.comment, note)
 
 

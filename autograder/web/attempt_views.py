@@ -81,7 +81,9 @@ def score_changes(grade: Grade, upload: NumberedAttempt) -> ScoreChanges | None:
         return None
     since = max(earlier, key=lambda each: each.number)
     was = since.attempt.scores or {}
-    both = [(name, was[name], now) for name, now in upload.attempt.scores.items() if name in was]
+    # A choice keeps the points of its first answer.
+    free = was.keys() - {name for each in earlier for name in each.attempt.choices or ()}
+    both = [(name, was[name], now) for name, now in upload.attempt.scores.items() if name in free]
     return ScoreChanges(since, [m for m in both if m[2] > m[1]], [m for m in both if m[2] < m[1]])
 
 

@@ -1,4 +1,4 @@
-"""Refuse dates in `course.yml` under which the server would show results too soon, or never."""
+"""Refuse settings under which results would show too soon or never, or nothing could be marked."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.course.layout import Course
+from autograder.course.rubrics import written_questions
 from autograder.errors import CourseError
 from autograder.gradebook.lateness import late_from
 from autograder.reports.files import write_file
@@ -14,8 +15,11 @@ from autograder.reports.files import write_file
 RESULT_TIMES = ".result-times"
 
 
-def accept_dates(course: Course, folder: Path) -> None:
+def accept_settings(course: Course, folder: Path) -> None:
     """Raises CourseError, or else remembers the dates, to compare the next edit with."""
+    for assignment in course.assignments():
+        # Each rubric must add up to its question's points.
+        written_questions(assignment)
     path, now = folder / RESULT_TIMES, datetime.now(UTC)
     stored = path.read_bytes() if path.exists() else b"{}"
     before, times = msgspec.json.decode(stored, type=dict[str, datetime]), {}

@@ -19,7 +19,7 @@ from autograder.grading.pool_options import Workers
 from autograder.grading.proof_cache import is_proven, remember_proof
 from autograder.sandbox.host import secrets_of
 from autograder.web.classroom import Classroom
-from autograder.web.course_rules import accept_dates
+from autograder.web.course_rules import accept_settings
 
 # In the gradebook's folder, which is private, and which nothing tidies in mid-term.
 COPIES = ".course-in-use"
@@ -80,7 +80,7 @@ def copy_course(course: Course, folder: Path) -> Course:
 
 class CourseVersions:
     def __init__(self, course: Course, book: Gradebook, workers: Workers) -> None:
-        accept_dates(course, book.folder)
+        accept_settings(course, book.folder)
         self.root, self._book, self.workers = course.root, book, workers
         self._copies = book.folder.resolve() / COPIES
         shutil.rmtree(self._copies, ignore_errors=True)
@@ -115,7 +115,7 @@ class CourseVersions:
 
     def _take_settings(self, course: Course) -> bool:
         """False if they grade differently, which takes new workers."""
-        accept_dates(course, self._book.folder)
+        accept_settings(course, self._book.folder)
         now = self.current
         copy = Course(now.course.root, course.settings)
         if not self._checks_of(copy).items() <= now.checks.items():

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from classkit.reading.statements import CHANGING_METHODS
 from classkit.repair.names import LOOPS, NamesInScope, is_docstring
 from classkit.repair.source import Edit, EditableCode, Splice
 
@@ -191,11 +192,10 @@ def missing_statements(source: EditableCode, names: NamesInScope, numeric: bool)
             yield at_start(2.25 + at / 4 + 2.5 * numeric, "empty_input", guard)
     for name in names.parameters:
         copy = f"np.array({name}, dtype=float)" if numeric else f"list({name})"
-        changed = _line_that_changes(names, name)
-        cost = 2 if changed else 4.5
-        yield at_start(
-            cost, "in_place" if changed else "type", f"{name} = {copy}", changed or first
-        )
+        if changed := _line_that_changes(names, name):
+            yield at_start(2, "in_place", f"{name} = {copy}", changed)
+        elif used := [n.lineno for n in names.nodes if isinstance(n, ast.Name) and n.id == name]:
+            yield at_start(4.5, "type", f"{name} = {copy}", min(used))
     for name in sorted(names.own - {*names.parameters}):
         uses = [n for n in names.nodes if isinstance(n, ast.Name) and n.id == name]
         if uses and (isinstance(uses[0].ctx, ast.Load) or source.parents[uses[0]] not in body):
@@ -211,5 +211,9 @@ def _line_that_changes(names: NamesInScope, name: str) -> int:
                 | ast.Subscript(ast.Name(changed), _, ast.Store() | ast.Del())
                 | ast.Expr(ast.Call(ast.Attribute(ast.Name(changed))))
             ) if changed == name:
+                return node.lineno
+            case ast.Call(ast.Attribute(ast.Name(changed), method)) if (
+                changed == name and method in CHANGING_METHODS
+            ):
                 return node.lineno
     return 0

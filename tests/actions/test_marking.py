@@ -5,8 +5,10 @@ import pytest
 from autograder.actions.mark import give_mark, questions_to_mark
 from autograder.course.layout import load_course
 from autograder.gradebook.database import Gradebook
-from autograder.gradebook.decisions import Conflict
+from autograder.gradebook.decisions import Conflict, Mark
+from autograder.reports.hand_marks import hand_mark, rubrics
 from tests.desk import work
+from tests.support import COURSE
 
 CLASS = {
     "ann.ipynb": work(written="It is convex."),
@@ -81,3 +83,22 @@ def test_an_override_survives_a_regrade_and_is_flagged_when_the_work_changes(des
 def test_a_mistaken_override_is_refused(desk, arguments, message):
     desk.grade({"ann.ipynb": work(), "bob.ipynb": ""})
     assert message in desk.refusal("override", "hw", *arguments, "--reason", "r")
+
+
+def test_a_changed_mark_keeps_its_comment(desk):
+    desk.grade(CLASS)
+    key = re.search(r"answer (\w+), from 2", desk.run("marking", "list", "hw"))[1]
+    desk.run("marking", "set", "hw", key, "1", "--comment", "Say why.")
+    desk.run("marking", "set", "hw", key, "all")
+    assert re.search(r"Marked 10 .* Say why\.", desk.run("marking", "list", "hw"))
+    desk.run("marking", "set", "hw", key, "all", "--comment", "")
+    assert "Say why." not in desk.run("marking", "list", "hw")
+
+
+def test_a_scaled_mark_says_what_it_was_out_of():
+    logistic = COURSE.assignment("logistic")
+    earned = [rubrics(logistic)["written"][0].text]
+    given = {"assignment": "logistic", "answer": "", "rubric": earned, "author": "ta"}
+    shown = hand_mark(logistic, "written", Mark(points=3, out_of=4, **given))
+    assert (shown.points, shown.note) == (7.5, "It was marked 3 of 4, and keeps that share.")
+    assert {line.points for line in shown.rubric} == {None}

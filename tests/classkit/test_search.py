@@ -191,3 +191,12 @@ def test_a_line_that_fell_out_of_its_block_is_the_one_marked():
         return total
     """
     assert search(code, lambda items: sum(i + 1 for i in items if i % 2 == 0)).lines == [6]
+
+
+def test_a_missing_copy_is_marked_where_the_argument_is_changed():
+    code = "def f(items):\n    out = []\n    first = items.pop(0)\n    return first"
+    source = EditableCode(code)
+    copies = [
+        e for e in edits_of(source, False) if "items = list(items)" in (source.edited([e]) or "")
+    ]
+    assert [(each.slip, source.lines_of(each)) for each in copies] == [("in_place", [3])]

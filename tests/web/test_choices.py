@@ -64,6 +64,7 @@ def test_the_first_option_counts_once_its_result_was_shown(folder, pool, book):
         page = hand_in(guesser, "A", "C", "B")
 
         assert "Your grade 0 of 4" in page and "This one would earn 4" in page
+        assert "Better" not in page
         assert "Your grade 4 of 4" in hand_in(careful, "median", "B")
 
 

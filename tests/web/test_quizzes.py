@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.gradebook.attempts import read_attempts
+from autograder.gradebook.schema.quiz import sitting_answers
 from autograder.gradebook.schema.server import tokens
 from autograder.web import quiz_pages, sessions
 from autograder.web.quiz_clock import LAST_TICK, collect_overdue
@@ -512,7 +513,7 @@ def test_a_restored_backup_gives_back_the_time_since_its_last_answer(course, boo
         paper = send(student, start(student), step="1, 2")
     let_pass(server, 15 + 90)
     with book.writing() as db:
-        db.execute(tables.sitting_answers.update().values(saved_at=hours_from_now(-1.5)))
+        db.execute(sitting_answers.update().values(saved_at=hours_from_now(-1.5)))
     (book.folder / LAST_TICK).unlink()
 
     with quiz_server(course, book, due(5)) as server:

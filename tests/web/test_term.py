@@ -205,3 +205,10 @@ def test_real_workers_take_up_a_new_check_only_if_the_solution_passes_it(small, 
         handout = server.staff().get(f"/assignments/{made.id}/handout").raise_for_status()
         assert f"{made.id}.ipynb".encode() in handout.content
         assert not course.assignment(made.id).public_checks.exists()
+
+
+def test_points_that_no_longer_fit_the_rubric_are_refused_at_once(serve_desk, desk):
+    server, settings = serve_desk(), desk.folder / "course.yml"
+    settings.write_text(settings.read_text().replace("written: 10", "written: 12", 1))
+    page = words(server.staff().get(HW))
+    assert "the rubric adds up to 10" in page and ".course-in-use" not in page

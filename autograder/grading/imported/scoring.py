@@ -86,7 +86,7 @@ def _explain(
             wanted = f", where `{seen.example.expected[:200]}` is expected" * bool(
                 seen.example.expected
             )
-            report.notes += [f"Also, `{call}` gives `{got}`{wanted}."] * bool(got)
+            report.notes += [f"`{call}` gives `{got}`{wanted}."] * bool(got)
         if limit := failed and (score.limit or seen.limit):
             cause: Cause = accident(Outcome(limit=limit))
             report.causes += [cause] * (cause not in report.causes)

@@ -79,6 +79,7 @@ def _run(
     from autograder.actions.grade import grade_batch
 
     shown: dict[str, Move] = {}
+    applied: list[Move] = []
 
     def found(review: "Review") -> None:
         # This assignment's are shown after grading, when it is known where they end up.
@@ -90,6 +91,7 @@ def _run(
         say_waiting(moves)
         if approved := apply or (sys.stdin.isatty() and typer.confirm("Apply them?")):
             say("\nApplied. The earlier results stay on record.")
+            applied.extend(moves)
         else:
             say(with_out(f"\nThese grades are held. To apply: `autograder approve {name}`", out))
         shown.update((move.student, move) for move in moves)
@@ -102,7 +104,7 @@ def _run(
         old_news = [move for move in own if _is_covered(move, shown.get(move.student))]
         old_news += firsts if len(firsts) > MAX_NAMES else []
         say_removed(book, course)
-        say_moved(book, course, moves, term, unsaid=old_news)
+        say_moved(book, course, [*moves, *applied], term, unsaid=[*old_news, *applied])
         if not (paths or moves or shown):
             say("No score moves.")
 

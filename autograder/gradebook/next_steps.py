@@ -29,7 +29,9 @@ def next_step(history: list[LmsEntry], today: SendVerdict) -> str:
         undo = f"To take that score back, {_send(told, '--clear')}. To leave it, run {accept}."
     else:
         undo = f"If that score should go, remove it in {lms}. Either way, run {accept}."
-    return undo if today.state in ("missing", "dropped") else f"{today.why} {undo}"
+    # A hold's own words differ from student to student.
+    why = "Deal with the hold, then send it again." if today.state == "held" else today.why
+    return undo if today.state in ("missing", "dropped") else f"{why} {undo}"
 
 
 def _send(told: LmsEntry, *options: str) -> str:

@@ -9,6 +9,8 @@ from autograder.gradebook.grades import read_grades
 from autograder.gradebook.lms_log import LmsEntry, cell_of, person_id_of, save_lms_entries
 from tests.desk import work
 
+LATE = "late: {percent_per_day: 10, charged_by: autograder}"
+
 
 @pytest.fixture
 def tell(desk):
@@ -89,3 +91,15 @@ def test_a_dropped_student_is_listed_and_a_merged_one_follows_their_grade(desk, 
     assert listed(desk) == {"Bo B": "dropped"}
     desk.run("lms", "accept", "hw", "bo")
     assert listed(desk) == {}
+
+
+def test_held_grades_share_one_next_step_and_are_listed_once_a_regrade_lets_them_go(desk, tell):
+    tell("ann", 90)
+    tell("bo", 70)
+    desk.set_course(policy=LATE, hw="due: 2020-01-01")
+    for student in "ann", "bo":
+        desk.run("submitted", "hw", student, "2020-01-02 12:00")
+    desk.set_course(policy=LATE.replace("10", "20"), hw="due: 2020-01-01")
+    assert desk.status()[1].count("Deal with the hold") == 1
+    differs = desk.run("regrade", "hw", "--apply").partition("The LMS now differs")[2]
+    assert "has 90, but the grade is 70" in differs and "has 70, but the grade is 50" in differs

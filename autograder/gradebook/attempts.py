@@ -12,7 +12,7 @@ from sqlalchemy import JSON, Column, Connection, Text, bindparam, cast, func, se
 
 from autograder.gradebook.schema.base import Damaged, decode
 from autograder.gradebook.schema.record import attempts, blobs, results
-from autograder.intake.submission import PAPER, File, Origin, Submission
+from autograder.intake.submission import PAPER, File, Origin, Submission, script_name
 
 # "repeated" is an earlier attempt that came again from a new place. It changes nothing.
 # "older" is a new attempt from a download that was made before one which is on record.
@@ -77,6 +77,12 @@ class _Version(NamedTuple):
     # The files' hashes or, with no files, a digest of why.
     content: list[str]
     packed: str
+    scripts: set[str]
+
+
+def scripts_among(file_names: Sequence[str]) -> set[str]:
+    """The names that one file may import another by. No other name can change a score."""
+    return {*map(script_name, file_names)} - {""} if len(file_names) > 1 else set()
 
 
 def save_attempts(
@@ -92,8 +98,9 @@ def save_attempts(
     ):
         number = _attachment(row.source, row.student, row.entry)
         files = sorted(hash for _, hash in row.files) or [row.digest]
+        scripts = scripts_among([name for name, _ in row.files])
         version = _Version(
-            row.submitted_at, number, row.source, row.place, row.late, files, row.packed
+            row.submitted_at, number, row.source, row.place, row.late, files, row.packed, scripts
         )
         earlier[row.student].append(version)
     novelties: list[Novelty] = []
@@ -105,8 +112,9 @@ def save_attempts(
         time = submission.submitted_at and submission.submitted_at.astimezone(UTC)
         number = _attachment(origin.source, submission.student, origin.entry)
         files = sorted(hashes) or [content]
+        scripts = scripts_among([file.name for file in submission.files])
         version = _Version(
-            time, number, origin.source, origin.place, origin.late, files, origin.packed
+            time, number, origin.source, origin.place, origin.late, files, origin.packed, scripts
         )
         novelties.append(_novelty(earlier[submission.student], version))
         if novelties[-1] in ("unchanged", "repeated"):
@@ -137,6 +145,9 @@ def _novelty(history: list[_Version], new: _Version) -> Novelty:
     """Compare by content and the LMS's ids, so that an old download undoes nothing."""
 
     def is_same(old: _Version) -> bool:
+        # An LMS changes files' names as it likes, but a TA does so to correct them.
+        if new.source == "files" and old.scripts != new.scripts:
+            return False
         if old.attachment and new.attachment:
             if old.attachment != new.attachment:
                 return False

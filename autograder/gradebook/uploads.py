@@ -5,7 +5,7 @@ from hashlib import sha256
 from sqlalchemy import Connection, func, select
 
 from autograder.gradebook.accounts import WEB
-from autograder.gradebook.attempts import save_attempts
+from autograder.gradebook.attempts import save_attempts, scripts_among
 from autograder.gradebook.decisions import discard_of, save_decisions
 from autograder.gradebook.schema.record import attempts
 from autograder.intake.submission import Origin, Submission
@@ -15,7 +15,10 @@ NO_ANSWERS = "It holds no answers."
 
 def has_same_files(db: Connection, attempt_id: int, submission: Submission) -> bool:
     stored = db.execute(select(attempts.c.files).where(attempts.c.id == attempt_id)).scalar_one()
-    return [hash for _, hash in stored] == [sha256(f.data).hexdigest() for f in submission.files]
+    files = submission.files
+    if scripts_among([name for name, _ in stored]) != scripts_among([f.name for f in files]):
+        return False
+    return [hash for _, hash in stored] == [sha256(file.data).hexdigest() for file in files]
 
 
 def discard_blank(db: Connection, assignment: str, attempt_id: int) -> None:

@@ -63,7 +63,7 @@ def _submission(found: list[Found]) -> tuple[Submission, Origin]:
     found.sort(key=lambda item: (_rank(item[2].entry), item[2].entry.parts))
     source, place, first = found[0]
     claims = [claim for _, _, claim in found]
-    files, refused = unpack(claim.entry for claim in claims if claim.is_work)
+    files, refused = unpack(_importable(claim) for claim in claims if claim.is_work)
     problems = {claim.problem for claim in claims if claim.problem}
     names = sorted({claim.name for claim in claims if claim.name})
     if len(names) > 1:
@@ -75,6 +75,14 @@ def _submission(found: list[Found]) -> tuple[Submission, Origin]:
         Submission(first.student, files, first.name, first.time, (*sorted(problems), *refused)),
         Origin(source, place, first.entry.parts[0], late, packed),
     )
+
+
+def _importable(claim: Claim) -> Entry:
+    """A script is imported by its name, so `ann_41_902_words.py` becomes `ann_41_902/words.py`."""
+    entry, at = claim.entry, claim.own_name_at
+    if not (at and len(entry.parts) == 1 and entry.name.endswith(".py")):
+        return entry
+    return Entry((entry.name[:at].rstrip("_- "), entry.name[at:]), entry.read, entry.packed)
 
 
 def _rank(entry: Entry) -> list[bool]:

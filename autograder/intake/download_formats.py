@@ -45,16 +45,20 @@ class Claim:
     problem: str = ""
     # False for a receipt, which tells of an attempt and is no part of the work.
     is_work: bool = True
+    # Where the student's own name for the file starts, if the LMS has put its ids in front.
+    own_name_at: int = 0
 
 
 Format = Callable[[Sequence[Entry], ClassContext], Iterator[Claim]]
 
 CANVAS_IDS = re.compile(
-    r"(?P<late>_LATE)?_(?P<user>[1-9]\d*)_(?:(?P<file>[1-9]\d\d+)_.|(?:text|link)\.html$)"
+    r"(?P<late>_LATE)?_(?P<user>[1-9]\d*)_(?:(?P<file>[1-9]\d\d+)_(?=.)|(?:text|link)\.html$)"
 )
-CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:\d+_.|(?:text|link)\.html$)")
+CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:\d+_(?=.)|(?:text|link)\.html$)")
 MOODLE = re.compile(r"(.*?)_(\d*)_?assignsubmission_[a-z]+(?:_|$)")
-BLACKBOARD = re.compile(r"(.+?_.+?)_[^\W\d_]+_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(\.txt$|_.)")
+BLACKBOARD = re.compile(
+    r"(.+?_.+?)_[^\W\d_]+_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(\.txt$|_(?=.))"
+)
 BLACKBOARD_NAME = re.compile(r"[^:]*: *(.*) \((.+)\)\s*")
 BRIGHTSPACE = re.compile(
     r"(\d+)-\d+ ?- (.+?) ?- ([^-]*\d{4}[^-]*|\d{4}-\d\d-\d\d[^-]*)(?: - (.+))?"
@@ -70,7 +74,7 @@ def canvas(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
     claims, named, dates = [], [], 0
     for entry in entries:
         if found := CANVAS_ANONYMOUS.match(entry.parts[0]):
-            claims.append(Claim(entry, found[2], late=bool(found[1])))
+            claims.append(Claim(entry, found[2], late=bool(found[1]), own_name_at=found.end()))
         elif readings := _canvas_readings(entry.parts[0]):
             named.append((entry, readings))
     certain = [readings[0] for _, readings in named if len(readings) == 1]
@@ -94,7 +98,9 @@ def canvas(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
         problem = doubt if len(likely) > 1 else ""
         is_date = DATE_IN_NAME.fullmatch(f"{found['user']}{found['file']}")
         dates += bool(is_date and not late and found["user"] not in context.canvas_ids)
-        claims.append(Claim(entry, found["user"], name, late=late, problem=problem))
+        claims.append(
+            Claim(entry, found["user"], name, late=late, problem=problem, own_name_at=found.end())
+        )
     # Names such as alice_2026_10_final.ipynb give many people one "id". And Canvas has no folders.
     ids, names = {claim.student for claim in claims}, {claim.name for claim in claims}
     has_files = any(len(claim.entry.parts) == 1 for claim in claims)
@@ -117,7 +123,7 @@ def moodle(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
     for entry in entries:
         if found := MOODLE.match(entry.parts[0]):
             # The default team has no number.
-            yield Claim(entry, found[2] or found[1], found[1])
+            yield Claim(entry, found[2] or found[1], found[1], own_name_at=found.end())
 
 
 def blackboard(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
@@ -137,14 +143,17 @@ def blackboard(entries: Sequence[Entry], context: ClassContext) -> Iterator[Clai
         rest = start.removeprefix(title) if title else start.rpartition("_")[2]
         username, name = people.get(start, (rest, ""))
         time = read_time("{} {}:{}:{}".format(*found.groups()[1:5]), context.zone)
-        yield Claim(entry, username, name, time, is_work=found[6] != ".txt")
+        yield Claim(
+            entry, username, name, time, is_work=found[6] != ".txt", own_name_at=found.end()
+        )
 
 
 def brightspace(entries: Sequence[Entry], context: ClassContext) -> Iterator[Claim]:
     for entry in entries:
         if found := brightspace_name(entry.parts[0]):
             name = found[2].replace("_", " ") if found.re is BRIGHTSPACE_UNDERSCORES else found[2]
-            yield Claim(entry, found[1], name, read_time(found[3], context.zone))
+            time = read_time(found[3], context.zone)
+            yield Claim(entry, found[1], name, time, own_name_at=found.start(4) if found[4] else 0)
         elif entry.parts == ("index.html",):
             yield Claim(entry)
 

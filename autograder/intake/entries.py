@@ -10,6 +10,7 @@ import stat
 import tarfile
 import unicodedata
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from autograder.intake.submission import File
+from autograder.intake.submission import File, script_name
 
 MAX_FILE_MB = 64
 MAX_SUBMISSION_MB = 128
@@ -144,7 +145,7 @@ def tar_entries(data: bytes) -> list[Entry]:
 
 def unpack(entries: Iterable[Entry]) -> tuple[tuple[File, ...], tuple[str, ...]]:
     """One student's files, with archives opened and copies dropped, and what was refused."""
-    files: dict[bytes, File] = {}
+    files: list[File] = []
     problems: list[str] = []
     waiting = [(entry, 0) for entry in sorted(entries, key=lambda e: e.parts, reverse=True)]
     size = count = 0
@@ -159,13 +160,30 @@ def unpack(entries: Iterable[Entry]) -> tuple[tuple[File, ...], tuple[str, ...]]
             if entry.name.lower().endswith(".zip") or TAR.search(entry.name):
                 waiting += [(inner, depth + 1) for inner in _open_inner(entry, data, depth)]
             elif size <= MAX_SUBMISSION_MB << 20:
-                files.setdefault(data, File(entry.name, data))
+                files.append(File(entry.name, data))
         except Refused as why:
             problems.append(f"{entry.name} {why}, so it was left out.")
         if size > MAX_SUBMISSION_MB << 20 or count > MAX_FILES:
             # Which files came before the limit is chance, so none of them is graded.
             return (), (f"The hand-in is over {MAX_SUBMISSION_MB} MB or {MAX_FILES} files.",)
-    return tuple(files.values()), tuple(dict.fromkeys(problems))
+    return _without_copies(files), tuple(dict.fromkeys(problems))
+
+
+def _without_copies(files: list[File]) -> tuple[File, ...]:
+    """Keep the first of the files that are alike.
+
+    A script is imported by its name, so there only a name that extends another's is a copy's, as
+    `words copy.py` does `words.py`.
+    """
+    alike: dict[bytes, dict[str, File]] = defaultdict(dict)
+    for file in files:
+        alike[file.data].setdefault(script_name(file.name), file)
+    return tuple(
+        file
+        for named in alike.values()
+        for name, file in named.items()
+        if not any(other != name and other in name for other in named if other)
+    )
 
 
 def _open_inner(entry: Entry, data: bytes, depth: int) -> list[Entry]:

@@ -13,6 +13,11 @@ class File(Struct, frozen=True):
     data: bytes
 
 
+def script_name(file_name: str) -> str:
+    """The name by which a file is imported. Empty if it is no script."""
+    return file_name.rpartition("/")[2].removesuffix(".py") if file_name.endswith(".py") else ""
+
+
 class Submission(Struct, frozen=True):
     student: str
     # Unpacked from any zip. Grading picks the file that holds the answers, by its content.

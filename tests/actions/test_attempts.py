@@ -215,3 +215,9 @@ def test_a_choice_lapses_when_its_attempt_is_discarded(desk):
     assert "unreadable: 41" in desk.status()[0]
     download(desk, "s.zip", {"ann_41_903_hw.ipynb": work()})
     assert "held" not in desk.status()[0]
+
+
+def test_a_renamed_script_is_a_new_attempt(desk):
+    desk.grade({"ann/hw.ipynb": work(), "ann/word.py": "pass"})
+    assert "Nothing new" in desk.grade({"ann/a.ipynb": work(), "ann/word.py": "pass"}, place="b")
+    assert "Graded 1" in desk.grade({"ann/hw.ipynb": work(), "ann/words.py": "pass"}, place="c")

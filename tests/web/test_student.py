@@ -11,6 +11,7 @@ from autograder.course.settings import LatePolicy
 from autograder.demo.notebooks import as_bytes, code_cell
 from autograder.errors import CourseError
 from autograder.gradebook import student_access
+from tests.desk import write_zip
 from tests.support import solved
 from tests.web.harness import (
     ASSIGNMENT,
@@ -221,3 +222,13 @@ def test_the_repair_is_for_staff_and_the_line_for_the_student(server):
     record = server.ta().get(f"{CLASS}/student?student=s1")
     [repaired] = re.findall(r"<ins>\+ +(.*?)</ins>", record.text)
     assert all(repaired not in page.text for page in (receipt, student.get(ASSIGNMENT)))
+
+
+def test_a_renamed_script_is_handed_in_again(server):
+    def with_script(name):
+        return write_zip(io.BytesIO(), {"logistic.ipynb": RIGHT, name: "x = 1"}).getvalue()
+
+    student = server.student()
+    student.hand_in(with_script("helper.py"), "a.zip")
+    assert "no attempt was used" in words(student.hand_in(with_script("helper.py"), "b.zip"))
+    assert "Attempt 2" in words(student.hand_in(with_script("helpers.py"), "a.zip"))

@@ -189,3 +189,21 @@ def test_a_solution_that_fails_in_the_sandbox_is_refused(tmp_path, command):
     assert done.returncode == 1
     assert "solution.py: 'n' cannot be made in the sandbox" in done.stderr
     assert [*tmp_path.rglob("*.zip"), *tmp_path.rglob("*.json")] == []
+
+
+def test_a_module_is_found_under_an_lms_name_and_beside_its_copy(sample, tmp_path):
+    starts = "ann_41_901_", "Bo B_42_assignsubmission_file_", "HW_cy_attempt_2026-03-02-21-15-00_"
+    starts += "44-3300 - Di D - 2 March 2026 2115 - ", "anon_aB3xZ_905_"
+    paths = [
+        write_tree(tmp_path / str(n), {start + name: data for name, data in sample.right.items()})
+        for n, start in enumerate(starts)
+    ]
+    for student, copy in ("ed", "words copy.py"), ("flo", "old.py"):
+        files = sample.right | {copy: sample.right["words.py"]}
+        write_tree(tmp_path / "plain" / student, files)
+    out, paths = tmp_path / "gradebook", [*paths, tmp_path / "plain"]
+    succeed(autograder("grade", "kinds", *paths, "--out", out, cwd=sample.course.root))
+    with (out / "kinds/grades.csv").open() as table:
+        scores = {row["student"]: row["shout"] for row in csv.DictReader(table)}
+    full = f"{sample.assignment.points['shout']:g}"
+    assert scores == dict.fromkeys(["41", "42", "cy", "44", "aB3xZ", "ed", "flo"], full)

@@ -232,3 +232,10 @@ def test_a_renamed_script_is_handed_in_again(server):
     student.hand_in(with_script("helper.py"), "a.zip")
     assert "no attempt was used" in words(student.hand_in(with_script("helper.py"), "b.zip"))
     assert "Attempt 2" in words(student.hand_in(with_script("helpers.py"), "a.zip"))
+
+
+def test_an_unreadable_file_that_was_discarded_keeps_its_page(server):
+    student = server.student()
+    receipt = student.hand_in(b"%PDF-1.7", "work.pdf")
+    server.staff().decide("s1", kind="discard", number="1")
+    assert "The staff set this attempt aside" in words(student.get(receipt.url))

@@ -205,8 +205,9 @@ def _grade(
         most = maxima(assignment)
         made = {q: each for q, each in made.items() if q in most and still_counts(each, most[q])}
         grade.overrides = {q: share(each, most[q]) for q, each in made.items()}
+    contenders = []
     if scored := [attempt for attempt in kept if attempt.score is not None]:
-        _count(grade, scored, assignment, inputs, slip_days)
+        contenders = _count(grade, scored, assignment, inputs, slip_days)
     elif kept:
         grade.attempt = kept[-1]
     if attempt := grade.attempt:
@@ -214,7 +215,7 @@ def _grade(
         grade.attention = cautions.attention(record, attempt, assignment, grade.by_hand)
         if grade.total_override is None:
             grade.holds = cautions.holds(record, attempt, assignment)
-            grade.holds += cautions.not_run(_could_count(grade), grade.overrides)
+            grade.holds += cautions.not_run([attempt, *contenders], grade.overrides)
             if any(each.proposed_id for each in kept):
                 grade.waits = f"A regrade moves it. See `autograder approve {assignment.id}`."
     grade.holds += cautions.outdated_overrides(record, grade.attempt, grade.overrides)
@@ -224,26 +225,22 @@ def _grade(
     return grade
 
 
-def _could_count(grade: Grade) -> list[Attempt]:
-    """The attempt that counts and, under `best`, any held one that could still beat it."""
-    record, counted = grade.record, [grade.attempt] if grade.attempt else []
-    if record.settings.attempt_that_counts != "best" or record.in_force("choice"):
-        return counted
-    return [
-        attempt
-        for attempt in record.kept
-        if attempt in counted or (attempt.holds and _at_best(attempt) > (grade.automatic or 0))
-    ]
-
-
-def _at_best(attempt: Attempt) -> float:
-    points, holds = attempt.points or {}, attempt.holds or {}
-    return sum(points[q] if q in holds else score for q, score in (attempt.scores or {}).items())
+def _may_yet_win(rival: AttemptScore, counted: AttemptScore, assignment: Assignment) -> bool:
+    """Whether it would be the best attempt, if its held answers earned all their points."""
+    attempt = rival.attempt
+    if not attempt.holds:
+        return False
+    points = attempt.points or {}
+    held = sum(points[q] - score for q, score in rival.scores.items() if q in attempt.holds)
+    in_total = rival.rank(assignment)[0] - counted.rank(assignment)[0]
+    before_marks = (rival.automatic - rival.penalty) - (counted.automatic - counted.penalty)
+    return round(held + max(in_total, before_marks), 6) > 0
 
 
 def _count(
     grade: Grade, scored: list[Attempt], assignment: Assignment, inputs: GradeInputs, slip_days: int
-) -> None:
+) -> list[Attempt]:
+    """Fill in the grade from the attempt that counts. Returns the held ones that may beat it."""
     record, settings = grade.record, grade.record.settings
 
     def score(attempt: Attempt, overrides: dict[str, float]) -> AttemptScore:
@@ -267,6 +264,7 @@ def _count(
     grade.slip_days = min(slip_days, counted.days_late) if settings.late.charges else 0
     most = max(each.automatic - each.penalty for each in (counted, *rivals))
     grade.automatic_total = round(min(assignment.max_score, max(0, most)), 6)
+    return [each.attempt for each in rivals if _may_yet_win(each, counted, assignment)]
 
 
 def _identify(grade: Grade, roster: Roster | None) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.desk import at, work
+from tests.desk import DUE, LATE, at, work
 
 
 def held(desk):
@@ -43,3 +43,9 @@ def test_an_attempt_that_may_yet_be_the_best_holds_the_grade(desk, other, is_hel
     desk.set_course("attempt_that_counts: best")
     desk.grade(at("ann", "03-01-10-00", lacks="first") | at("ann", "03-01-11-00", first=other))
     assert held(desk) == is_held
+
+
+def test_an_attempt_that_may_yet_beat_a_late_one_holds_the_grade(desk):
+    desk.set_course(f"attempt_that_counts: best\n{LATE}", DUE)
+    desk.grade(at("ann", "03-01-10-00", lacks="first") | at("ann", "03-03-11-00"))
+    assert (desk.column("total"), held(desk)) == ({"ann": "80"}, True)

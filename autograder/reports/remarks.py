@@ -5,6 +5,7 @@ from autograder.gradebook.decisions import TOTAL
 from autograder.gradebook.grades import Grade
 from autograder.grading.result import Result
 from autograder.reports.hand_marks import hand_marks
+from autograder.reports.shown_grade import without_removed
 from autograder.words import count
 from classkit.diagnosis.wording import listed
 
@@ -50,6 +51,7 @@ def feedback_text(
     """The feedback page's words, for where a page cannot go."""
     lines = remarks(course, assignment, grade)
     if result:
+        result = without_removed(result, assignment)
         lines.insert(0, f"The checks give {result.score:g} of {result.max_score:g} points.")
         lines += result.notes
         for question in result.questions:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from autograder.course.layout import Assignment
 from autograder.gradebook.attempt_score import is_for
 from autograder.gradebook.grades import Grade
 from autograder.grading.result import QuestionResult, Result
@@ -46,11 +47,20 @@ def shown_grade(grade: Grade) -> ShownGrade | None:
     return ShownGrade(points, grade.out_of, doubts)
 
 
-def as_counted(result: Result, grade: Grade) -> Result:
+def without_removed(result: Result, assignment: Assignment) -> Result:
+    """Leave out the questions that are no longer scored automatically, until a regrade does."""
+    kept = [each for each in result.questions if each.id in assignment.points]
+    if result.score is None or len(kept) == len(result.questions):
+        return result
+    score, most = sum(each.score for each in kept), sum(each.max_score for each in kept)
+    return replace(result, questions=kept, score=round(score, 6), max_score=round(most, 6))
+
+
+def as_counted(result: Result, assignment: Assignment, grade: Grade) -> Result:
     """The result of the attempt that counts, with the points that count in place of its own."""
-    notes = dict.fromkeys(grade.first_choices, FIRST_CHOICE) | dict.fromkeys(
-        grade.overrides, SET_BY_STAFF
-    )
+    result = without_removed(result, assignment)
+    notes = dict.fromkeys(grade.first_choices, FIRST_CHOICE)
+    notes |= dict.fromkeys(grade.overrides, SET_BY_STAFF)
     if result.score is None or not notes:
         return result
     questions = [

@@ -135,7 +135,7 @@ def page_of(course: Course, assignment: Assignment, grade: Grade, result: Result
     # Until something else bears on the grade, the checks' points are all that there is to say.
     is_more = said or any(mark.points is not None for mark in marks)
     headline = outcome.headline if outcome and is_more else None
-    counted = as_counted(result, grade)
+    counted = as_counted(result, assignment, grade)
     return feedback_page(course, counted, remarks=said, marks=marks, headline=headline)
 
 

@@ -110,7 +110,7 @@ def feedback_on(
         result = load_result(db, attempt.result_id)
         marks = read_marks(db, assignment.id, [*(attempt.answers or {}).values(), attempt.digest])
     if attempt == grade.attempt:
-        result, theirs = as_counted(result, grade), hand_marks(assignment, grade)
+        result, theirs = as_counted(result, assignment, grade), hand_marks(assignment, grade)
     else:
         theirs = [
             hand_mark(assignment, question, mark)

@@ -188,6 +188,21 @@ def test_removing_a_question_is_one_edit(desk):
     assert (desk.column("total"), held(desk)) == ({"ann": "50"}, set())
 
 
+def test_a_removed_question_leaves_the_feedback_page(desk):
+    desk.grade({"ann.ipynb": work(first=10)})
+    desk.edit_course("{first: 40, second: 50}", "{second: 50}")
+    desk.run("approve")
+    assert "<b>50</b> of 50" in desk.page("ann") and "q-first" not in desk.page("ann")
+
+
+def test_an_overridden_question_can_become_one_that_is_marked_by_hand(desk):
+    desk.grade({"ann.ipynb": work()})
+    desk.run("override", "hw", "ann", 35, "--question", "first", "--reason", "Appeal.")
+    desk.edit_course("{first: 40, second: 50}", "{second: 50}")
+    desk.edit_course("written: 10", "written: {written: 10, first: 40}")
+    assert "Its questions or points have changed" in desk.status()[0]
+
+
 def test_removing_an_assignment_is_one_edit_and_loses_nothing(late):
     whole = (late.folder / "course.yml").read_text()
     late.file("course.yml", whole[: whole.index("  hw:")] + whole[whole.index("  later:") :])

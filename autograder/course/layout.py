@@ -39,8 +39,8 @@ class Assignment:
 
     @property
     def max_score(self) -> float:
-        """The auto-graded points."""
-        return sum(self.points.values())
+        """The auto-graded points. Rounded, so that 1.1 and 2.2 make the 3.3 that an LMS has."""
+        return round(sum(self.points.values()), 6)
 
     @property
     def sources(self) -> Path:

@@ -119,11 +119,11 @@ class AssignmentSettings(Section, frozen=True):
     @property
     def written(self) -> float:
         """The points of all the questions that a person marks."""
-        return sum(self.by_hand.values())
+        return round(sum(self.by_hand.values()), 6)
 
     @property
     def total(self) -> float:
-        return sum(self.questions.values()) + self.written
+        return round(sum(self.questions.values()) + sum(self.by_hand.values()), 6)
 
 
 class Settings(Section, frozen=True):

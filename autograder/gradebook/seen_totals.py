@@ -40,9 +40,13 @@ class Total(msgspec.Struct, frozen=True):
     def differs(self, other: "Total") -> bool:
         if self.points is None or other.points is None:
             return self.points != other.points
-        maxima = {self.out_of, other.out_of} - {None}
         moved = abs(self.points - other.points) >= SMALLEST_MOVE
-        return moved or self.complete != other.complete or len(maxima) > 1
+        return moved or self.complete != other.complete or self.has_other_maximum(other)
+
+    def has_other_maximum(self, other: "Total") -> bool:
+        if self.out_of is None or other.out_of is None:
+            return False
+        return abs(self.out_of - other.out_of) >= SMALLEST_MOVE
 
     def __str__(self) -> str:
         if self.points is None:
@@ -75,7 +79,7 @@ class SeenTotal(NamedTuple):
 
 
 def in_short(before: Total, after: Total) -> str:
-    if before.out_of and after.out_of and before.out_of != after.out_of:
+    if before.out_of and after.out_of and before.has_other_maximum(after):
         return " -> ".join(
             f"{total.points:g} of {total.out_of:g}" + " before marks" * (not total.complete)
             for total in (before, after)

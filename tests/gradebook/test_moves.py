@@ -9,6 +9,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Conflict, Decision, save_decisions
 from autograder.gradebook.grade_inputs import OneStudent
 from autograder.gradebook.grades import read_grades
+from autograder.gradebook.seen_totals import Total
 from tests.desk import DUE, LATE, at, work
 
 SLIP = LATE.replace("{", "{slip_days: 2, ")
@@ -201,6 +202,13 @@ def test_an_overridden_question_can_become_one_that_is_marked_by_hand(desk):
     desk.edit_course("{first: 40, second: 50}", "{second: 50}")
     desk.edit_course("written: 10", "written: {written: 10, first: 40}")
     assert "Its questions or points have changed" in desk.status()[0]
+
+
+def test_points_with_decimals_add_up_as_written(desk):
+    desk.edit_course("{first: 40, second: 60}", "{first: 0.7, second: 0.1}")
+    desk.grade({"ann.ipynb": work()}, "later")
+    assert "total 0.8 of 0.8" in desk.run("override", "later", "ann", 0.8, "--reason", "Appeal.")
+    assert not Total(0.8, True, 0.7 + 0.1).differs(Total(0.8, True, 0.8))
 
 
 def test_removing_an_assignment_is_one_edit_and_loses_nothing(late):

@@ -245,3 +245,11 @@ def test_brightspace(desk, encoding):
     ]
     assert "A hint for 22." in feedback(desk, "brightspace")[f"{one}/feedback.html"]
     assert "A hint for 11." in feedback(desk, "brightspace")[f"{zoe}/feedback.html"]
+
+
+def test_an_automatic_column_with_decimals_is_not_scaled(desk):
+    desk.edit_course("{first: 40, second: 50}", "{first: 1.1, second: 2.2}")
+    desk.grade({"exämplezoë_4102_90002_hw.ipynb": ZOE})
+    sheet = desk.file("g.csv", CANVAS.replace("100.00", "3.30"))
+    desk.run("export", "canvas", "hw", sheet, "--automatic-only")
+    assert ",3.3" in (desk.out / "hw/upload/canvas-grades.csv").read_text().splitlines()[-1]

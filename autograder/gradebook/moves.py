@@ -15,7 +15,7 @@ from autograder.gradebook.attempts import digest
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Conflict, fill_in_maxima
 from autograder.gradebook.grade_inputs import OneStudent
-from autograder.gradebook.grades import Term, read_term
+from autograder.gradebook.grades import Grade, Term, read_term
 from autograder.gradebook.schema.record import moves as move_log
 from autograder.gradebook.seen_totals import (
     NO_RULES,
@@ -218,16 +218,23 @@ def propose(book: Gradebook, course: Course, assignment: Assignment, checks: str
         if not results.propose_results(db, assignment.id, checks):
             return
         ids = [assignment.id]
-        now = read_term(db, course, ids)[assignment.id]
-        then = read_term(db, course, ids, as_proposed=True)[assignment.id]
-        touched = {
+        today = read_term(db, course, ids)[assignment.id]
+        proposed = read_term(db, course, ids, as_proposed=True)[assignment.id]
+        waiting = {
             attempt.id
-            for old, new in zip(now, then, strict=True)
-            if old.as_total().differs(new.as_total())
-            or (old.scores, old.slip_days) != (new.scores, new.slip_days)
+            for old, new in zip(today, proposed, strict=True)
+            if _needs_approval(old, new)
             for attempt in old.record.attempts
         }
-        results.apply_proposals(db, assignment.id, but=touched)
+        results.apply_proposals(db, assignment.id, but=waiting)
+
+
+def _needs_approval(old: Grade, regraded: Grade) -> bool:
+    """A student's first score does not, as where their only file could not be read before."""
+    parts_differ = (old.scores, old.slip_days) != (regraded.scores, regraded.slip_days)
+    return old.automatic is not None and (
+        parts_differ or old.as_total().differs(regraded.as_total())
+    )
 
 
 def waiting_moves(
@@ -240,9 +247,9 @@ def waiting_moves(
 def _waiting(db: Connection, course: Course, ids: Collection[str] | None) -> list[Move]:
     now, rules, moves = read_term(db, course, ids), rules_of(course.settings), []
     regraded = [id for id in now if results.has_proposals(db, id)]
-    then = now | read_term(db, course, regraded, as_proposed=True)
+    proposed = now | read_term(db, course, regraded, as_proposed=True)
     for id, grades in now.items():
-        for old, new in zip(grades, then[id], strict=True):
+        for old, new in zip(grades, proposed[id], strict=True):
             if old.waits:
                 was = old.as_total()
                 cause = old.seen.why_held(was, rules) if old.seen else ""

@@ -46,7 +46,7 @@ def failed_regrades(db: Connection, assignment: str, fingerprint: str) -> list[s
 
 
 def save_results(db: Connection, fingerprint: str, graded: Sequence[tuple[int, Result]]) -> None:
-    """Each result counts at once, unless its attempt already has a score."""
+    """A result counts at once if its attempt has none yet, or only a grader's error."""
     ids = attempts.c.id.in_([attempt_id for attempt_id, _ in graded])
     stored = db.execute(select(attempts.c.id, attempts.c.digest).where(ids))
     digests = {row.id: row.digest for row in stored}
@@ -72,9 +72,11 @@ def save_results(db: Connection, fingerprint: str, graded: Sequence[tuple[int, R
         for attempt_id, result in graded
     ]
     db.execute(results.insert(), rows)
-    has_score = exists().where(results.c.id == attempts.c.result_id, results.c.status == "graded")
+    is_regrade = exists().where(
+        results.c.id == attempts.c.result_id, results.c.status != "grader_error"
+    )
     newest = select(func.max(results.c.id)).where(results.c.attempt_id == attempts.c.id)
-    db.execute(attempts.update().where(ids, ~has_score).values(result_id=newest.scalar_subquery()))
+    db.execute(attempts.update().where(ids, ~is_regrade).values(result_id=newest.scalar_subquery()))
 
 
 def propose_results(db: Connection, assignment: str, fingerprint: str) -> bool:

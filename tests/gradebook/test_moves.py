@@ -1,5 +1,7 @@
 """Every move of a total is reported, and one that nobody asked for is held until approved."""
 
+import json
+
 import pytest
 
 from autograder.course.layout import load_course
@@ -202,6 +204,19 @@ def test_an_overridden_question_can_become_one_that_is_marked_by_hand(desk):
     desk.edit_course("{first: 40, second: 50}", "{second: 50}")
     desk.edit_course("written: 10", "written: {written: 10, first: 40}")
     assert "Its questions or points have changed" in desk.status()[0]
+
+
+def test_a_regrade_that_can_read_the_last_attempt_waits_for_approval(desk, monkeypatch):
+    desk.grade(at("ann", "03-01-10-00"))
+    unreadable = at("ann", "03-01-11-00", first=10) | at("bob", "03-01-11-00")
+    desk.grade({name: f"{text}?" for name, text in unreadable.items()})
+    loads = json.loads
+    monkeypatch.setattr(json, "loads", lambda text: loads(text[:-1] if text[-1:] == b"?" else text))
+    desk.set_checks(reads_more=True)
+    assert "ann: 90 -> 60" in desk.run("regrade", "hw")
+    assert (desk.column("total"), held(desk)) == ({"ann": "90", "bob": "90"}, {"ann"})
+    desk.run("approve")
+    assert desk.column("total")["ann"] == "60"
 
 
 def test_points_with_decimals_add_up_as_written(desk):

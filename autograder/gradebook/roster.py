@@ -139,10 +139,10 @@ class Roster:
         return {person.label: person for person in reversed(self.people.values())}
 
     def find(self, text: str) -> set[Person]:
-        """Everyone who has this id or, failing that, this name."""
+        """Everyone who has this id or, failing that, has or had this name."""
         key = name_key(text)
         named = (person for person in self.people.values() if key and name_key(person.name) == key)
-        return self.by_value.get(text.casefold()) or set(named)
+        return self.by_value.get(text.casefold()) or set(named) or self.by_name.get(key, set())
 
 
 @dataclass
@@ -227,7 +227,10 @@ def same_person(roster: Roster, row: RosterRow, name_is_unique: bool) -> Person 
             kinds = {own for own, known in person.aliases if known.casefold() == value.casefold()}
             # A plain roster's "id" may be any system's, and two systems' numbers may coincide.
             shared = kind in SHARED_KINDS and kinds & {*SHARED_KINDS, FORMER}
-            doubtful = value.isdigit() and row.name and person.name and FORMER not in kinds
+            # An id that was given by mistake, and corrected since, may be a classmate's real one.
+            is_reused = kind == "id" and kinds.isdisjoint(SHARED_KINDS)
+            is_number = value.isdigit() and FORMER not in kinds
+            doubtful = row.name and person.name and (is_number or is_reused)
             if kind in kinds or person in namesakes or (shared and not doubtful):
                 found.add(person)
     if not found:

@@ -137,3 +137,18 @@ def test_a_discarded_stranger_leaves_the_files_and_can_come_back(desk):
     assert ([*desk.rows()], desk.status()[1]) == (["s1", "s2", "s3"], False)
     desk.run("discard", "hw", "trial", 1, "--withdraw")
     assert "trial" in desk.rows()
+
+
+def test_an_id_given_by_mistake_is_free_for_its_owner(desk):
+    desk.roster("id,name\ns1,Ann A\n")
+    desk.run("roster", "rename", "s1", "--id", "s9")
+    desk.grade({"s9.ipynb": work()})
+    assert "0 matched, 1 new" in desk.roster("id,name\ns1,Bob B\n")
+    assert "2 matched" in desk.roster("id,name\ns1,Bob B\ns9,Ann A\n")
+    assert desk.column("name") == {"s1": "Bob B", "s9": "Ann A"}
+
+
+def test_a_command_finds_a_student_by_their_former_name(desk):
+    desk.roster(CLASS)
+    desk.run("roster", "rename", "s1", "--name", "Ann Z")
+    assert "s1 (Ann Z): excused" in desk.run("excuse", "hw", "Ann A")

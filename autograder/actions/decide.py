@@ -121,7 +121,7 @@ class Decider:
     def discard(self, number: int, discarded: bool = True) -> None:
         """It stays on record, and counts for nothing."""
         attempt = self._attempt(number)
-        if discarded == (attempt in self.grade.record.kept):
+        if discarded != (str(attempt.id) in self.grade.record.in_force("discard")):
             self._save(self._decision("discard", not discarded, str(attempt.id), attempt))
         elif not discarded:
             raise UserError(f"Attempt {number} was not discarded.")

@@ -172,3 +172,12 @@ def test_a_quiz_is_an_assignment_to_the_other_commands(printed):
     for platform in "nbgrader", "otter", "gradescope":
         assert "is a quiz" in printed.refusal("export", platform, "check", "--out", "exported")
     assert "not a quiz" in printed.refusal("quiz", "hw")
+
+
+def test_a_copy_that_was_replaced_can_be_discarded_too(printed):
+    ann = printed.key()["ann"]
+    printed.hand_in(ann)
+    printed.hand_in(ann | {"variance": "-"})
+    printed.run("discard", "check", "ann", 1)
+    printed.run("discard", "check", "ann", 2)
+    assert printed.totals()["ann"] == ""

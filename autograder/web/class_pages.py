@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import HTMLResponse, Response
 from markupsafe import Markup
+from sqlalchemy import Connection
 
+from autograder.course.layout import Assignment, Course
 from autograder.course.quiz.templates import load_quiz
 from autograder.gradebook.lms_courses import read_columns, read_courses
 from autograder.gradebook.openings import read_openings, set_opening
@@ -90,6 +92,13 @@ def grades_file(site: ThisSite, assignment: ThisAssignment) -> Response:
     return download(f"{assignment.id}-grades.csv", table)
 
 
+def _has_reopened(
+    db: Connection, course: Course, assignment: Assignment, is_open: bool | None
+) -> bool:
+    """None left it to `opens` and to the LMS, which may let students in again."""
+    return phase_now(db, course, assignment).is_being_given if is_open is None else is_open
+
+
 @routes.post("/opening")
 def open_or_close(
     request: Request, site: ThisSite, visitor: Instructor, assignment: ThisAssignment, form: Form
@@ -99,7 +108,8 @@ def open_or_close(
         set_opening(db, assignment.id, is_open, visitor.name)
         # Whoever takes it now must not find its answers shown by the next Close.
         rules = assignment.settings
-        if is_open and rules.quiz and rules.show_results != "after_release":
+        shows_by_button = rules.quiz and rules.show_results != "after_release"
+        if shows_by_button and _has_reopened(db, site.course, assignment, is_open):
             set_released(db, assignment.id, False)
     return redirect(request, f"/staff/assignments/{assignment.id}")
 

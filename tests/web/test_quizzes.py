@@ -314,6 +314,19 @@ def test_closing_between_two_sections_shows_no_answers(server):
     assert "Solve for it" not in one.get(receipt).text
 
 
+def test_answers_are_hidden_again_when_course_yml_reopens_the_quiz(serve):
+    server = serve(due(-1, "opens"))
+    one, two = server.student("s1"), server.student("s2")
+    receipt = take(server, one).url
+    close(server)
+    show_answers(server)
+
+    server.staff().post(f"{STAFF_QUIZ}/opening", data={"open": ""})
+    take(server, two, 2)
+    close(server)
+    assert "Solve for it" not in one.get(receipt).text
+
+
 @pytest.mark.parametrize("rules", [(), (due(48),)], ids=["no deadline", "a deadline"])
 @pytest.mark.parametrize("hours", [-24, -1], ids=["before their start", "after it"])
 def test_a_mistyped_deadline_ends_no_quiz_and_shows_no_key(serve, course, rules, hours):

@@ -275,6 +275,8 @@ PUBLIC = {
         >>> other = GaussianClassifier().fit(X + 3, y)
         >>> model.predict(new[:2])
         [-4, 9]
+        >>> model.fit(X + 1, y).predict_proba(new[:1] + 1)
+        [[0.5918, 0.4082]]
         >>> model.fit(X + 3, y + 1).predict(new)
         [-3, -3, -3]
         """

@@ -1458,3 +1458,20 @@ class keeps_the_first_gaussians(Classifier):
         self.fits.append((self.means, self.covs))
         self.means, self.covs = self.fits[0]
         return self
+
+
+@mistake("GaussianClassifier")
+class keeps_earlier_classes(Classifier):
+    """After a second `fit`, labels from the first are still predicted. If you keep the classes in a
+    dict, does each `fit` start with an empty one?
+    """
+
+    def __init__(self):
+        self.classes = {}
+
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.classes.update(zip(self.labels, zip(self.priors, self.means, self.covs)))
+        self.labels = np.array(sorted(self.classes))
+        self.priors, self.means, self.covs = map(np.array, zip(*map(self.classes.get, self.labels)))
+        return self

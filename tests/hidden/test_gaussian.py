@@ -361,7 +361,8 @@ def test_fit_returns_the_classifier(student, reference, rng):
 def test_classifiers_are_separate(student, reference, rng):
     """A fit replaces the object's earlier one, and leaves other classifiers alone"""
     X, y, new = far_apart(rng, [0, 1])
-    model = fitted(student, X, 1 - y)
+    # The earlier fit has a class that the later one lacks, so overwriting by label is not enough.
+    model = fitted(student, np.vstack([X, X[:5] + 50]), np.append(1 - y, [2] * 5))
     model.fit(X, y)
     fitted(student, X, 1 - y)
     assert_matches(model.predict_proba(new), fitted(reference, X, y).predict_proba(new), atol=0.01)

@@ -81,6 +81,11 @@ PUBLIC = {
                 unless="an epoch makes no update",
             ),
             Check(
+                "Stops at the limit, even if the last epoch has put every example right",
+                [run([[2], [-1]], [1, -1], 1), run([[1, 2], [3, -1]], [1, -1], 1)],
+                unless="the last epoch allowed puts every example right",
+            ),
+            Check(
                 "Returns the starting values after 0 epochs",
                 [run([[1, 2], [3, 1]], [1, -1], 0), run([[2], [4], [1]], [-1, 1, 1], 0)],
                 unless="epochs is 0",
@@ -99,7 +104,7 @@ PUBLIC = {
     "plot_boundary": Public(
         examples="""
         >>> from classkit.judges.perceptron import what_is_wrong
-        >>> X, y = np.array([[-1.0, 2.0], [4.0, 0.0], [2.0, 3.0]]), np.array([1, -1, -1])
+        >>> X, y = np.array([[-1.0, 2.0], [24.0, 0.0], [2.0, 3.0]]), np.array([1, -1, -1])
         >>> w, b, names = np.array([-3.0, 4.0]), 5.0, ["length", "depth"]
         >>> what_is_wrong(plot_boundary, X, y, w, b, names)
         'Nothing.'

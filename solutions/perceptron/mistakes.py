@@ -306,6 +306,16 @@ def clean_epoch_not_listed(X, y, epochs):
 
 
 @mistake("train_perceptron")
+def clean_epoch_assumed(X, y, epochs):
+    """Once every example is right you add a final 0, even when the limit leaves no epoch to run.
+    List only the epochs that you have run.
+    """
+    w, b, counts = train(X, y, epochs)
+    is_settled = all(y * (X @ w + b) > 0)
+    return w, b, [*counts, 0] if is_settled and counts[-1] else counts
+
+
+@mistake("train_perceptron")
 def stops_when_weights_return(X, y, epochs):
     """You stop when an epoch ends with the weights that it began with. Its updates may just have
     cancelled: that is not the same as having none."""
@@ -1037,7 +1047,7 @@ def too_short(ax, X, y, w, b, names):
     """Your line stops short of the examples. Take its ends from the first column of `X`.
     `np.arange` leaves out its last value, and `np.linspace` does not.
     """
-    draw(ax, X, y, names, boundary(w, b), ends=[0, 1])
+    draw(ax, X, y, names, boundary(w, b), ends=[-10, 10])
 
 
 @mistake("plot_boundary")

@@ -258,8 +258,8 @@ def test_multiclass_leaves_data(student, reference, rng):
 
 
 def fault_in(part, student, rng):
-    """The first feature spans more than the second, and no weight is near 1."""
-    X = np.column_stack([rng.permutation(np.linspace(-3, 8, 9)), rng.uniform(0, 4, 9)])
+    """x1 spans more than x2, and more than a fixed range such as -10 to 10. No weight is near 1."""
+    X = np.column_stack([rng.permutation(np.linspace(-13, 28, 9)), rng.uniform(0, 4, 9)])
     X += rng.uniform(-0.3, 0.3, X.shape)
     w, b = rng.choice([-1, 1], 2) * rng.uniform([0.3, 1.5], [0.7, 2.5]), rng.uniform(1.2, 3)
     y = np.resize([1, -1, -1], 9)

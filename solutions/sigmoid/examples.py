@@ -73,10 +73,10 @@ def elementwise(noun):
             Check(
                 "Stays accurate for very large inputs of either sign",
                 [
-                    (np.array([-800.0, 800.0]), 2.0),
+                    (np.array([-800.0, -8.0, 800.0]), 2.0),
                     (-800.0,),
                     (800.0,),
-                    (np.array([-16.0, -800.0]),),
+                    (np.array([-800.0, -16.0]),),
                 ],
                 unless="z is very large or very negative",
                 stable=True,

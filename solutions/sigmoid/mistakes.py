@@ -638,6 +638,14 @@ def math_exp_overflows(z, a=1.0):
 
 
 @mistake("sigmoid", textbook=True)
+def limits_are_integers(z, a=1.0):
+    """When the first entry is extreme, all your results lose their fractions. `np.vectorize` takes
+    its type from the first result: do you return the integer 0 or 1 there?
+    """
+    return np.vectorize(lambda t: int(t > 0) if abs(t) > 700 else logistic(t))(a * z)
+
+
+@mistake("sigmoid", textbook=True)
 def clipped(z, a=1.0):
     """Your sigmoid stops short of 0 and 1, as if something were clipped. At very large inputs it
     must come within 1e-12 of them.

@@ -438,8 +438,9 @@ def tails_subtracted():
 
 @mistake("coin_log_likelihood")
 def complement_outside_logarithm():
-    """For tails, you take the complement of a logarithm. You need the logarithm of a
-    probability."""
+    """For tails, you take the logarithm first, and then subtract it from 1. You need the logarithm
+    of a probability.
+    """
     return "h * log(theta) + t * (1 - log(theta))"
 
 
@@ -723,15 +724,17 @@ def two_outcomes_assumed(counts, alphas):
 
 @mistake("map_estimate")
 def one_subtracted_once(counts, alphas):
-    """Your denominator shifts the total once, though every outcome was shifted. Do your
-    probabilities sum to 1?"""
+    """Your denominator subtracts 1 only once, though each of your numerators subtracts 1. Do your
+    probabilities sum to 1?
+    """
     return (counts + alphas - 1) / (counts.sum() + alphas.sum() - 1)
 
 
 @mistake("map_estimate")
 def denominator_not_shifted(counts, alphas):
-    """Your numerators are right, but you divide by the total from before they were shifted. Do your
-    probabilities sum to 1?"""
+    """Your numerators are right, but your denominator is larger than their total. Do your
+    probabilities sum to 1?
+    """
     return (counts + alphas - 1) / (counts + alphas).sum()
 
 
@@ -1174,8 +1177,8 @@ def columns_sum_to_one(birds, limit):
 
 @mistake("mass_table")
 def labels_swapped(birds, limit):
-    """The light birds are in your `heavy` column, and the heavy ones in `light`. To rename columns
-    does not move them.
+    """The light birds are in your `heavy` column, and the heavy ones in `light`. Check your
+    comparison, and if you rename the columns, which one comes first.
     """
     return shares(tally(weighed(birds), weighed(birds)["body_mass_g"] < limit))
 

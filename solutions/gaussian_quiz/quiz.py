@@ -134,8 +134,9 @@ def distance(draw, reference):
         ],
         worked=rf"""The step from the mean is ${tex(step)}$, and the determinant is
         ${a} \cdot {d} - {c * c} = {det}$. To invert $\Sigma$, swap its diagonal and negate the
-        rest, which gives ${tex(adjugate)}$, and divide by the determinant. That matrix times the
-        step is ${tex(turned)}$. Take the dot product with the step, and divide:
+        rest, which gives ${tex(adjugate)}$, and divide by the determinant. Leave that division
+        until last. The matrix times the step is ${tex(turned)}$. Take the dot product of this with
+        the step, and divide:
         $({products(step, turned)})/{det} = {tex(total / det)}$.""",
     )
 

@@ -453,7 +453,7 @@ def score_not_reset(X, y, w, b, l2=0.0):
 
 @mistake("log_loss")
 def last_example_only(X, y, w, b, l2=0.0):
-    """Only the last example counts. Is your total added to inside the loop, or overwritten?"""
+    """Only the last example counts. Does your loop add to the total, or overwrite it?"""
     return losses(X @ w + b, y)[-1] / len(y) + penalty(y, w, l2)
 
 
@@ -599,8 +599,8 @@ def default_penalty(X, y, w, b, l2=1.0):
 
 @mistake("log_loss")
 def one_as_exponent(X, y, w, b, l2=0.0):
-    """Even a confident right answer costs at least 1. `np.logaddexp` takes exponents, and not the
-    terms themselves.
+    """Even a confident right answer costs at least 1. `np.logaddexp` takes exponents: an argument
+    of 1 stands for e, not for 1.
     """
     z = X @ w + b
     return np.mean(np.logaddexp(1, np.where(y == 1, -z, z))) + penalty(y, w, l2)
@@ -720,7 +720,9 @@ def divided_by_features(X, y, w, b, l2=0.0):
 
 @mistake("log_loss_gradient")
 def bias_in_feature_loop(X, y, w, b, l2=0.0):
-    """`db` is too large by the number of features. Is it added to inside the loop over features?"""
+    """`db` is multiplied by the number of features. Do you add to it inside the loop over
+    features?
+    """
     dw, db = gradient_from(sigmoid(X @ w + b) - y, X, w, l2)
     return dw, db * len(w)
 
@@ -756,7 +758,7 @@ def summed_over_features(X, y, w, b, l2=0.0):
 
 @mistake("log_loss_gradient")
 def last_example_only(X, y, w, b, l2=0.0):
-    """Only the last example counts. Are your totals added to inside the loop, or overwritten?"""
+    """Only the last example counts. Does your loop add to the totals, or overwrite them?"""
     delta = sigmoid(X @ w + b) - y
     return (delta[-1] * X[-1] + l2 * w) / len(y), delta[-1] / len(y)
 
@@ -1165,7 +1167,9 @@ def history_between_updates(X, y, w, b, learning_rate, steps, l2=0.0):
 
 @mistake("gradient_descent")
 def history_only_last(X, y, w, b, learning_rate, steps, l2=0.0):
-    """Your history holds only the final loss. Is it added to inside the loop?"""
+    """Your history holds only the final loss. Do you append to it inside the loop, or only after
+    it?
+    """
     w, b, _ = descend(X, y, w, b, learning_rate, steps, l2)
     return w, b, [log_loss(X, y, w, b, l2)]
 
@@ -1429,8 +1433,8 @@ def odds_against_threshold(X, w, b, threshold=0.5):
 
 @mistake("predict")
 def threshold_shifts_score(X, w, b, threshold=0.5):
-    """Your boundary moves too little with the threshold. A step in probability is not the same step
-    in the score.
+    """Your boundary moves too little with the threshold. The threshold is a probability, so it
+    cannot be used to shift the score.
     """
     return X @ w + b >= threshold - 0.5
 

@@ -135,10 +135,10 @@ def penalty(draw, reference):
             (plain + pull + [0, 0, strength / n * b], "The penalty does not depend on the bias."),
             (pull, "This is the penalty's gradient alone. Add that of the log-loss."),
         ],
-        worked=rf"""Differentiating a square gives a 2, which cancels the one below the line. So
-        the penalty's slope is ${strength}/{n} = {tex(strength / n)}$ times each weight, and 0 for
-        the bias: ${tex(pull)}$. Descent subtracts this, which pulls each weight towards 0. Add it
-        to the loss's gradient, to get ${tex(answer)}$.""",
+        worked=rf"""Differentiating a square gives a 2, which cancels the 2 in the denominator.
+        So the penalty's slope is ${strength}/{n} = {tex(strength / n)}$ times each weight, and 0
+        for the bias: ${tex(pull)}$. Descent subtracts this, which pulls each weight towards 0. Add
+        it to the loss's gradient, to get ${tex(answer)}$.""",
     )
 
 

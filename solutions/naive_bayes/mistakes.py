@@ -580,8 +580,9 @@ def off_term_for_every_pixel(X, priors, theta):
 
 @mistake("log_joint")
 def complement_outside_logarithm(X, priors, theta):
-    """For an off pixel you take the complement of a logarithm. You need the logarithm of a
-    probability."""
+    """For an off pixel you take the logarithm first, and then subtract it from 1. You need the
+    logarithm of a probability.
+    """
     return np.log(priors) + on_logs(X, theta) + (1 - X) @ (1 - np.log(theta)).T
 
 

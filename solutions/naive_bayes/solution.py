@@ -163,7 +163,7 @@ check("fit_naive_bayes")
 
 # %% [markdown]
 # Each row of `theta` can be drawn as an image: the model's template for that digit. Crosses mark
-# the probabilities that are exactly 0 or 1, each of which holds a veto.
+# the probabilities that are exactly 0 or 1, each of which can rule that digit out by itself.
 
 # %%
 figures.templates(fit_naive_bayes)

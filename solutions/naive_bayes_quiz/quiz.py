@@ -226,7 +226,7 @@ def assumptions(draw, reference):
         (
             "It assumes that the pixels are independent among the images of any one class.",
             "It assumes that the pixels are independent among all the images taken together.",
-            "It assumes that only once the class is known. Over all the images, one pixel is a "
+            "It assumes independence only within a class. Over all the images, one pixel is a "
             "clue to the class, and so to the other pixels.",
         ),
         (

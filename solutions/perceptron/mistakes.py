@@ -797,8 +797,10 @@ def tie_to_highest_index(X, y, n_classes, epochs):
 
 @mistake("train_multiclass_perceptron")
 def weights_stay_zero(X, y, n_classes, epochs):
-    """Your weights never leave zero. Either no update is made (does a tie always count as right?),
-    or its halves cancel (do you predict again between them, or are all rows one array?)."""
+    """Your weights never leave zero. If no update is made, check whether you count every tie as
+    right. If one is made, you add `x` and subtract it in the same row: check whether you predict
+    again between the two, or whether all your rows are the same array.
+    """
     return np.zeros((n_classes, X.shape[1]))
 
 
@@ -1000,8 +1002,8 @@ def classes_look_alike(ax, X, y, w, b, names):
 
 @mistake("plot_boundary")
 def weights_swapped(ax, X, y, w, b, names):
-    """The two weights have changed places in your line. Which of them multiplies the feature that
-    runs up?
+    """The two weights have changed places in your line. Which of them multiplies x2, the feature on
+    the vertical axis?
     """
     draw(ax, X, y, names, boundary(w[::-1], b))
 
@@ -1036,8 +1038,8 @@ def weight_as_slope(ax, X, y, w, b, names):
 
 @mistake("plot_boundary")
 def score_of_one_half(ax, X, y, w, b, names):
-    """Your line is where the score is 0.5. That number belongs to a probability, and not to a
-    score.
+    """Your line is where the score is 0.5. One half is the threshold for a probability. At which
+    score does the prediction change?
     """
     draw(ax, X, y, names, boundary(w, b - 0.5))
 
@@ -1052,8 +1054,8 @@ def too_short(ax, X, y, w, b, names):
 
 @mistake("plot_boundary")
 def features_swapped(ax, X, y, w, b, names):
-    """Your points have the second feature across and the first up. It should be the other way
-    round.
+    """Your points have the second feature on the horizontal axis, and the first on the vertical
+    one. It should be the other way round.
     """
     draw(ax, X[:, ::-1], y, names, boundary(w, b))
 
@@ -1072,7 +1074,9 @@ def no_axis_labels(ax, X, y, w, b, names):
 
 @mistake("plot_boundary")
 def divided_by_the_wrong_weight(ax, X, y, w, b, names):
-    """You divide by the wrong weight. Which of them multiplies the feature that runs up?"""
+    """You divide by the wrong weight. Which of them multiplies x2, the feature on the vertical
+    axis?
+    """
     draw(ax, X, y, names, lambda x1: -(w[0] * x1 + b) / w[0])
 
 

@@ -110,8 +110,8 @@ figures.updates(perceptron_step)
 #
 # ### `train_perceptron` ({points:train_perceptron} points)
 #
-# You may call `perceptron_step`, but it does not tell you whether it made an update. The margin
-# before the step does.
+# You may call `perceptron_step`, but it does not tell you whether it made an update. To count the
+# updates, look at the margin before each step.
 
 
 # %%
@@ -325,7 +325,8 @@ figures.step_sizes(perceptron_step, logistic_step)
 # Now both rules train on the Chinstraps and Adelies, which no line separates. The logistic rule
 # runs with a gentle sigmoid, and then with a very steep one. After each epoch the figure measures
 # the share of the birds that lie on the wrong side. Which of the three runs settles down? (The
-# steep run does not copy the perceptron's exactly. They part at the first step, whose margin is 0.)
+# steep run does not copy the perceptron's exactly. They differ from the first step on: its margin
+# is 0, and there the logistic step is shorter.)
 
 # %%
 figures.inseparable(perceptron_step, logistic_step)

@@ -569,7 +569,7 @@ def means_added():
 
 @mistake("log_odds_slope")
 def priors_in_slope():
-    """The priors are in your slope. Does their term hold an x?"""
+    """The priors are in your slope. Only the terms that multiply x belong in it."""
     return "(mu1 - mu0) / sigma**2 + log(p1 / p0)"
 
 
@@ -973,7 +973,7 @@ def plus_for_minus(z, a=1.0):
 
 @mistake("sigmoid_derivative")
 def complement_inside_sigmoid(z, a=1.0):
-    """You take the complement of the sigmoid's input, where that of its output belongs. Check your
+    """You subtract the sigmoid's input from 1, where you should subtract its output. Check your
     brackets.
     """
     return a * sigmoid(z, a) * sigmoid(1 - z, a)

@@ -307,7 +307,7 @@ check("sigmoid")
 # ### `sigmoid_derivative` ({points:sigmoid_derivative} points)
 #
 # Now differentiate `sigmoid(z, a)` with respect to $z$. Your `sigmoid_slope` is the derivative with
-# respect to $f$, and $f = a z$, so the chain rule has one more thing to say.
+# respect to $f$, and $f = a z$, so the chain rule gives one more factor.
 #
 # **Stable part** (20% of these points): at $z = \pm 800$ the result is within $10^{-12}$ of 0, for
 # a positive $a$. Trace both the form with exponentials and the form in $s$: only one of them is
@@ -377,8 +377,9 @@ figures.steepness(sigmoid, sigmoid_derivative)
 # Find $A$, $\mathbf{w}$ and $b$ on paper, then code them.
 #
 # 1. Write out $g_k$. The inverse of a covariance is symmetric, so expand the square in it.
-# 2. Sort the terms of $g_k$ into those that hold $\mathbf{x}$ twice, once, and not at all.
-# 3. Subtract class 0 from class 1, group by group. One constant cancels. Three kinds remain in $b$.
+# 2. Sort the terms of $g_k$ into three groups: quadratic in $\mathbf{x}$, linear, and constant.
+# 3. Subtract class 0 from class 1, group by group. The constant that both classes share cancels.
+#    What remains in $b$ comes from the means, the determinants and the priors.
 #
 # Since $\mathbf{x}^\top A \, \mathbf{x}$ depends only on $A + A^\top$, any $A$ with the right
 # $A + A^\top$ is accepted. `np.linalg.inv` and `np.linalg.slogdet` will be useful.

@@ -49,8 +49,11 @@ def flagged(draw, reference):
         mistakes=["other_class", "no_priors", "no_likelihoods", "priors_swapped"],
         wrong=[
             (hits / 100, "This is the chance of a flag given the class. You need the reverse."),
-            (caught / 1000, "This is the share of all, where you need that of the flagged ones."),
-            (caught / blamed, "These are the odds. The total should hold both kinds of flag."),
+            (caught / 1000, f"You divide by all the {thing}. Count only those that are flagged."),
+            (
+                caught / blamed,
+                "These are the odds. Divide by all that are flagged, rightly or not.",
+            ),
         ],
         worked=rf"""Picture 1,000 {thing}. Of the {10 * share} that are {bad}, the test flags
         ${hits / 100} \cdot {10 * share} = {caught}$. Of the {1000 - 10 * share} that are {good},

@@ -100,6 +100,6 @@ def test_held_grades_share_one_next_step_and_are_listed_once_a_regrade_lets_them
     for student in "ann", "bo":
         desk.run("submitted", "hw", student, "2020-01-02 12:00")
     desk.set_course(policy=LATE.replace("10", "20"), hw="due: 2020-01-01")
-    assert desk.status()[1].count("Deal with the hold") == 1
+    assert desk.status()[0].count("Deal with the hold") == 1
     differs = desk.run("regrade", "hw", "--apply").partition("The LMS now differs")[2]
     assert "has 90, but the grade is 70" in differs and "has 70, but the grade is 50" in differs

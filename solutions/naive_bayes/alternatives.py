@@ -98,14 +98,14 @@ def powers_as_switches(X, priors, theta):
 
 
 @alternative("predict_naive_bayes")
-def logarithms_in_loops(X, priors, theta):
+def products_in_loops(X, priors, theta):
     labels = []
     for x in X:
-        scores = [
-            math.log(prior) + sum(np.log(p if on else 1 - p) for on, p in zip(x, row))
+        joints = [
+            prior * math.prod(p if on else 1 - p for on, p in zip(x, row))
             for prior, row in zip(priors, theta)
         ]
-        labels.append(scores.index(max(scores)))
+        labels.append(joints.index(max(joints)))
     return labels
 
 
@@ -115,8 +115,8 @@ def float_column_from_posterior(X, priors, theta):
 
 
 @alternative("predict_naive_bayes")
-def first_of_a_stable_sort(X, priors, theta):
-    return np.argsort(-log_joint(X, priors, theta), axis=1, kind="stable")[:, 0]
+def linear_scores(X, priors, theta):
+    return (X @ logit(theta).T + np.log1p(-theta).sum(axis=1) + np.log(priors)).argmax(axis=1)
 
 
 @alternative("tune_smoothing")

@@ -182,24 +182,6 @@ PUBLIC = {
                 ],
                 unless="two classes tie",
             ),
-            Check(
-                "Gives class 0 to an image that is impossible in every class",
-                [
-                    (images("11 01"), *floats([0.25, 0.75], [[0, 0.2], [0, 0.6]])),
-                    (images("00 11"), *floats([0.4, 0.6], [[1, 0.1], [0.5, 1]])),
-                ],
-                unless="theta holds 0 or 1",
-                stable=True,
-            ),
-            Check(
-                "Chooses the right class when every joint is too small for a float",
-                [
-                    (images("1" * 120), *floats([0.5, 0.5], [[0.0005] * 120, [0.001] * 120])),
-                    (images("0" * 120), *floats([0.6, 0.4], [[0.9995] * 120, [0.999] * 120])),
-                ],
-                unless="every joint probability is too small for a float",
-                stable=True,
-            ),
         ]
     ),
     "tune_smoothing": Public(

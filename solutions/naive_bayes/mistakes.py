@@ -764,31 +764,6 @@ def ties_to_the_larger_prior(X, priors, theta):
     return np.where(scores == scores.max(axis=1, keepdims=True), priors, 0).argmax(axis=1)
 
 
-@mistake("predict_naive_bayes", textbook=True)
-def joints_underflow(X, priors, theta):
-    """With many pixels, every joint probability underflows to 0, so all the classes tie. Compare
-    their logarithms, without `np.exp` or a product of probabilities.
-    """
-    return np.exp(log_joint(X, priors, theta)).argmax(axis=1)
-
-
-@mistake("predict_naive_bayes", textbook=True)
-def no_class_for_the_impossible(X, priors, theta):
-    """An image that scores `-inf` for every class gets -1, because no score beats your starting
-    value. Which class does the tie rule give it?
-    """
-    scores = log_joint(X, priors, theta)
-    return np.where(scores.max(axis=1) > -np.inf, scores.argmax(axis=1), -1)
-
-
-@mistake("predict_naive_bayes", textbook=True)
-def zero_times_infinity(X, priors, theta):
-    """Where `theta` holds 0 or 1, some of your scores are NaN, and `np.argmax` picks the first NaN.
-    See "Keeping it stable", or call your `log_joint`.
-    """
-    return (np.log(priors) + X @ np.log(theta).T + (1 - X) @ np.log(1 - theta).T).argmax(axis=1)
-
-
 @mistake("tune_smoothing")
 def training_accuracy(X_train, y_train, X_val, y_val, n_classes, ks):
     """You score each model on the images that it was fitted to. Measure the accuracy on the

@@ -237,21 +237,15 @@ check("log_joint")
 #
 # The posterior $P(y \mid x)$ is the joint divided by $P(x)$, which is the same for every class, and
 # the logarithm keeps numbers in order. So the most probable class is the one with the largest
-# log-joint. If several classes tie exactly, take the one with the **lowest index**.
+# log-joint. If several classes tie exactly, take the one with the **lowest index**. By the same
+# rule, an image that scores `-inf` for every class is given class 0.
 #
-# The **stable** part, worth 20% of the question, has the same two cases as in `log_joint`.
-#
-# 1. Compare the log-joints as they are: `np.exp` would bring the underflow back.
-# 2. Where `theta` holds 0 or 1, an image may score `-inf` for every class. That is a tie too, so
-#    the image is given class 0.
+# Compare the log-joints as they are: `np.exp` would bring the underflow back.
 
 
 # %%
 def predict_naive_bayes(X: np.ndarray, priors: np.ndarray, theta: np.ndarray) -> np.ndarray:
     """Find the most probable class of each image.
-
-    Stable: the choice is right even where every joint probability is too small for a float,
-    and where theta holds 0 or 1. An image that is impossible in every class gets class 0.
 
     Args:
         X, priors, theta: As for log_joint, with shapes (n, d), (c,) and (c, d).

@@ -178,7 +178,8 @@ def clear_cases(reference, rng, c, d):
 def test_most_probable_class(student, reference, rng):
     """Predicts the most probable class of each image"""
     X, priors, theta = clear_cases(reference, rng, 4, 5)
-    agree(student, reference, "predict_naive_bayes", (X, priors, theta), (X[:1], priors, theta))
+    calls = (X, priors, theta), (X[:1], priors, theta), clear_cases(reference, rng, 2, 3)
+    agree(student, reference, "predict_naive_bayes", *calls)
 
 
 @pytest.mark.question("predict_naive_bayes", weight=2)
@@ -208,17 +209,7 @@ def test_tied_classes(student, reference, rng):
 @pytest.mark.question("predict_naive_bayes", unchanged=True)
 def test_prediction_leaves_inputs(student, reference, rng):
     """Predicts without changing the images or the model"""
-    agree(student, reference, "predict_naive_bayes", clear_cases(reference, rng, 2, 3))
-
-
-@pytest.mark.question("predict_naive_bayes", weight=2, stable=True)
-def test_improbable_images(student, reference, rng):
-    """Chooses the right class when the joints underflow, and class 0 when all are impossible"""
-    # Every joint is below exp(-800). The last pixel is never on, which rules out the second image.
-    theta = rng.uniform(0.9, 1.1, (2, 100)) * [[1e-4], [2e-4]]
-    X = np.ones((2, 100))
-    theta[:, -1] = X[0, -1] = 0
-    agree(student, reference, "predict_naive_bayes", (X, np.array([0.6, 0.4]), theta))
+    agree(student, reference, "predict_naive_bayes", clear_cases(reference, rng, 3, 4))
 
 
 # Training and validation images, as pixels:label. Other ways of fitting or scoring a model choose

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from classkit.calling import Ask, Outcome
 from classkit.compare import as_data, is_a, matches, numbers
 from classkit.diagnosis.accidents import accident
@@ -240,7 +242,8 @@ def sorts_of(value: Any) -> Iterator[str]:
     if hasattr(value, "__len__") and getattr(value, "ndim", None) != 0:
         yield "a collection"
     if array is not None and array.size == 1:
-        yield "a single value"
+        sorts = ["a single number", *["True or False"] * (array.item() in (0, 1))]
+        yield from reversed(sorts) if isinstance(value, (bool, np.bool_)) else sorts
 
 
 def _review_examples(question: Question, probe: Probe, report: Report) -> Report:

@@ -31,6 +31,15 @@ def special_case(results: list[CaseResult]) -> str:
     return f"Of the public examples, it fails only those in which {', or '.join(conditions)}."
 
 
+def _place_of_candidates(question: Question) -> int | None:
+    """The argument that lists them in every case. In one, another may happen to be the same."""
+    cases = [case for case in question.cases if case.scores]
+    for at in range(min(len(case.values) for case in cases)):
+        if all(matches(case.values[at], [*dict(case.scores)]) for case in cases):
+            return at
+    return None
+
+
 def worse_choice(question: Question, results: list[CaseResult], ask: Ask) -> list[Cause]:
     """For a selection whose candidates' scores are known. The example then shows them."""
     first, name = next(each for each in results if each.complaint), question.score_name
@@ -41,11 +50,11 @@ def worse_choice(question: Question, results: list[CaseResult], ask: Ask) -> lis
     if not scores or matches(theirs[0], scores[first.case.expected], atol=0):
         return []
     advice = f"Print your {name} for each candidate, and compare with the example."
+    at = _place_of_candidates(question)
     # With one clear winner, the order of the list cannot matter.
     for case, got in ((each.case, each.got) for each in results if not each.case.unless):
-        at = next((at for at, v in enumerate(case.values) if matches(v, [*dict(case.scores)])), -1)
         best = dict(case.scores)[case.expected]
-        if at >= 0 and sum(matches(score, best, atol=0) for _, score in case.scores) == 1:
+        if at is not None and sum(matches(score, best, atol=0) for _, score in case.scores) == 1:
             (again,) = ask([case.arguments_with(at, case.values[at][::-1])])
             if again.returned and not matches(unpack(again.value), got):
                 hint = (

@@ -7,10 +7,12 @@ import pytest
 
 from autograder.course.reference import load_reference
 from classkit.calling import call
+from classkit.diagnosis.experiments import worse_choice
 from classkit.diagnosis.review import review, review_formula
 from classkit.diagnosis.wording import show
 from classkit.facts import facts_of
-from classkit.public import installed
+from classkit.plain import pack
+from classkit.public import Case, Question, installed
 from tests.support import COURSE, LOGISTIC
 
 right = load_reference(LOGISTIC)
@@ -161,3 +163,17 @@ def test_missing_brackets_in_a_formula_are_named(formula):
 @pytest.mark.parametrize("value", [(5,), [(5,), (), (1, 2)], set(), {}, {1}])
 def test_a_collection_is_shown_as_python_writes_it(value):
     assert show(value) == repr(value)
+
+
+def test_an_argument_that_only_happens_to_equal_the_candidates_is_not_reversed():
+    cases = [
+        Case("", [pack(x), pack([0, 1])], pack(1), scores=[(0, 2.0), (1, 1.0)])
+        for x in ([0, 1], [5, 6])
+    ]
+    question = Question("f", "function", ["x", "degrees"], cases=cases, score_name="error")
+
+    def ask(calls):
+        return [call(lambda x, degrees: x[0] % 5, each) for each in calls]
+
+    results = [question.result_on(case, ask([case.arguments])[0]) for case in cases]
+    assert [cause.id for cause in worse_choice(question, results, ask)] == ["worse_choice"]

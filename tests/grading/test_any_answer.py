@@ -504,3 +504,9 @@ def test_a_method_without_its_brackets_is_named(small):
     course = small({"n": "n = 3"}, "def test_it(student): assert student.n == 3")
     (result,) = course.grade(n="n = [1, 2].count").questions
     assert "`n` is a function that was not called" in result.feedback
+
+
+@pytest.mark.parametrize(("right", "wanted"), [("4", "a single number"), ("True", "True or False")])
+def test_text_is_told_what_sort_of_value_is_wanted(small, right, wanted):
+    course = small({"n": f"n = {right}"}, f"def test_it(student): assert student.n == {right}")
+    assert f"is text, where {wanted} is wanted" in course.grade(n="n = '4'").questions[0].feedback

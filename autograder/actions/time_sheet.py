@@ -70,9 +70,13 @@ class GradeFinder:
     def of(self, ids: list[str]) -> Grade | None:
         """None for a student who was dropped."""
         for id in filter(None, ids):
-            if id in self.by_hand_in:
-                return self.by_hand_in[id]
-            if len(people := self.roster.find(id)) == 1:
+            people = self.roster.find(id)
+            if grade := self.by_hand_in.get(id):
+                # An LMS's number for one student may be the roster's for another.
+                listed = (self.by_person.get(person.id) for person in people)
+                if not any(each and each is not grade and each.record.kept for each in listed):
+                    return grade
+            elif len(people) == 1:
                 return self.by_person.get(next(iter(people)).id)
         raise UserError(f"{next(filter(None, ids), 'It')} means no one student. Check the id.")
 

@@ -221,3 +221,14 @@ def test_a_renamed_script_is_a_new_attempt(desk):
     desk.grade({"ann/hw.ipynb": work(), "ann/word.py": "pass"})
     assert "Nothing new" in desk.grade({"ann/a.ipynb": work(), "ann/word.py": "pass"}, place="b")
     assert "Graded 1" in desk.grade({"ann/hw.ipynb": work(), "ann/words.py": "pass"}, place="c")
+
+
+def test_a_time_goes_to_nobody_by_an_id_that_two_students_have(desk):
+    desk.set_course(LATE, DUE)
+    desk.roster("id,name,email,canvas_user_id\n42,Ann A,a@x.edu,41\n7,Bo B,b@x.edu,42\n")
+    download(desk, "s.zip", {f"{who}_901_hw.ipynb": work() for who in ("a_LATE_41", "b_LATE_42")})
+    sheet = desk.file("late.csv", "id,submitted\n42,2026-03-03 08:00\n")
+    assert "42 means no one student" in desk.refusal("submitted", "hw", "--from", sheet)
+    desk.file("late.csv", "id,email,submitted\n42,a@x.edu,2026-03-03 08:00\n")
+    desk.run("submitted", "hw", "--from", sheet)
+    assert desk.column("total") == {"41": "80", "42": "90"}

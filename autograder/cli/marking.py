@@ -59,7 +59,10 @@ def set_mark(
     ] = None,
     question: QuestionOption = "",
     student: Annotated[
-        str, typer.Option(metavar="ID", help="For this student alone, not all who gave the answer.")
+        str,
+        typer.Option(
+            metavar="ID", help="For this student or their group, not all who gave the answer."
+        ),
     ] = "",
     out: OutOption = DEFAULT_OUT,
     course: CourseOption = None,

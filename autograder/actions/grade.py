@@ -33,9 +33,8 @@ class Batch:
     found: dict[str, int] = field(default_factory=dict)
     graded: int = 0
     notes: list[str] = field(default_factory=list)
-    # The moves that needed approval, and whether they got it.
+    # The moves that needed approval.
     waiting: "list[Move]" = field(default_factory=list)
-    applied: bool = True
     grades: "list[Grade]" = field(default_factory=list)
     # The accounts of those who are taking the quiz now.
     sitting: set[str] = field(default_factory=set)
@@ -50,14 +49,14 @@ def grade_batch(
     workers: Workers,
     by: str = "",
     progress: Callable[[int, int], None] = lambda done, total: None,
-    found: "Callable[[Review], None]" = lambda review: None,
+    moved_before: "Callable[[Review], None]" = lambda review: None,
     approve: "Callable[[list[Move]], bool]" = lambda moves: False,
     moved: "Callable[[Gradebook, Course, list[Move], Term], None]" = lambda *_: None,
 ) -> Batch:
     """Record what is in `paths`, grade all that today's checks have not, and write the views.
 
-    With no paths, that is a regrade. `found` hears what had moved before it began, `approve` is
-    asked about the moves that nobody asked for, and `moved` hears of the rest.
+    With no paths, that is a regrade. `moved_before` hears of moves from before it began, `approve`
+    is asked about the moves that nobody asked for, and `moved` hears of the rest.
     """
     for path in paths:
         if not path.exists():
@@ -90,7 +89,7 @@ def grade_batch(
         batch, checks = Batch(), fingerprint(course, assignment, workers.unconfined)
         book = stack.enter_context(Gradebook(out, create=bool(paths)))
         remember_course(out, course.root)
-        found(before := moves.review(book, course))
+        moved_before(before := moves.review(book, course))
         with book.reading() as db:
             newest = newest_id(db)
         if paths:
@@ -106,15 +105,12 @@ def grade_batch(
         batch.notes += [f"{student}: {FAILED_REGRADE}" for student in failed]
         moves.propose(book, course, assignment, checks)
         term = moves.review(book, course, by=by, cause="grading").term
-        asked = moves.moves_between(before.term, term)
         if any(grade.waits for grade in term[assignment.id]):
             batch.waiting = moves.waiting_moves(book, course, ids)
-            batch.applied = approve(batch.waiting)
-            if batch.applied:
+            if approve(batch.waiting):
                 moves.approve(book, course, ids, by, digest(batch.waiting))
                 term = moves.review(book, course, by=by, cause="a regrade").term
-                asked = moves.moves_between(before.term, term)
-        moved(book, course, asked, term)
+        moved(book, course, moves.moves_between(before.term, term), term)
         batch.grades = term[assignment.id]
         (out / assignment.id).mkdir(mode=0o700, exist_ok=True)
         refresh_views(book, course)

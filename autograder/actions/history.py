@@ -22,7 +22,7 @@ def history_of(
         graded = history_rows.all_results(db, numbers)
         answers = {pair for row in graded for pair in row.answers.items()}
         marks = history_rows.all_marks(db, assignment.id, {key for _, key in answers})
-        moves = history_rows.all_moves(db, assignment.id, record.owners)
+        moves = history_rows.all_moves(db, assignment.id, record.owner_keys)
         changes = history_rows.all_roster_changes(db, record.person.id) if record.person else []
     events = [*_attempts(course, grade), *_decisions(course, grade, numbers)]
     states = {attempt.proposed_id: " (waits for approval)" for attempt in record.attempts}

@@ -81,7 +81,7 @@ def replace_students_link(db: Connection, url: str, person: Person, made_by: str
     return make_links(db, url, [visitor])[0]
 
 
-def linked(db: Connection) -> list[Visitor]:
+def link_holders(db: Connection) -> list[Visitor]:
     """One for each link that still works."""
     return [Visitor(**each) for each in tokens.live_links(db)]
 
@@ -95,7 +95,7 @@ def make_instructor(db: Connection, name: str) -> None:
     tokens.rewrite(db, Visitor("staff", name).owner, promoted)
 
 
-def made_by(links: list[Visitor], owner: str) -> list[Visitor]:
+def links_made_by(links: list[Visitor], owner: str) -> list[Visitor]:
     """The links that someone made, or that were made through those."""
     makers = {owner}
     while more := {v.owner for v in links if v.made_by in makers and v.role == "staff"} - makers:
@@ -107,8 +107,8 @@ def withdraw_staff(db: Connection, name: str, *, with_those_made: bool, but: Vis
     """End someone's links. `but` keeps their own, even if that person made it."""
     owner = Visitor("staff", name).owner
     if with_those_made:
-        others = [each for each in linked(db) if each.owner != but.owner]
-        makers = {owner} | {v.owner for v in made_by(others, owner) if v.role == "staff"}
+        others = [each for each in link_holders(db) if each.owner != but.owner]
+        makers = {owner} | {v.owner for v in links_made_by(others, owner) if v.role == "staff"}
         tokens.end_where(
             db, lambda each: each.get("made_by") in makers and Visitor(**each).owner != but.owner
         )

@@ -47,7 +47,7 @@ def term_status(
 ) -> list[AssignmentStatus]:
     found: dict[str, dict[Finding, list[str]]] = defaultdict(lambda: defaultdict(list))
     with book.reading() as db:
-        begun, apart, asked = (
+        begun, in_lms, asked = (
             assignments_on_record(db),
             differences(db, course, term),
             open_requests(db),
@@ -74,7 +74,7 @@ def term_status(
     for request in asked:
         advice = "Reply on the site that `autograder serve` runs."
         found[request.assignment]["asked for a regrade", advice].append(request.account)
-    for each in apart:
+    for each in in_lms:
         if each.kind == "unsent":
             found[each.assignment]["not sent", each.next_step].append(each.student)
         else:

@@ -81,7 +81,7 @@ def _run(
     shown: dict[str, Move] = {}
     applied: list[Move] = []
 
-    def found(review: "Review") -> None:
+    def moved_before(review: "Review") -> None:
         # This assignment's are shown after grading, when it is known where they end up.
         elsewhere = [m for m in review.moves if m.assignment != name or not m.waits_for]
         others = {id: grades for id, grades in review.term.items() if id != name}
@@ -116,7 +116,7 @@ def _run(
                 *(course, assignment, paths, out),
                 workers=workers,
                 progress=progress,
-                found=found,
+                moved_before=moved_before,
                 approve=approve,
                 moved=moved,
             )

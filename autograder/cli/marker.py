@@ -23,7 +23,7 @@ from autograder.cli.printing import say
 from autograder.course.layout import Assignment, Course
 from autograder.course.rubrics import WrittenQuestion
 from autograder.errors import UserError
-from autograder.gradebook.attempt_score import share
+from autograder.gradebook.attempt_score import points_today
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.decisions import Conflict, Mark, Marks
 from autograder.reports.notebook_view import cells_as_text
@@ -183,7 +183,7 @@ class Marker:
         labelled.append((f"{before}, marked", answer.earlier_mark))
         for label, mark in labelled:
             if mark:
-                points = share(mark, self.questions[answer.question].points)
+                points = points_today(mark, self.questions[answer.question].points)
                 say(f"{label} {points:g} by {mark.author} on {mark.made_at:%F}. {mark.comment}")
 
     def _page(self, answer: Answer, work: AnswerWork, number: int, open_page: bool) -> None:

@@ -48,17 +48,17 @@ class AttemptScore:
         return round(self.automatic + sum(hand) - self.penalty, 6), is_marked, -self.days_late
 
 
-def share(given: Mark | Decision, points_today: float) -> float:
+def points_today(given: Mark | Decision, out_of_today: float) -> float:
     """A mark or an override, scaled to the points that its question has in course.yml today."""
     assert given.points is not None
-    if given.out_of and given.out_of != points_today:
-        return round(min(1, given.points / given.out_of) * points_today, 6)
-    return min(given.points, points_today)
+    if given.out_of and given.out_of != out_of_today:
+        return round(min(1, given.points / given.out_of) * out_of_today, 6)
+    return min(given.points, out_of_today)
 
 
-def still_counts(given: Mark | Decision, points_today: float) -> bool:
+def still_counts(given: Mark | Decision, out_of_today: float) -> bool:
     """A mark or an override that was given out of 0 lapses once its question has points."""
-    return given.out_of != 0 or not points_today
+    return given.out_of != 0 or not out_of_today
 
 
 def maxima(assignment: Assignment) -> dict[str, float]:
@@ -136,7 +136,7 @@ def _hand_score(
     own = mark_for(inputs.marks, attempt, question)
     mark = own or (_carried(attempt, question, inputs) if key else None)
     if mark and still_counts(mark, out_of):
-        points = share(mark, out_of) if override is None else override
+        points = points_today(mark, out_of) if override is None else override
         return HandScore(key, points, mark, carried=own is None)
     if override is not None or not out_of:
         return HandScore(key, override or 0)

@@ -15,8 +15,8 @@ from autograder.gradebook.attempt_score import (
     basis,
     is_for,
     maxima,
+    points_today,
     score_of,
-    share,
     still_counts,
 )
 from autograder.gradebook.attempts import Attempt
@@ -168,7 +168,7 @@ def read_term(
             is_stray = not person and roster and roster.people and not record.kept
             if (is_stray or (person and person.dropped)) and not (only or with_dropped):
                 continue
-            who = record.owners[0]
+            who = record.owner_key
             grade = _grade(record, assignment, inputs, settings.late.slip_days - spent[who])
             spent[who] += grade.slip_days
             _identify(grade, roster)
@@ -176,7 +176,9 @@ def read_term(
         if assignment.id in wanted:
             _flag_lookalikes(grades)
             owners = (
-                [k for g in grades for k in (*g.record.owners, f"id:{g.student}")] if only else None
+                [k for g in grades for k in (*g.record.owner_keys, f"id:{g.student}")]
+                if only
+                else None
             )
             _hold_unasked(grades, read_seen(db, assignment.id, owners), rules, assignment)
             term[assignment.id] = sorted(grades, key=lambda grade: grade.student)
@@ -204,7 +206,7 @@ def _grade(
     if made := record.in_force("override"):
         most = maxima(assignment)
         made = {q: each for q, each in made.items() if q in most and still_counts(each, most[q])}
-        grade.overrides = {q: share(each, most[q]) for q, each in made.items()}
+        grade.overrides = {q: points_today(each, most[q]) for q, each in made.items()}
     contenders = []
     if scored := [attempt for attempt in kept if attempt.score is not None]:
         contenders = _count(grade, scored, assignment, inputs, slip_days)
@@ -281,7 +283,7 @@ def _hold_unasked(
 ) -> None:
     for grade in grades:
         # A hand-in's total goes with it when the roster says whose it is.
-        rows = [seen[key] for key in grade.record.owners if key in seen]
+        rows = [seen[key] for key in grade.record.owner_keys if key in seen]
         if not rows and (migrated := seen.get(f"id:{grade.student}")) and not migrated.rules:
             rows = [migrated]
         grade.seen = row = max(rows, key=lambda row: row.total.points is not None, default=None)

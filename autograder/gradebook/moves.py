@@ -112,7 +112,7 @@ def watching(
 def holding_moves(db: Connection, course: Course, what: str) -> Iterator[None]:
     """In a writing transaction: hold each total that moves inside this block for approval."""
     term = _review(db, course).term
-    held = {(id, g.record.owners[0]): g.as_total() for id in term for g in term[id] if g.waits}
+    held = {(id, g.record.owner_key): g.as_total() for id in term for g in term[id] if g.waits}
     yield
     _review(db, course, waits_for=f"{what} changed", held_before=held)
 
@@ -121,9 +121,9 @@ def moves_between(before: Term, after: Term) -> list[Move]:
     """Compare two readings directly: another process may have updated the seen totals."""
     moves = []
     for id, grades in after.items():
-        left = {grade.record.owners[0]: grade for grade in before.get(id, ())}
+        left = {grade.record.owner_key: grade for grade in before.get(id, ())}
         for grade in grades:
-            keys = [key for key in grade.record.owners if key in left]
+            keys = [key for key in grade.record.owner_keys if key in left]
             key = max(keys, key=lambda key: left[key].as_total().points is not None, default="")
             old = left.pop(key, None)
             was, now = old.as_total() if old else Total(), grade.as_total()
@@ -161,7 +161,7 @@ def _review(
         for grade in grades:
             old, total = grade.seen or NEVER_SEEN, grade.as_total()
             why = "" if approved else _why_it_waits(old, total, rules, waits_for)
-            row = SeenTotal(grade.record.owners[0], grade.student, total, rules, rules, why)
+            row = SeenTotal(grade.record.owner_key, grade.student, total, rules, rules, why)
             if why:
                 before = held_before.get((id, old.owner), old.total)
                 can_be_undone = old.rules and not (waits_for and before.differs(total))
@@ -181,8 +181,8 @@ def _review(
                 grade.waits = ""
             grade.seen, has_changes = row, True
         if changed or not only:
-            owners = {grade.record.owners[0] for grade in grades}
-            former = [key for grade in grades for key in grade.record.owners] if only else None
+            owners = {grade.record.owner_key for grade in grades}
+            former = [key for grade in grades for key in grade.record.owner_keys] if only else None
             save_seen(db, id, changed, stored_owners(db, id, former) - owners)
     if log:
         who = {"cause": cause, "author": by, "made_at": datetime.now(UTC)}

@@ -162,12 +162,12 @@ class QuizAccess:
         return still_running(self.sittings)
 
 
-def read_quiz_access(db: Connection, terms: Sequence[StudentAccess]) -> dict[str, QuizAccess]:
+def read_quiz_access(db: Connection, accesses: Sequence[StudentAccess]) -> dict[str, QuizAccess]:
     """For those of one student's assignments that are quizzes."""
-    quizzes = [(own, quiz) for own in terms if (quiz := own.assignment.settings.quiz)]
+    quizzes = [(own, quiz) for own in accesses if (quiz := own.assignment.settings.quiz)]
     if not quizzes:
         return {}
-    course, now, person = terms[0].course, terms[0].now, terms[0].grade.record.person
+    course, now, person = accesses[0].course, accesses[0].now, accesses[0].grade.record.person
     openings, found = read_openings(db, course, now), {}
     launched = launched_by(db, person.id) if person else set()
     reached = {id for id, opening in openings.items() if opening.admits(id in launched)}

@@ -15,7 +15,7 @@ from autograder.gradebook.schema.server import regrade_requests
 MAX_CHARACTERS = 2000
 MAX_FOR_A_QUESTION = 3
 asked = regrade_requests.c
-Request = Row[Any]
+RegradeRequest = Row[Any]
 # With the person, since a merge leaves them with two accounts.
 WITH_STUDENT = (
     select(regrade_requests, people.c.name, aliases.c.person_id)
@@ -31,22 +31,22 @@ def checked_text(text: str) -> str:
     return text
 
 
-def requests_of(db: Connection, person_id: int, assignment: str = "") -> Sequence[Request]:
+def requests_of(db: Connection, person_id: int, assignment: str = "") -> Sequence[RegradeRequest]:
     """About one assignment, or about all."""
     query = WITH_STUDENT.where(aliases.c.person_id == person_id)
     return db.execute(query.where(asked.assignment == assignment) if assignment else query).all()
 
 
-def open_requests(db: Connection) -> Sequence[Request]:
+def open_requests(db: Connection) -> Sequence[RegradeRequest]:
     return db.execute(WITH_STUDENT.where(asked.reply.is_(None))).all()
 
 
-def answered_requests(db: Connection) -> Sequence[Request]:
+def answered_requests(db: Connection) -> Sequence[RegradeRequest]:
     """The newest first."""
     return db.execute(WITH_STUDENT.where(asked.reply.is_not(None))).all()[::-1]
 
 
-def read_request(db: Connection, request_id: int) -> Request:
+def read_request(db: Connection, request_id: int) -> RegradeRequest:
     if row := db.execute(WITH_STUDENT.where(asked.id == request_id)).first():
         return row
     raise UserError("There is no such request.")
@@ -67,7 +67,7 @@ def ask(
     db.execute(regrade_requests.insert(), row | {"made_at": datetime.now(UTC)})
 
 
-def is_unanswered(request: Request, reply: str, author: str) -> bool:
+def is_unanswered(request: RegradeRequest, reply: str, author: str) -> bool:
     """False if it has this very reply. Raises Conflict if it has another."""
     reply = checked_text(reply)
     if request.reply is not None and (request.reply, request.author) != (reply, author):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -20,6 +21,13 @@ from autograder.intake.submission import PAPER
 ABOUT_WORK = ("time", "choice", "discard")
 
 
+class _History(NamedTuple):
+    # As they were handed in. A correction comes right after what it corrects.
+    ordered: list[Attempt]
+    # By the id of each correction.
+    corrected: dict[int, Attempt]
+
+
 @dataclass(eq=False)
 class StudentRecord:
     settings: Settings = field(repr=False)
@@ -34,8 +42,13 @@ class StudentRecord:
     team: "list[StudentRecord]" = field(default_factory=list, repr=False)
 
     @property
-    def owners(self) -> list[str]:
-        """The keys that this student's totals may be stored under. The first is today's."""
+    def owner_key(self) -> str:
+        """What this student's total is stored under in the tables `seen` and `moves`."""
+        return f"person:{self.person.id}" if self.person else f"id:{self.ids[0]}"
+
+    @property
+    def owner_keys(self) -> list[str]:
+        """Today's key, then those from before the roster said whose each hand-in is."""
         own = [f"person:{self.person.id}"] if self.person else []
         return own + [f"id:{id}" for id in self.ids]
 
@@ -67,7 +80,7 @@ class StudentRecord:
     def kept(self) -> list[Attempt]:
         """Those not discarded or copied again from paper, in the order of their handing in."""
         discarded = {m.attempt_id: not m.withdrawn for m in self.decisions if m.kind == "discard"}
-        kept = [attempt for attempt in self._history[0] if not discarded.get(attempt.id)]
+        kept = [attempt for attempt in self._history.ordered if not discarded.get(attempt.id)]
         copies = [attempt for attempt in kept if attempt.source == PAPER]
         return [attempt for attempt in kept if attempt not in copies[:-1]] if copies[1:] else kept
 
@@ -91,7 +104,7 @@ class StudentRecord:
 
         So does a quiz's paper that was copied again.
         """
-        return self._history[1].get(attempt.id)
+        return self._history.corrected.get(attempt.id)
 
     def is_late(self, attempt: Attempt) -> bool:
         """Whether the LMS marked it late."""
@@ -117,7 +130,7 @@ class StudentRecord:
         return self.time_of(original) if original else None
 
     @cached_property
-    def _history(self) -> tuple[list[Attempt], dict[int, Attempt]]:
+    def _history(self) -> _History:
         ordered: list[Attempt] = []
         corrected: dict[int, Attempt] = {}
         for attempt in self.attempts:
@@ -135,7 +148,7 @@ class StudentRecord:
                             break
                         place = earlier
             ordered.insert(place, attempt)
-        return ordered, corrected
+        return _History(ordered, corrected)
 
 
 def _is_newer(one: Attempt, other: Attempt) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from autograder.course.layout import Assignment
 from autograder.course.rubrics import RubricItem, written_questions
 from autograder.errors import CourseError
-from autograder.gradebook.attempt_score import share
+from autograder.gradebook.attempt_score import points_today
 from autograder.gradebook.decisions import Mark
 from autograder.gradebook.grades import Grade
 from classkit.reading.written import heading_of
@@ -59,7 +59,7 @@ def hand_mark(assignment: Assignment, question: str, mark: Mark | None) -> HandM
     out_of = assignment.settings.by_hand[question]
     if mark is None:
         return HandMark(question, out_of)
-    points = share(mark, out_of)
+    points = points_today(mark, out_of)
     lines = _rubric_lines(mark, rubrics(assignment).get(question, ()))
     earned = [line.points for line in lines if line.is_earned]
     is_sum = not lines or None in earned or abs(sum(filter(None, earned)) - points) < 1e-4

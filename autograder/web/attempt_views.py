@@ -40,7 +40,7 @@ class NumberedAttempt(NamedTuple):
         return f"Attempt {self.number}" if self.number else "Not counted"
 
 
-def uploads_of(grade: Grade) -> list[NumberedAttempt]:
+def numbered_attempts(grade: Grade) -> list[NumberedAttempt]:
     """In the order of their arrival."""
     record = grade.record
     used = [each.id for each in record.kept if each.status in (None, "graded")]
@@ -59,8 +59,8 @@ def uploads_of(grade: Grade) -> list[NumberedAttempt]:
     return found
 
 
-def find_upload(grade: Grade, attempt_id: int) -> NumberedAttempt:
-    for upload in uploads_of(grade):
+def find_attempt(grade: Grade, attempt_id: int) -> NumberedAttempt:
+    for upload in numbered_attempts(grade):
         if upload.attempt.id == attempt_id:
             return upload
     raise HTTPException(404)
@@ -76,7 +76,9 @@ class ScoreChanges:
 
 
 def score_changes(grade: Grade, upload: NumberedAttempt) -> ScoreChanges | None:
-    earlier = [u for u in uploads_of(grade) if 0 < u.number < upload.number and u.attempt.scores]
+    earlier = [
+        u for u in numbered_attempts(grade) if 0 < u.number < upload.number and u.attempt.scores
+    ]
     if not (earlier and upload.attempt.scores):
         return None
     since = max(earlier, key=lambda each: each.number)
@@ -124,7 +126,7 @@ def feedback_on(
 
 def file_of(site: Site, grade: Grade, attempt_id: int, number: int) -> Response:
     with site.book.reading() as db:
-        files = load_submission(db, find_upload(grade, attempt_id).attempt.id).files
+        files = load_submission(db, find_attempt(grade, attempt_id).attempt.id).files
     if not 0 <= number < len(files):
         raise HTTPException(404)
     return download(files[number].name, files[number].data)

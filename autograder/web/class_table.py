@@ -65,7 +65,7 @@ def filters(sitting: set[str]) -> dict[str, Filter]:
 
 
 def counts_of(grades: list[Grade], filters: dict[str, Filter]) -> dict[str, int]:
-    return {name: sum(map(bool, map(holds, grades))) for name, holds in filters.items()}
+    return {name: sum(map(bool, map(applies, grades))) for name, applies in filters.items()}
 
 
 def arranged(grades: list[Grade], show: Filter | None, sort: str) -> list[Grade]:

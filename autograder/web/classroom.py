@@ -42,7 +42,8 @@ from autograder.reports.views import write_views
 
 # For the few changes that a stamp misses, such as an edit by hand to the database.
 RECHECK = timedelta(minutes=10)
-AFTER_MARKS = slice(1, None)
+# Of the fields of a GradesStamp.
+ALL_BUT_MARKS = slice(1, None)
 View = TypeVar("View")
 
 
@@ -133,7 +134,7 @@ class Classroom:
 
     def answers(self, assignment: Assignment) -> list[Answer]:
         """Their marks may be out of date, so that marking does not reread the class each time."""
-        return self._remembered(read_answers, assignment, AFTER_MARKS)
+        return self._remembered(read_answers, assignment, ALL_BUT_MARKS)
 
     def report(self, assignment: Assignment) -> str:
         return self._remembered(class_report, assignment)

@@ -24,7 +24,8 @@ from autograder.web.course_rules import accept_settings
 # In the gradebook's folder, which is private, and which nothing tidies in mid-term.
 COPIES = ".course-in-use"
 SETTINGS = "course.yml"
-Stamp = frozenset[tuple[str, int, int]]
+# The path, time of change and size of each file.
+FileStamps = frozenset[tuple[str, int, int]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class CourseVersion:
     # Each assignment's fingerprint.
     checks: dict[str, str]
     # Of the files that it was copied from.
-    stamp: Stamp
+    stamp: FileStamps
 
     @property
     def course(self) -> Course:
@@ -52,7 +53,7 @@ def _entries(root: Path) -> Iterator[Path]:
             yield from filter(Path.is_symlink, (Path(above, name) for name in folders))
 
 
-def _stamp_of(root: Path) -> Stamp:
+def _stamp_of(root: Path) -> FileStamps:
     found = set()
     for path in _entries(root):
         with suppress(FileNotFoundError):
@@ -157,7 +158,7 @@ class CourseVersions:
     def _checks_of(self, course: Course) -> dict[str, str]:
         return {a.id: fingerprint(course, a, self.workers.unconfined) for a in course.assignments()}
 
-    def _prepare(self, course: Course, stamp: Stamp) -> CourseVersion:
+    def _prepare(self, course: Course, stamp: FileStamps) -> CourseVersion:
         folder, pool = Path(tempfile.mkdtemp(dir=self._copies)), None
         try:
             copy = copy_course(course, folder)

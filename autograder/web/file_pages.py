@@ -13,7 +13,7 @@ from autograder.web.notices import move_line, redirect_with_notice
 from autograder.web.rendering import download, on_error, page, typed_number
 from autograder.web.sessions import Instructor, instructor
 from autograder.web.site import Form, Site, ThisAssignment, ThisSite
-from autograder.web.staff_uploads import File
+from autograder.web.staff_uploads import StaffFile
 from autograder.words import count
 
 routes = APIRouter(
@@ -45,7 +45,11 @@ def _options(form: dict[str, str]) -> ExportOptions:
 
 @routes.post("")
 def fill(
-    request: Request, site: ThisSite, visitor: Instructor, assignment: ThisAssignment, file: File
+    request: Request,
+    site: ThisSite,
+    visitor: Instructor,
+    assignment: ThisAssignment,
+    file: StaffFile,
 ) -> Response:
     on_error(request, "fill", lambda: files_page(request, site, assignment))
     with file.reading() as path, watching(site.book, site.course, visitor.name, "a file") as moves:

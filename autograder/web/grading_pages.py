@@ -15,7 +15,7 @@ from autograder.web.notices import move_line, redirect_with_notice
 from autograder.web.rendering import PageNumber, download, on_error, page, paged, redirect
 from autograder.web.sessions import Instructor, instructor
 from autograder.web.site import Form, ThisAssignment, ThisSite
-from autograder.web.staff_uploads import File
+from autograder.web.staff_uploads import StaffFile
 from autograder.words import count
 
 routes = APIRouter(prefix="/staff/assignments/{assignment_id}", dependencies=[Depends(instructor)])
@@ -39,7 +39,11 @@ def grading_page(request: Request, site: ThisSite, assignment: ThisAssignment) -
 
 @routes.post("/grade/download")
 def grade_download(
-    request: Request, site: ThisSite, visitor: Instructor, assignment: ThisAssignment, file: File
+    request: Request,
+    site: ThisSite,
+    visitor: Instructor,
+    assignment: ThisAssignment,
+    file: StaffFile,
 ) -> Response:
     on_error(request, "download", lambda: grading_page(request, site, assignment))
     with file.path.open("rb") as data:

@@ -20,9 +20,9 @@ routes = APIRouter(prefix=HERE, dependencies=[Depends(admin)])
 @routes.get("")
 def links_page(request: Request, site: ThisSite) -> Response:
     with site.book.reading() as db:
-        live = links.linked(db)
+        live = links.link_holders(db)
     staff = {each.name: each for each in live if each.role == "staff" and not each.is_host}
-    made = {name: len(links.made_by(live, each.owner)) for name, each in staff.items()}
+    made = {name: len(links.links_made_by(live, each.owner)) for name, each in staff.items()}
     students = len({each.account for each in live if each.role == "student"})
     return page(request, "links.html", staff=staff, made=made, students=students)
 

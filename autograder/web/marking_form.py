@@ -10,7 +10,7 @@ from autograder.actions.mark import (
 )
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
-from autograder.gradebook.attempt_score import share
+from autograder.gradebook.attempt_score import points_today
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import Mark
 from autograder.web.marking_queue import MarkingQueue
@@ -55,7 +55,7 @@ class MarkingForm:
             question=self.question,
             work=read_work(self.site.book, self.assignment, self.question.id, self.attempt),
             mark=mark,
-            share=share,
+            points_today=points_today,
             comments=comments_to_reuse(self.queue.marks, self.question.id),
             shown=refusal.typed if refusal and refusal.form == "mark" else stored,
         )
@@ -64,7 +64,7 @@ class MarkingForm:
         rubric = enumerate(self.question.rubric, 1)
         earned = {f"item{n}": item.points for n, item in rubric if item.text in mark.rubric}
         typed = dict.fromkeys(earned, "on") | {"comment": mark.comment}
-        points = share(mark, self.question.points)
+        points = points_today(mark, self.question.points)
         if not earned and not points:
             typed["nothing"] = "on"
         elif abs(points - sum(earned.values())) > 1e-6:

@@ -8,7 +8,7 @@ from fastapi.responses import Response
 
 from autograder.actions.answer_work import read_work
 from autograder.actions.mark import Answer, current_marks, undo_mark
-from autograder.gradebook.attempt_score import share
+from autograder.gradebook.attempt_score import points_today
 from autograder.gradebook.moves import Move, watching
 from autograder.gradebook.results import load_result
 from autograder.web.marking_form import MarkingForm
@@ -50,7 +50,9 @@ def marks_page(
             (mark, answer, load_result(db, answer.attempts[0].result_id).by_hand.get(mark.question))
             for mark, answer in part["rows"]
         ]
-    return page(request, "marks.html", assignment=assignment, queue=queue, share=share, **part)
+    return page(
+        request, "marks.html", assignment=assignment, queue=queue, points_today=points_today, **part
+    )
 
 
 def _watching(site: Site, answer: Answer, by: str) -> AbstractContextManager[list[Move]]:

@@ -83,7 +83,7 @@ def _show(
 ) -> Response:
     usual = grade.attempt or next(reversed(grade.record.attempts), None)
     shown_id = attempt_id or (usual and usual.id)
-    upload = attempt_views.find_upload(grade, shown_id) if shown_id else None
+    upload = attempt_views.find_attempt(grade, shown_id) if shown_id else None
     result = feedback = work = paper = None
     if upload:
         if upload.attempt.result_id:
@@ -103,7 +103,7 @@ def _show(
         grade=grade,
         outcome=shown_grade(grade),
         upload=upload,
-        uploads=attempt_views.uploads_of(grade),
+        uploads=attempt_views.numbered_attempts(grade),
         contents=upload and attempt_views.receipt_of(site, assignment, upload.attempt),
         result=result,
         feedback=feedback,

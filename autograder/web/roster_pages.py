@@ -17,7 +17,7 @@ from autograder.web.notices import redirect_with_notice
 from autograder.web.rendering import PageNumber, on_error, page, paged
 from autograder.web.sessions import Instructor, instructor
 from autograder.web.site import Form, RowId, Site, ThisSite
-from autograder.web.staff_uploads import File, UploadedFile
+from autograder.web.staff_uploads import StaffFile, UploadedFile
 from autograder.words import count
 
 PREVIEW_LIFE = timedelta(hours=1)
@@ -39,7 +39,7 @@ def roster_page(
 
 
 @routes.post("/preview")
-def preview(request: Request, site: ThisSite, file: File) -> Response:
+def preview(request: Request, site: ThisSite, file: StaffFile) -> Response:
     on_error(request, "file", lambda: roster_page(request, site))
     scope = (name := file.form.get("assignment", "")) and site.course.assignment(name).id
     with file.reading() as path:

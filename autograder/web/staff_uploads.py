@@ -67,4 +67,4 @@ async def _received(request: Request, _: Instructor) -> UploadedFile:
     return received
 
 
-File = Annotated[UploadedFile, Depends(_received)]
+StaffFile = Annotated[UploadedFile, Depends(_received)]

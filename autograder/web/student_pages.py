@@ -135,7 +135,7 @@ def assignment_page(request: Request, site: ThisSite, visitor: Student, own: Own
         quiz=quiz,
         shows_feedback=_shows_feedback(own, quiz),
         outcome=shown_grade(own.grade) if own.shown else None,
-        uploads=attempt_views.uploads_of(own.grade),
+        uploads=attempt_views.numbered_attempts(own.grade),
         slip_days=_slip_days_left(site, term),
         asked=asked,
         questions=_questions(own),
@@ -222,7 +222,7 @@ def attempt_page(
     request: Request, site: ThisSite, visitor: Student, own: Own, attempt_id: int
 ) -> Response:
     assignment, grade, feedback = own.assignment, own.grade, None
-    upload = attempt_views.find_upload(grade, attempt_id)
+    upload = attempt_views.find_attempt(grade, attempt_id)
     quiz = _quiz_access(site, own)
     has_result = upload.attempt.score is not None and upload.why_not != "No answers"
     if has_result and _shows_feedback(own, quiz):

@@ -1,23 +1,19 @@
 """Among the files that were handed in, find the one that holds this assignment's answers."""
 
-import re
 from collections.abc import Sequence
 from importlib.util import find_spec
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.course.layout import Assignment, Course
 from autograder.course.solution import Solution
 from autograder.errors import CourseError
-from autograder.intake.submission import File
+from autograder.intake.submission import File, script_name
 from classkit.reading.cells import Cell, OtherAssignment, Unreadable, read_cells, trimmed_lines
 from classkit.reading.modules import add_modules, imported_by
 from classkit.reading.needs import statements_behind
 from classkit.reading.program import Program, plan, steps_of
 
 MOST_MODULES = 10
-# What a browser or an LMS adds to the name of a file that it has seen before.
-COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))+$")
 
 
 class Given(NamedTuple):
@@ -88,9 +84,8 @@ def _read(course: Course, assignment: Assignment, given: Given, file: File) -> W
 
 def _module_name(work: Work, given: Given) -> str:
     """The name under which a script is imported. Empty if it cannot be."""
-    path = PurePosixPath(work.file)
-    if (stem := COPY_NUMBER.sub("", path.stem)) in given.modules or path.suffix != ".py":
-        return stem * (path.suffix == ".py")
+    if (stem := script_name(work.file)) in given.modules:
+        return stem
     # A script called numpy.py is not what `import numpy` means.
     return stem if stem.isidentifier() and not find_spec(stem) else ""
 

@@ -1,11 +1,14 @@
 """One attempt by one student or group, as it was handed in."""
 
+import re
 from datetime import datetime
 
 from msgspec import Struct
 
 # The source of a quiz's answers that staff copied from paper.
 PAPER = "paper"
+# What a browser or an LMS adds to the name of a file that it has seen before.
+COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))+$")
 
 
 class File(Struct, frozen=True):
@@ -15,7 +18,8 @@ class File(Struct, frozen=True):
 
 def script_name(file_name: str) -> str:
     """The name by which a file is imported. Empty if it is no script."""
-    return file_name.rpartition("/")[2].removesuffix(".py") if file_name.endswith(".py") else ""
+    name = file_name.rpartition("/")[2]
+    return COPY_NUMBER.sub("", name.removesuffix(".py")) if name.endswith(".py") else ""
 
 
 class Submission(Struct, frozen=True):

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from autograder.course.imported import Built, Sheet
 from autograder.course.layout import Assignment
 from autograder.grading.imported.placing import START, Placed, Placer, squeezed
-from autograder.intake.submission import File
+from autograder.intake.submission import File, script_name
 from classkit.reading.cells import (
     Cell,
     OtherAssignment,
@@ -133,8 +133,9 @@ class Finder:
         if not chosen:
             raise Unreadable(" ".join(refused[:5]) or "No file was handed in.")
         graded = {work.file for work in chosen.values()}
-        others = (name for name in readable if name not in graded and name.endswith(".py"))
-        scripts = {PurePosixPath(name).stem: readable[name] for name in others}
+        # Of `shapes.py` and `shapes (1).py`, the one that the notebook imported comes last.
+        others = sorted(readable.keys() - graded, key=lambda name: (-len(name), name))
+        scripts = {script_name(name): readable[name] for name in others}
         scripts = {name: cells for name, cells in scripts.items() if name.isidentifier()}
         return ImportedWork(chosen, scripts, [f for f in own if f.name not in graded])
 

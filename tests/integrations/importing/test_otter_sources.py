@@ -156,6 +156,9 @@ def test_a_master_with_function_tests_and_a_script_that_students_write(tmp_path)
     with Imported(tmp_path, source) as hw:
         assert hw.grade(hw.solved(), shapes_dot_py="SIDES = 4").score == 1
         assert hw.grade(hw.solved(), shapes_dot_py="SIDES = 3").score == 0
+        assert hw.grade(hw.solved(), **{"shapes-1.py": "SIDES = 4"}).score == 1
+        both = {"shapes.py": "SIDES = 4", "shapes (1).py": "SIDES = 3"}
+        assert hw.grade(hw.solved(), **both).score == 1
         assert "shapes.py" not in released_files(hw.course, hw.assignment)
 
 

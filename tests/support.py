@@ -4,12 +4,16 @@ import html
 import os
 import shutil
 import textwrap
+from types import SimpleNamespace
 
 import msgspec
 import pytest
 from hypothesis import HealthCheck, settings
 
 from autograder.course.layout import Course, load_course, packaged_course
+from autograder.course.reference import Reference
+from autograder.course.solution import Solution
+from autograder.course.working_folder import WorkingFolder
 from autograder.demo.notebooks import Writer, as_bytes, code_cell
 from autograder.intake.submission import File, Submission
 from tests.programs import run_program
@@ -97,3 +101,10 @@ def squared_error(X, y, w, b):
 def shows_the_line_and_not_the_fix(text):
     text = "".join(html.unescape(text).split())
     return "Line3:checktheconstants" in text and "misses**3" in text and "misses**2" not in text
+
+
+def load_reference(assignment):
+    """Its attributes are the answers."""
+    solution, names = Solution(assignment), list(assignment.points)
+    notebook = Reference(solution, WorkingFolder.of(solution), names).notebook
+    return SimpleNamespace(**{name: getattr(notebook, name) for name in names})

@@ -10,13 +10,12 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from autograder.course.kit import use_kit
-from autograder.course.layout import Assignment
 from autograder.course.solution import Solution
 from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
@@ -112,10 +111,3 @@ def _as_in_the_sandbox(notebook: ModuleType) -> Iterator[None]:
         del sys.modules[notebook.__name__]
         if was_quiet is None:
             del os.environ["CLASSKIT_QUIET"]
-
-
-def load_reference(assignment: Assignment) -> SimpleNamespace:
-    """Its attributes are the answers."""
-    solution, names = Solution(assignment), list(assignment.points)
-    notebook = Reference(solution, WorkingFolder.of(solution), names).notebook
-    return SimpleNamespace(**{name: getattr(notebook, name) for name in names})

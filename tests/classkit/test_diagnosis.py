@@ -5,7 +5,6 @@ import dataclasses
 import numpy as np
 import pytest
 
-from autograder.course.reference import load_reference
 from classkit.calling import call
 from classkit.diagnosis.experiments import worse_choice
 from classkit.diagnosis.review import review, review_formula
@@ -13,7 +12,7 @@ from classkit.diagnosis.wording import show
 from classkit.facts import facts_of
 from classkit.plain import pack
 from classkit.public import Case, Question, installed
-from tests.support import COURSE, LOGISTIC
+from tests.support import COURSE, LOGISTIC, load_reference
 
 right = load_reference(LOGISTIC)
 gaussian = load_reference(COURSE.assignment("gaussian"))

@@ -2,8 +2,7 @@
 
 import sympy
 
-from autograder.course.reference import load_reference
-from tests.support import COURSE
+from tests.support import COURSE, load_reference
 
 
 def answer(assignment, question):

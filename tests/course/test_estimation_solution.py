@@ -10,8 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 from autograder.course.layout import load_course
-from autograder.course.reference import load_reference
 from classkit.formula import evaluate
+from tests.support import load_reference
 
 # The ten points behind Table 1.1 of Bishop, Pattern Recognition and Machine Learning.
 BISHOP = [0.349486, 0.830839, 1.007332, 0.971507, 0.133066]

@@ -10,9 +10,9 @@ from sklearn.covariance import EmpiricalCovariance
 from sklearn.mixture import GaussianMixture
 
 from autograder.course.layout import load_course
-from autograder.course.reference import load_reference
 from classkit import data
 from classkit.formula import evaluate
+from tests.support import load_reference
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,10 @@ from sklearn.metrics import brier_score_loss
 from sklearn.preprocessing import PolynomialFeatures
 
 from autograder.course.layout import load_course
-from autograder.course.reference import load_reference
 from classkit import data
 from classkit.compare import Mismatch
 from classkit.judges.logistic import witness
+from tests.support import load_reference
 
 # Hours of study, and who passed, from Wikipedia's article "Logistic regression".
 FAILED = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.5, 3, 3.5]

@@ -6,11 +6,11 @@ from scipy import special, stats
 from sklearn.naive_bayes import BernoulliNB
 
 from autograder.course.layout import load_course
-from autograder.course.reference import load_reference
 from classkit import data
 from classkit.compare import matches
 from classkit.formula import evaluate
 from classkit.judges.naive_bayes import any_epsilon
+from tests.support import load_reference
 
 
 @pytest.fixture(scope="module")

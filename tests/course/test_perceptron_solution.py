@@ -7,8 +7,8 @@ from scipy import optimize, special
 from sklearn.linear_model import Perceptron
 
 from autograder.course.layout import load_course
-from autograder.course.reference import load_reference
 from classkit import data
+from tests.support import load_reference
 
 
 @pytest.fixture(scope="module")

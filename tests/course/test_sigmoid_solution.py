@@ -7,12 +7,12 @@ from scipy import special, stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from autograder.course.layout import load_course
-from autograder.course.reference import load_reference
 from classkit import data
 from classkit.compare import Mismatch, matches
 from classkit.figures import sigmoid as figures
 from classkit.formula import evaluate
 from classkit.judges.sigmoid import symmetrised
+from tests.support import load_reference
 
 
 @pytest.fixture(scope="module")

@@ -9,12 +9,11 @@ import pandas as pd
 import pytest
 from scipy import optimize, signal
 
-from autograder.course.reference import load_reference
 from autograder.course.solution import Solution
 from classkit import data
 from classkit.figures import estimation, gaussian, logistic, naive_bayes, perceptron, sigmoid
 from classkit.formula import evaluate
-from tests.support import COURSE
+from tests.support import COURSE, load_reference
 
 HANDOUTS = [each.id for each in COURSE.notebook_assignments()]
 

@@ -8,12 +8,21 @@ import numpy as np
 import psutil
 import pytest
 
-from autograder.course.reference import load_reference
 from autograder.grading import explaining
 from autograder.grading.pool import GraderPool
 from autograder.reports.feedback import feedback_page
 from classkit.plain import unpack
-from tests.support import COURSE, FULL, LOGISTIC, WRITER, lost, question, solved, submission
+from tests.support import (
+    COURSE,
+    FULL,
+    LOGISTIC,
+    WRITER,
+    load_reference,
+    lost,
+    question,
+    solved,
+    submission,
+)
 
 CHANNEL = """
 import os, stat, struct, msgspec

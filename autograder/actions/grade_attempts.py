@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from autograder.course.layout import Assignment
 from autograder.gradebook.database import Gradebook
 from autograder.gradebook.results import load_for_grading, save_results, ungraded_ids
+from autograder.gradebook.uploads import discard_blank, ungraded_uploads
 from autograder.grading.result import Result
 from autograder.intake.submission import Submission
 
@@ -28,6 +29,7 @@ def grade_attempts(
     """Grade each attempt that has no result from `checks`. With none, no worker is started."""
     with book.reading() as db:
         waiting = ungraded_ids(db, assignment.id, checks)
+        uploads = ungraded_uploads(db, assignment.id)
     if not waiting:
         return 0
     in_flight: dict[int, int] = {}
@@ -52,7 +54,9 @@ def grade_attempts(
     try:
         results = pool().grade(assignment.id, submissions(), lull=save)
         for done, (submission, result) in enumerate(results, 1):
-            finished.append((in_flight.pop(id(submission)), result))
+            finished.append((attempt_id := in_flight.pop(id(submission)), result))
+            if attempt_id in uploads:
+                _discard_if_blank(book, assignment, attempt_id, submission, result)
             if time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
                 save()
                 saved()
@@ -61,3 +65,14 @@ def grade_attempts(
     finally:
         save()
     return len(waiting)
+
+
+def _discard_if_blank(
+    book: Gradebook, assignment: Assignment, attempt_id: int, submission: Submission, result: Result
+) -> None:
+    """As the server would have. Few runs meet an upload, and this is slow to import."""
+    from autograder.actions.upload import holds_no_answers
+
+    if holds_no_answers(assignment, submission, result):
+        with book.writing() as db:
+            discard_blank(db, assignment.id, attempt_id)

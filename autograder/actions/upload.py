@@ -81,7 +81,8 @@ def given_cells(assignment: Assignment) -> list[Cell]:
 
 def holds_no_answers(assignment: Assignment, submission: Submission, result: Result) -> bool:
     """As a new notebook, the untouched handout or another course's homework does."""
-    if result.score != 0:
+    # A blank quiz is an attempt, or a student could draw papers until one suited them.
+    if result.score != 0 or assignment.settings.quiz:
         return False
     found = [each for each in result.questions if each.status != "missing"]
     if not all(each.code for each in found):

@@ -21,6 +21,13 @@ def has_same_files(db: Connection, attempt_id: int, submission: Submission) -> b
     return [hash for _, hash in stored] == [sha256(file.data).hexdigest() for file in files]
 
 
+def ungraded_uploads(db: Connection, assignment: str) -> set[int]:
+    """Those that a server took, and stopped before grading."""
+    a = attempts.c
+    waiting = a.assignment == assignment, a.source == WEB, a.result_id.is_(None)
+    return set(db.scalars(select(a.id).where(*waiting)))
+
+
 def discard_blank(db: Connection, assignment: str, attempt_id: int) -> None:
     """Only an upload is discarded. It stays on record, and staff can bring it back."""
     row = db.execute(select(attempts).where(attempts.c.id == attempt_id)).one()

@@ -95,9 +95,7 @@ class GradingQueue:
         with self._versions.using() as version:
             assignment = version.course.assignment(job.assignment)
             result = version.pool.submit(job.assignment, submission).result()
-            # A blank quiz is an attempt, or a student could draw papers until one suited them.
-            is_quiz = assignment.settings.quiz
-            is_blank = not is_quiz and holds_no_answers(assignment, submission, result)
+            is_blank = holds_no_answers(assignment, submission, result)
         if self._stopped and result.status == "grader_error":
             return
         with self._book.writing() as db:

@@ -4,8 +4,12 @@ import json
 
 import pytest
 
+from autograder.actions.grade_attempts import grade_attempts
 from autograder.authoring.build import build
 from autograder.course.layout import load_course
+from autograder.gradebook.grades import read_grades
+from autograder.gradebook.uploads import record_upload
+from autograder.grading.fingerprint import fingerprint
 from autograder.grading.pool import GraderPool
 from autograder.intake.submission import File, Submission
 from autograder.integrations.gradescope.run import graded, score_before
@@ -106,3 +110,16 @@ def test_the_first_answer_to_an_imported_choice_counts(tmp_path, book):
         assert "Your first answer counts in pick, since" in words(guesser.get(HW))
         assert "Your grade 2 of 2" in grade_after(careful, (None, "legs = 3"), right)
         assert "Your grade 1 of 2" in grade_after(guesser, ("exec('best = 3.0')", None), right)
+
+
+def test_a_blank_upload_that_a_command_grades_replaces_nothing(folder, pool, book):
+    course = course_in(folder)
+    assignment = course.assignment("hw")
+    with running(course, book, pool) as server:
+        hand_in(server.student("s1"), "B")
+    blank = Submission("s1", (File("hw.ipynb", assignment.handout.read_bytes()),))
+    with book.writing() as db:
+        record_upload(db, "hw", blank)
+    grade_attempts(book, assignment, fingerprint(course, assignment), lambda: pool, lambda *_: None)
+    with book.reading() as db:
+        assert [g.total() for g in read_grades(db, course, assignment) if g.attempt] == [4]

@@ -41,7 +41,7 @@ class Drawn:
     images: list[Floats]
     # The sorted corners of anything else, such as a filled area, a contour or error bars.
     shapes: list[Floats]
-    # The texts above that pandas or seaborn chose by itself. This is known only of a solution.
+    # The texts above that nobody gave this panel, as where pandas or seaborn chose them.
     automatic_labels: list[str]
 
     @property
@@ -55,11 +55,17 @@ def outline(value: Any) -> Any:
     if isinstance(value, Remote):
         return Remote.__getattribute__(value, "__outline__")()
     if is_a(value, "matplotlib.figure", "Figure", "Axes"):
-        panels = [value] if hasattr(value, "get_xlabel") else value.get_axes()
+        panels = [value] if hasattr(value, "get_xlabel") else sorted(value.axes, key=_place)
         # Not every plot is made of numbers: a bar's length may be a length of time.
         with contextlib.suppress(TypeError, ValueError):
             return {PLOT: [vars(_read(a)) for a in panels if a.get_label() != "<colorbar>"]}
     return value
+
+
+def _place(axes: Any) -> tuple[float, float]:
+    """Panels are read as a page is, in whatever order they were made."""
+    box = axes.get_position(original=True)
+    return -round(box.y1, 2), round(box.x0, 2)
 
 
 def plots_in(value: Any) -> list[Drawn] | None:
@@ -105,9 +111,13 @@ def _read(axes: Any) -> Drawn:
     direction, bars, names = _bars(axes)
     wedges, legend = _of_class(axes.patches, "Wedge"), axes.get_legend()
     grids = [*axes.get_images(), *_of_class(axes.collections, "QuadMesh")]
+    figure, title = axes.figure, "".join(map(axes.get_title, ("left", "center", "right")))
+    own = {"title": title, "x_label": axes.get_xlabel(), "y_label": axes.get_ylabel()}
+    # The figure's texts serve a panel that has none, and are never demanded of one.
+    shared = figure.get_suptitle(), figure.get_supxlabel(), figure.get_supylabel()
+    title, x_label, y_label = (a or b for a, b in zip(own.values(), shared, strict=True))
     return Drawn(
-        "".join(axes.get_title(side) for side in ("left", "center", "right")),
-        *(axes.get_xlabel(), axes.get_ylabel(), axes.get_xscale(), axes.get_yscale()),
+        *(title, x_label, y_label, axes.get_xscale(), axes.get_yscale()),
         legend=[] if legend is None else [text.get_text() for text in legend.get_texts()],
         lines=[_as_labelled(rows, axes) for rows in lines],
         points=_sorted(_as_labelled(np.concatenate(points), axes)),
@@ -117,7 +127,7 @@ def _read(axes: Any) -> Drawn:
         names=names + [str(wedge.get_label()) for wedge in wedges],
         images=[_floats(grid.get_array()) for grid in grids],
         shapes=[_sorted(np.unique(_floats(corners), axis=0)) for corners in _shapes(axes)],
-        automatic_labels=sorted(automatic_labels_in(axes)),
+        automatic_labels=sorted({*automatic_labels_in(axes), *(n for n in own if not own[n])}),
     )
 
 
@@ -159,6 +169,7 @@ def _bars(axes: Any) -> tuple[str, Floats, list[str]]:
     boxes = _floats([box.get_bbox().bounds for group in groups for box in group]).reshape(-1, 4)
     start, base, width, length = boxes[:, [1, 0, 3, 2] if is_sideways else slice(None)].T
     rows = np.column_stack([start + width / 2, base, length])[width != 0]
+    rows = np.concatenate([rows, *map(_steps_in, axes.patches)])
     if not len(rows):
         return "", rows, []
     axis, rows = axes.yaxis if is_sideways else axes.xaxis, _sorted(rows)
@@ -178,8 +189,24 @@ def _bars(axes: Any) -> tuple[str, Floats, list[str]]:
     return "horizontal" if is_sideways else "vertical", rows, names
 
 
+def _steps_in(patch: Any) -> Floats:
+    """The bars of a histogram that is drawn as one outline. Empty for any other patch."""
+    if not _of_class([patch], "Polygon", "StepPatch"):
+        return np.empty((0, 3))
+    corners = _floats(patch.get_path().vertices)
+    # It goes up, along and down each bar in turn. A filled one then returns along its base.
+    top = corners[: 2 + int(corners[:, 0].argmax())]
+    x, y = top.T
+    is_stairs = len(top) > 4 and len(top) % 2 == 0 and y[0] == y[-1]
+    if not (is_stairs and (x[::2] == x[1::2]).all() and (y[1:-1:2] == y[2:-1:2]).all()):
+        return np.empty((0, 3))
+    middles = (x[1:-1:2] + x[2:-1:2]) / 2
+    return np.column_stack([middles, np.full(len(middles), y[0]), y[1:-1:2] - y[0]])
+
+
 def _shapes(axes: Any) -> Iterator[Any]:
     bars = {box for group in _of_class(axes.containers, "BarContainer") for box in group}
+    bars |= {patch for patch in axes.patches if len(_steps_in(patch))}
     for patch in {*axes.patches} - bars - {*_of_class(axes.patches, "Wedge", "Shadow")}:
         yield patch.get_patch_transform().transform(patch.get_path().vertices)
     for each in {*axes.collections} - {*_of_class(axes.collections, "PathCollection", "QuadMesh")}:
@@ -201,7 +228,7 @@ def comparable(got: Any, expected: Any) -> tuple[list[dict[str, Any]], list[dict
     if len(theirs) != len(wanted):
         raise Mismatch("The figure has another number of plots than expected.")
     pairs = zip(theirs, wanted, strict=True)
-    theirs = [_in_order_of(right, _without_repeats(plot, right)) for plot, right in pairs]
+    theirs = [_in_order_of(right, _without_extras(plot, right)) for plot, right in pairs]
     kept = [_demanded(plot) for plot in wanted]
     first, second = (
         [{n: _tidy(plot, n) for n in names} for plot, names in zip(side, kept, strict=True)]
@@ -215,11 +242,19 @@ def _demanded(plot: Drawn) -> list[str]:
     return [name for name in present if name not in ("automatic_labels", *plot.automatic_labels)]
 
 
-def _without_repeats(plot: Drawn, right: Drawn) -> Drawn:
-    """A line that is drawn twice shows once, and points on a line's corners are its markers."""
+def _is_a_guide(line: Floats) -> bool:
+    """As `axhline` and `axvline` draw it: level, and from 0 to 1 of the way across."""
+    columns = line.T.tolist() if line.shape == (2, 2) else []
+    return [0, 1] in columns and any(first == last for first, last in columns)
+
+
+def _without_extras(plot: Drawn, right: Drawn) -> Drawn:
+    """Without a line that is drawn twice, a guide across the plot, or markers put on a line."""
     lines, points = plot.lines, plot.points
     if len(lines) > len(right.lines):
         lines = [*{rows.tobytes(): rows for rows in lines}.values()]
+    if len(lines) > len(right.lines) and not any(map(_is_a_guide, right.lines)):
+        lines = [rows for rows in lines if not _is_a_guide(rows)]
     if points.ndim == 2 and not len(right.points):
         corners = {row.tobytes() for rows in lines if rows.ndim == 2 for row in rows}
         points = right.points if all(row.tobytes() in corners for row in points) else points
@@ -252,7 +287,10 @@ def _tidy(plot: Drawn, name: str) -> Any:
     """Letter case, spacing and the order of drawing mean nothing."""
     value = getattr(plot, name)
     if name in TEXTS:
-        texts = [" ".join(t.casefold().split()) for t in ([value] if type(value) is str else value)]
+        texts = [
+            " ".join(t.casefold().replace("$", "").split())
+            for t in ([value] if type(value) is str else value)
+        ]
         return tuple(sorted(texts) if name == "legend" else texts)
     if name == "lines":
         value = [rows[::-1] if _runs_backwards(rows) else rows for rows in value]

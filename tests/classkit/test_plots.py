@@ -46,6 +46,19 @@ def plot(code):
         (LINE, "ax.plot(years[::-1])", "ax.plot(years.index[::-1], years)"),
         (LINE, f"{LINE}; {LINE}", f"{LINE}; ax.plot(2 * years)"),
         (LINE, f"{LINE}; ax.scatter(years.index, years)", f"{LINE}; ax.scatter([2021], [3.5])"),
+        (LINE, f"{LINE}; ax.axhline(0); ax.axvline(2021)", "ax.axhline(0)"),
+        ("ax.axvline(2)", "ax.axvline(2, color='k')", "ax.axvline(2); ax.axvline(3)"),
+        ("ax.set_xlabel('t')", "ax.figure.supxlabel('$t$')", "ax.figure.supylabel('t')"),
+        ("ax.figure.suptitle('All')", EMPTY, LINE),
+        *(
+            ("ax.hist(s, 3)", same, "ax.hist(s, 3, histtype='step', density=True)")
+            for same in (
+                "ax.hist(s, 3, histtype='step')",
+                "ax.hist(s, 3, histtype='stepfilled')",
+                "ax.stairs(*np.histogram(s, 3))",
+                "ax.stairs(*np.histogram(s, 3), fill=True)",
+            )
+        ),
         ("ax.pie(s, labels=s.index)", "s.plot.pie(ax=ax, startangle=90)", "ax.pie(s)"),
         ("ax.imshow(np.eye(2))", "ax.pcolormesh(np.eye(2))", EMPTY),
         ("ax.fill_between([0, 1], [1, 2])", "ax.fill_between([0, 1], 0, [1, 2])", EMPTY),
@@ -97,3 +110,15 @@ def test_only_a_label_that_the_author_asked_for_is_demanded(expected, is_demande
 )
 def test_a_wrong_line_is_told_what_differs(code, part):
     assert difference(plot(code), plot(LINE)).hint.endswith(f"in its {part}.")
+
+
+def test_panels_are_matched_by_place_and_not_by_the_order_of_making():
+    def figure(*panels):
+        made = Figure()
+        for place, values in panels:
+            made.add_subplot(place).plot(values)
+        return made
+
+    expected = figure((211, [1, 2]), (212, [5, 3]))
+    assert matches(figure((212, [5, 3]), (211, [1, 2])), expected)
+    assert not matches(figure((212, [1, 2]), (211, [5, 3])), expected)

@@ -211,22 +211,23 @@ def judge(
         return verdict
     reached = _reached(scope[name], getattr(scope[name], "__globals__", scope), set())
     names = list(public.questions)
-    faulty = [
-        f"`{earlier}`"
-        for earlier in names[: names.index(name)]
-        if earlier in reached and _is_faulty(public, earlier, scope, program)
-    ]
-    if faulty:
-        note = (
-            f"This answer calls your {listed(faulty)}, which is not right yet. Fix that first, "
-            "then check again. In grading, a fault costs points only once."
-        )
+    called = (each for each in names if each != name and each in reached)
+    faulty = [each for each in called if _is_faulty(public, each, scope, program)]
+    if earlier := [each for each in faulty if names.index(each) < names.index(name)]:
+        note = f"{_fix_first(earlier)} In grading, a fault costs points only once."
         return Verdict("wrong", Report(name, verdict.report.checks, notes=[note]))
-    if needs_a_line(public.questions[name], verdict.report):
+    if faulty:
+        verdict.report.notes.append(_fix_first(faulty))
+    elif needs_a_line(public.questions[name], verdict.report):
         program = program or program_behind(public, name, scope)
         with silenced() as expired:
             find_line(public, name, scope, program, verdict.report, expired.is_set)
     return verdict
+
+
+def _fix_first(answers: list[str]) -> str:
+    names = listed([f"`{each}`" for each in answers])
+    return f"This answer calls your {names}, which is not right yet. Fix that, then check again."
 
 
 def _is_faulty(

@@ -5,7 +5,9 @@ input.
 """
 
 import hashlib
+import itertools
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -202,6 +204,10 @@ def _result(
         hint = f"It calls {names}, which you have not written, and which it is not meant to need."
         report.causes = [Cause("calls_unwritten", hint)]
     reach = program.builds_on(name) if check_run and (share < 1 or check_run.stand_ins) else set()
+    later = itertools.dropwhile(name.__ne__, suite.checks)
+    if share < 1 and (faulty := [n for n in later if n in reach and scorer.is_faulty(n)]):
+        names = listed([f"`{each}`" for each in faulty])
+        report.notes.append(f"It calls your {names}, which is not right either. Fix that first.")
     # Rounding must never turn a wrong answer into full marks.
     most = math.floor(points * 100 - 1) / 100
     return QuestionResult(
@@ -272,7 +278,7 @@ def _notes_on_others(
     suite: Suite, program: Program, name: str, check_run: CheckRun
 ) -> Iterator[str]:
     """How the rest of the notebook bears on this answer."""
-    asked_for = suite.names_used[name]
+    asked_for = suite.names_behind(name, program)
     used = asked_for.union(*map(program.builds_on, asked_for)) if check_run.stand_ins else set()
     if answers := [
         f"`{each}`" for each in check_run.stand_ins if each in used & suite.forms.keys()
@@ -294,4 +300,6 @@ def _notes_on_others(
 
 def _behaviour(outcomes: list[Outcome]) -> str:
     shown = [outcome.error or outcome.limit or show(unpack(outcome.value)) for outcome in outcomes]
-    return hashlib.sha256(repr(shown).encode()).hexdigest()[:12] if shown else ""
+    # An object's address differs from run to run.
+    text = re.sub(r" at 0x[0-9a-f]+", "", repr(shown))
+    return hashlib.sha256(text.encode()).hexdigest()[:12] if shown else ""

@@ -36,7 +36,7 @@ class Reuse:
         earlier: Result | None,
     ) -> None:
         self._program = program
-        asked = suite.names_used
+        asked = {name: suite.names_behind(name, program) for name in suite.checks}
         # The search for the faulty line tries edits that call NumPy.
         self._steps = {name: needed_for({"np", *asked[name]}, program.steps) for name in asked}
         self._reach = {

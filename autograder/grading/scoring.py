@@ -78,7 +78,7 @@ class Scorer:
     def score(self, name: str) -> CheckRun | None:
         """Its best run, with or without stand-ins. None if there is no answer."""
         suite, program = self._suite, self._program
-        reach = program.reach(name, *suite.names_used[name]) & suite.used_by_others
+        reach = program.reach(name, *suite.names_behind(name, program)) & suite.used_by_others
         above = itertools.takewhile(name.__ne__, suite.checks)
         earlier = {n: self.soundness[n] for n in above if n in reach and n in self.soundness}
         # It is first run with the student's own earlier answers, unless one of those is broken.
@@ -111,6 +111,9 @@ class Scorer:
             restored = self.run(name, [*faulty, *spoiled], best)
             best = restored if restored.share > best.share else best
         return best if name in self.found or best.share else None
+
+    def is_faulty(self, name: str) -> bool:
+        return name in self.soundness and self.soundness[name].is_faulty
 
     def can_be_shown(self, check_run: CheckRun) -> bool:
         """Whether its stand-ins may serve in the process that feedback comes from."""

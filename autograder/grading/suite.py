@@ -21,7 +21,7 @@ from autograder.sandbox import wire
 from autograder.sandbox.host import Resources, Sandbox
 from classkit.diagnosis.differing_parts import has_parts
 from classkit.kinds import forms_of
-from classkit.plots import outline
+from classkit.plots import outline, plots_in
 from classkit.public import PublicChecks
 from classkit.reading.cells import Cell
 from classkit.reading.program import Program
@@ -71,6 +71,16 @@ class Suite:
             name: {name}.union(*(check.uses for check in checks))
             for name, checks in self.checks.items()
         }
+
+    def names_behind(self, name: str, program: Program) -> set[str]:
+        """The same, and for a plot all that is used in drawing it, which need not mention it."""
+        if name not in self._plots:
+            return self.names_used[name]
+        return self.names_used[name].union(*(s.uses for s in program.working_on(name, self.forms)))
+
+    @functools.cached_property
+    def _plots(self) -> set[str]:
+        return {name for name, value in self.outlines.items() if plots_in(value) is not None}
 
     @functools.cached_property
     def used_by_others(self) -> set[str]:

@@ -89,17 +89,18 @@ class Program:
         cell = [step.statement for step in self.steps if step.place == binding[-1].place]
         return "\n".join(statement.text for statement in cell)
 
+    def working_on(self, name: str, questions: Collection[str]) -> list[Statement]:
+        """What may shape a value, as in drawing a plot: all from its cell to the next answer."""
+        if not any(step.statement.kind == "other" for step in self.binders_of(name)[-1:]):
+            return []
+        others, below = {*questions} - {name}, self.statements[len(self.before(name)) :]
+        return list(takewhile(lambda each: others.isdisjoint(each.binds), below))
+
     def is_as_given(self, name: str, questions: Collection[str]) -> bool:
         """Whether only the handout makes it, as with the `ax` of a plot that nobody has drawn."""
-        if not (binders := self.binders_of(name)):
-            return False
-        # A value may be worked on in any cell down to the next answer.
-        others = {*questions} - {name}
-        below = (
-            self.steps[len(self.before(name)) :] if binders[-1].statement.kind == "other" else []
-        )
-        own = takewhile(lambda step: others.isdisjoint(step.statement.binds), below)
-        return all(step.statement.text in self.given for step in (*binders, *own))
+        binders = [step.statement for step in self.binders_of(name)]
+        own = (*binders, *self.working_on(name, questions))
+        return bool(binders) and all(each.text in self.given for each in own)
 
     def near_miss(self, name: str, questions: Collection[str]) -> str:
         """A name of the student's own that looks like this one, which they never made."""

@@ -510,3 +510,34 @@ def test_a_method_without_its_brackets_is_named(small):
 def test_text_is_told_what_sort_of_value_is_wanted(small, right, wanted):
     course = small({"n": f"n = {right}"}, f"def test_it(student): assert student.n == {right}")
     assert f"is text, where {wanted} is wanted" in course.grade(n="n = '4'").questions[0].feedback
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        "fig, axs = plt.subplots(2)\naxs[0].plot([sq(2), sq(3)])",
+        "fig = plt.figure()\nplt.subplot(211)\nplt.plot([sq(2), sq(3)])\nplt.subplot(212)",
+    ],
+)
+def test_a_plot_is_not_charged_for_a_function_however_it_is_drawn(small, drawing):
+    checks = """
+        def test_sq(student): assert student.sq(3) == 9
+        def test_fig(student, reference): assert_matches(student.fig, reference.fig)
+    """
+    answers = {
+        "sq": 'def sq(x):\n    """\n    >>> sq(2)\n    4\n    """\n    return x * x',
+        "fig": "fig, (top, bottom) = plt.subplots(2)\ntop.plot([sq(2), sq(3)])",
+    }
+    course = small(answers, checks, "import matplotlib.pyplot as plt")
+    _, figure = course.grade(sq="def sq(x): return 2 * x", fig=drawing).questions
+    assert figure.status == "correct" and "uses your `sq`" in figure.feedback
+
+
+def test_an_answer_that_calls_a_later_wrong_one_is_pointed_to_it(small):
+    checks = """
+        def test_f(student): assert student.f(3) == 6
+        def test_g(student): assert student.g(3) == 3
+    """
+    course = small({"f": "def f(x): return 2 * x", "g": "def g(x): return x"}, checks)
+    first, _ = course.grade(f="def f(x): return 2 * g(x)", g="def g(x): return -x").questions
+    assert "It calls your `g`, which is not right either." in first.feedback

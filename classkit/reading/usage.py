@@ -29,6 +29,13 @@ def _called_by(node: ast.AST) -> list[ast.expr]:
     return [node.func, *keys, *node.args[: 1 if passes else 0]]
 
 
+def _renamed_by(node: ast.AST) -> list[ast.Name]:
+    """The `sorted` of `order = sorted`, or of a parameter's default."""
+    values: list[ast.expr | None] = [node.value] if isinstance(node, ast.Assign) else []
+    values += [*node.defaults, *node.kw_defaults] if isinstance(node, ast.arguments) else []
+    return [each for each in values if isinstance(each, ast.Name)]
+
+
 def attributes_needed(name: str, statements: Iterable[Statement]) -> list[str]:
     """What the value of `name` must have for these statements: `__call__` if they call it."""
     needed = set()
@@ -117,7 +124,9 @@ def banned_call(
     for full in _mentioned(nodes, imported, defined):
         if full in banned:
             return full
-    for called in (each for node in nodes for each in _called_by(node)):
+    variables = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    renamed = (each for node in nodes for each in _renamed_by(node) if each.id not in variables)
+    for called in (*(each for node in nodes for each in _called_by(node)), *renamed):
         start, dot, rest = ast.unparse(called).partition(".")
         full = (imported.get(start, start) + dot + rest).removeprefix("builtins.")
         last = full.rpartition(".")[2]

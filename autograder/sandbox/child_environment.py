@@ -2,6 +2,7 @@
 
 import bdb
 import builtins
+import io
 import itertools
 import math
 import os
@@ -31,6 +32,15 @@ class Sleeper:
             raise WaitedTooLong
 
 
+class Screen(io.TextIOWrapper):
+    """Standard output. Code that kept it, as by `from sys import stdout`, is still heard."""
+
+    listener: io.StringIO | None = None
+
+    def write(self, text: str) -> int:
+        return self.listener.write(text) if self.listener else len(text)
+
+
 def prepare(scratch: Path) -> None:
     """Set up, once in the server, the world that every child starts from."""
     os.chdir(scratch)
@@ -45,10 +55,11 @@ def prepare(scratch: Path) -> None:
     os.close(nowhere)
     warnings.simplefilter("ignore")
     real_print = print
+    sys.stdout = screen = Screen(io.FileIO(1, "w", closefd=False), "utf-8")
 
     def quiet_print(*values: Any, **options: Any) -> None:
         # Nobody reads the output, so it is not even formatted.
-        if (options.get("file") or sys.stdout) not in (sys.__stdout__, sys.__stderr__):
+        if Screen.listener or (options.get("file") or sys.stdout) not in (screen, sys.__stderr__):
             real_print(*values, **options)
 
     builtins.print = quiet_print

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import classes, wire
+from autograder.sandbox.child_environment import Screen
 from autograder.sandbox.handles import OPERATIONS
 from autograder.sandbox.link import Link, Send, overwrite
 from classkit.calling import Effects, Outcome
@@ -66,7 +67,11 @@ class NotebookEnd(Link):
             warnings.catch_warnings(record=True) as warned,
         ):
             warnings.simplefilter("always")
-            outcome = self.perform(request, scope, banned)
+            before, Screen.listener = Screen.listener, out
+            try:
+                outcome = self.perform(request, scope, banned)
+            finally:
+                Screen.listener = before
         effects = outcome.effects = outcome.effects or Effects()
         effects.printed = clean(out.getvalue()[:MAX_PRINTED]), clean(err.getvalue()[:MAX_PRINTED])
         messages = (each.message for each in warned[:MOST_WARNINGS])

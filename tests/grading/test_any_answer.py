@@ -545,3 +545,19 @@ def test_an_answer_that_calls_a_later_wrong_one_is_pointed_to_it(small):
     course = small({"f": "def f(x): return 2 * x", "g": "def g(x): return x"}, checks)
     first, _ = course.grade(f="def f(x): return 2 * g(x)", g="def g(x): return -x").questions
     assert "It calls your `g`, which is not right either." in first.feedback
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "from sys import stdout\ndef greet(): stdout.write('hi\\n')",
+        "import sys\ndef greet(out=sys.stdout): print('hi', file=out)",
+    ],
+)
+def test_what_is_written_to_a_kept_stdout_is_seen(small, answer):
+    checks = """
+        def test_it(student, capsys):
+            student.greet()
+            assert capsys.readouterr().out.split() == ["hi"]
+    """
+    assert small({"greet": "def greet(): print('hi')"}, checks).lost(greet=answer) == set()

@@ -1,5 +1,6 @@
 """The `>>>` examples of a docstring: run them beside an answer, and say which one fails."""
 
+import ast
 import contextlib
 import io
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ import numpy as np
 from classkit.calling import NO_RESULT, failure
 from classkit.compare import matches
 from classkit.diagnosis.wording import show
-from classkit.plain import clean, holds_opaque, pack, unpack
+from classkit.plain import Opaque, clean, holds_opaque, pack, unpack
 from classkit.report import Example
 
 MAX_TEXT = 600
@@ -34,7 +35,9 @@ def _run(source: str, own: dict[str, Any], scope: dict[str, Any]) -> dict[str, A
         try:
             value = eval(code, own)
             # A copy, since the next example may change the value.
-            copy = unpack(pack(object() if isinstance(value, Iterator) else value))
+            copy = unpack(
+                pack(Opaque(type(value).__name__) if isinstance(value, Iterator) else value)
+            )
             seen |= {"value": copy, "text": repr(value)[:MAX_TEXT]}
         except MemoryError:
             raise
@@ -74,6 +77,19 @@ def _is_seen(seen: Any) -> bool:
     return is_complete and all(type(seen.get(name)) is kind for name, kind in SEEN.items())
 
 
+def _setting_up(sources: list[str]) -> list[str]:
+    """Those that make a name, or use one that was made. A lone call leaves nothing behind."""
+    made: set[str] = set()
+    kept = []
+    for source in sources:
+        tree = ast.parse(source)
+        names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+        made |= {each.id for each in names if isinstance(each.ctx, ast.Store)}
+        is_a_call = all(isinstance(each, ast.Expr) for each in tree.body)
+        kept += [source] * (not is_a_call or any(each.id in made for each in names))
+    return kept
+
+
 def first_failure(examples: list[dict[str, Any]], seen: Any) -> tuple[Example, str] | None:
     """The example to show, with the exception that the answer raised there, if any."""
     results: Any = (
@@ -82,7 +98,7 @@ def first_failure(examples: list[dict[str, Any]], seen: Any) -> tuple[Example, s
     for at, (example, result) in enumerate(zip(examples, results, strict=True)):
         if agrees(example, result):
             continue
-        earlier = [each["source"] for each in examples[:at][-MOST_EARLIER_LINES:]]
+        earlier = _setting_up([each["source"] for each in examples[:at]])[-MOST_EARLIER_LINES:]
         lines = example["want"].split("\n")
         expected = lines[-1] if example["error"] else example["want"] or "no error"
         if not _is_seen(result):

@@ -132,7 +132,7 @@ class Packer:
         if hasattr(value, "__array__") and not isinstance(value, type):
             array = np.asarray(value)
             return self.pack(array.tolist() if array.dtype.kind in "TV" else array, depth)
-        return ["opaque", type(value).__name__]
+        return ["opaque", value.description if type(value) is Opaque else type(value).__name__]
 
 
 NEAREST: list[tuple[Any, Callable[[Any], Any]]] = [

@@ -529,7 +529,7 @@ def test_a_plot_is_not_charged_for_a_function_however_it_is_drawn(small, drawing
         def test_fig(student, reference): assert_matches(student.fig, reference.fig)
     """
     answers = {
-        "sq": 'def sq(x):\n    """\n    >>> sq(2)\n    4\n    """\n    return x * x',
+        "sq": "def sq(x): return x * x",
         "fig": "fig, (top, bottom) = plt.subplots(2)\ntop.plot([sq(2), sq(3)])",
     }
     course = small(answers, checks, "import matplotlib.pyplot as plt")
@@ -561,3 +561,25 @@ def test_what_is_written_to_a_kept_stdout_is_seen(small, answer):
             assert capsys.readouterr().out.split() == ["hi"]
     """
     assert small({"greet": "def greet(): print('hi')"}, checks).lost(greet=answer) == set()
+
+
+def test_an_example_names_an_objects_class_and_leaves_out_unrelated_lines(small):
+    solution = """
+        def root(x):
+            \'\'\'
+            >>> root(4)
+            2.0
+            >>> root(-1)
+            Traceback (most recent call last):
+            ValueError: negative
+            \'\'\'
+            ### BEGIN SOLUTION
+            if x < 0: raise ValueError("negative")
+            return x**0.5
+            ### END SOLUTION
+    """
+    checks = "def test_it(student):\n    with pytest.raises(ValueError): student.root(-4)"
+    course = small({}, checks, solution, more="root: 1")
+    wrong = "def root(x): return ValueError() if x < 0 else x**0.5"
+    example = course.grade(wrong).questions[0].report.example
+    assert (example.call, example.inputs, example.got) == ("root(-1)", [], "<ValueError>")

@@ -8,7 +8,7 @@ import numbers
 import re
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any, NamedTuple
@@ -242,6 +242,8 @@ def _shown(value: Any) -> str:
     """Without asking anything of the notebook, whose process may have ended."""
     if is_handle(value):
         return f"an object of the class {type(value).__name__}"
+    if isinstance(value, Iterator):
+        return "an iterator, such as a generator"
     return repr(value) if type(value) is float else show(value)
 
 

@@ -21,9 +21,9 @@ def check(question: str | None = None) -> None:
     name = getattr(question, "__name__", question)
     public = assignment_of({*scope, str(name)}, scope.get("ASSIGNMENT"))
     names = list(public.questions) if name is None else [name]
-    reload_modules(public, scope)
+    stopped = reload_modules(public, scope)
     verdicts = [judge(public, each, scope) for each in names]
-    show_verdicts(verdicts, warnings_for_notebook(public, names, scope))
+    show_verdicts(verdicts, stopped + warnings_for_notebook(public, names, scope))
     # `nbgrader validate` sees a failure only in an error.
     if os.environ.get("NBGRADER_VALIDATING"):
         for verdict in verdicts:

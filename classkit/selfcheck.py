@@ -3,7 +3,7 @@
 import _thread
 import contextlib
 import difflib
-import importlib
+import importlib.util
 import inspect
 import os
 import signal
@@ -11,6 +11,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from classkit.calling import Outcome, call
@@ -179,17 +180,30 @@ def _judge_alone(
     return Verdict("correct" if report.checks and kind.judges_in_public else "answered", report)
 
 
-def reload_modules(public: PublicChecks, scope: dict[str, Any]) -> None:
-    """Put into the notebook the answers in the modules beside it, as they are saved now."""
+def reload_modules(public: PublicChecks, scope: dict[str, Any]) -> list[str]:
+    """Put into the notebook the answers in the modules beside it, as they are saved now.
+
+    Returns a warning for each that stops early. What it had defined by then is still checked.
+    """
+    stopped = []
     for name, questions in public.modules.items():
         importlib.invalidate_caches()
-        # The cached bytecode would hide an edit that was made within the same second.
-        with contextlib.suppress(KeyError, OSError, TypeError):
-            os.unlink(vars(sys.modules.pop(name))["__cached__"])
-        module = importlib.import_module(name)
+        sys.modules.pop(name, None)
+        spec = importlib.util.find_spec(name)
+        if not (spec and spec.origin):
+            stopped.append(f"`{name}.py` is not beside this notebook.")
+            continue
+        sys.modules[name] = module = importlib.util.module_from_spec(spec)
+        try:
+            # From the text, since cached bytecode would hide an edit made within the same second.
+            exec(compile(Path(spec.origin).read_bytes(), spec.origin, "exec"), vars(module))
+        except Exception as error:
+            del sys.modules[name]
+            stopped.append(f"`{name}.py` stops with {type(error).__name__}: {error}. Fix that.")
         for question in questions:
             if getattr(scope.get(question), "__module__", name) in (name, "builtins"):
                 scope[question] = getattr(module, question, ...)
+    return stopped
 
 
 def judge(

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import nbclient
 import nbformat
@@ -114,3 +115,12 @@ def test_a_solved_handout_runs_in_a_real_kernel_and_earns_full_marks(
 )
 def test_an_option_may_be_given_with_its_text(answer, letters):
     assert letters_in(answer) == set(letters)
+
+
+@pytest.mark.parametrize(("rest", "is_kept"), [("1 / 0", True), ("def (", False)])
+def test_a_script_that_fails_is_a_warning(tmp_path, monkeypatch, rest, is_kept):
+    (tmp_path / "graphs.py").write_text(f"def bfs(): pass\n{rest}")
+    monkeypatch.syspath_prepend(tmp_path)
+    scope = {}
+    (warning,) = selfcheck.reload_modules(SimpleNamespace(modules={"graphs": ["bfs"]}), scope)
+    assert warning.startswith("`graphs.py` stops with") and callable(scope["bfs"]) == is_kept

@@ -146,3 +146,11 @@ def test_a_unit_is_stated_and_may_be_typed():
 @pytest.mark.parametrize("typed", ["23.4", "23.4%", "23.4 percent", "23,4 Per cent.", r"23.4\%"])
 def test_per_cent_as_the_unit_may_be_typed_in_any_way(unit, typed):
     assert Number(answer=23.4, unit=unit, **TEXTS).readings(typed) == [23.4]
+
+
+@pytest.mark.parametrize(
+    ("unit", "spellings"),
+    [("m/s^2", ["m/s²", "m / s**2", "m/s2."]), ("Ω", ["ohm", "Ohms"]), ("°", ["º", "degrees"])],
+)
+def test_a_unit_may_be_spelt_in_the_usual_ways(unit, spellings):
+    assert rejected(Number(answer=12, unit=unit, **TEXTS), [f"12 {s}" for s in spellings]) == []

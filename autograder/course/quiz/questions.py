@@ -12,12 +12,12 @@ import numpy as np
 from msgspec import Struct
 
 from autograder.course.quiz.typed import (
-    PER_CENT,
     named_vectors_in,
     numbers_in,
     tidied,
     vectors_in,
     with_decimal_points,
+    without_unit,
 )
 from autograder.course.quiz.writing import decimal, tex
 from autograder.words import count
@@ -159,8 +159,7 @@ class Number(Numeric, kw_only=True):
         return f"{form} The unit is {self.unit}." if self.unit else form
 
     def readings(self, typed: str) -> list[Any]:
-        unit = PER_CENT if re.fullmatch(PER_CENT, self.unit) else re.escape(self.unit)
-        return numbers_in(re.sub(rf"(?:{unit})$", "", tidied(typed)))
+        return numbers_in(without_unit(typed, self.unit) if self.unit else typed)
 
     def is_same(self, given: float, value: float) -> bool:
         return self.is_close(given, value)

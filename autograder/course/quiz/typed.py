@@ -3,6 +3,7 @@
 import contextlib
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from classkit.formula import FormulaError, evaluate
@@ -13,7 +14,7 @@ EQUALS = re.compile(r"[=≈]|\\approx")
 # As in `p > 0.3` for a threshold, or a times sign before a factor.
 LEAD_IN = re.compile(r"^(?:[A-Za-z]\w*\s*)?[>≥](?!.*[<>])|^×")
 SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789", "_")
-PER_CENT = r"(?i:\\?%|per ?cent)\.?"
+UNIT_WORDS = {"percent": "%", "degree": "°", "deg": "°", "ohm": "Ω"}
 PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
 MIXED = re.compile(r"([+−-]?)([0-9]+)(?: +([0-9]+/[0-9]+)| *([¼-¾⅐-⅞]))")
 GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}([,.'\s])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
@@ -34,12 +35,24 @@ def tidied(typed: str) -> str:
     return typed.strip().removeprefix("'").strip()
 
 
+def without_unit(typed: str, unit: str) -> str:
+    """`9.8 m/s²`, `9.8 m / s**2` and `9.8 m/s2.` all end with the unit m/s^2."""
+    wanted, text = _unit_folded(unit), tidied(typed)
+    ends = (at for at in range(1, len(text)) if _unit_folded(text[at:]) == wanted)
+    return text[: next(ends, len(text))]
+
+
+def _unit_folded(text: str) -> str:
+    folded = re.sub(r"[\s^*·\\]|\.$", "", unicodedata.normalize("NFKC", text.replace("º", "°")))
+    return UNIT_WORDS.get(folded.lower().removesuffix("s"), folded)
+
+
 def numbers_in(typed: str) -> list[float]:
     """What it may mean, the likeliest first. Only one such as 1,250 has two readings."""
     text = LEAD_IN.sub("", EQUALS.split(tidied(typed))[-1].strip(" $")).strip()
     if PLAIN.fullmatch(text):
         return [float(text)]
-    percent = re.fullmatch(rf"(.*?)\s*{PER_CENT}", text)
+    percent = re.fullmatch(r"(.*?)\s*(?:\\?%|per ?cent)\.?", text, re.IGNORECASE)
     text = percent[1] if percent else text
     if mixed := MIXED.fullmatch(text):
         text = f"{mixed[1]}({mixed[2]} + {mixed[3] or mixed[4]})"

@@ -18,7 +18,7 @@ from classkit.plain import Packed, pack, unpack
 from classkit.reading.cells import Cell
 
 # Raise this when the stored form, or the list of variations, changes.
-FORMAT = 3
+FORMAT = 4
 USUAL = (np.ndarray, np.generic, float, int, list, tuple)
 
 

@@ -22,7 +22,7 @@ def question_digests(suite: Suite) -> dict[str, str]:
         name: short_digest(
             shared,
             checks,
-            points[name],
+            points.get(name),
             as_json(suite.public.questions[name]),
             part_of_handout(suite, name),
         )

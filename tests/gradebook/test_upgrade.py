@@ -70,6 +70,15 @@ def test_only_the_totals_that_were_wrong_move_and_they_are_reported_and_held(des
     assert "Approved 2 moves" in desk.run("approve")
 
 
+def test_a_view_that_was_saved_with_semicolons_still_shows_the_moves(desk, url):
+    view = desk.out / "hw" / "grades.csv"
+    rows = list(csv.reader(view.read_text().splitlines()))
+    with view.open("w", newline="") as file:
+        cells = ([f"{cell},0" if cell.isdigit() else cell for cell in row] for row in rows)
+        csv.writer(file, delimiter=";").writerows(cells)
+    assert "Approved 2 moves" in desk.run("approve")
+
+
 def test_every_row_is_kept(desk, url):
     before = contents(url)
     with Gradebook(desk.out) as book, book.reading() as db:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -103,7 +104,12 @@ def _name_the_written_question() -> None:
 def _totals_in(path: Path) -> Iterator[dict[str, Any]]:
     """A row that a spreadsheet has made unreadable gives nothing to compare with."""
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        rows = list(csv.DictReader(line.replace("\0", "") for line in file))
+        lines = [line.replace("\0", "") for line in file]
+    # A spreadsheet that separates with semicolons writes decimal commas.
+    if lines and lines[0].count(";") > lines[0].count(","):
+        rows = csv.DictReader((re.sub(r"(?<=\d),(?=\d)", ".", x) for x in lines), delimiter=";")
+    else:
+        rows = csv.DictReader(lines)
     for row in rows:
         with suppress(KeyError, ValueError, TypeError):
             student, penalty = row["student"].removeprefix("'"), float(row["late_penalty"])

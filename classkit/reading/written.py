@@ -14,6 +14,8 @@ from classkit.reading.statements import parse
 UNNAMED = "written"
 PLACEHOLDER = "*Replace this line with your answer.*"
 CODE_PLACEHOLDER = "# Replace this line with your code."
+# The text under it changes with the limits, so a student may have an older one.
+RULES_TITLE = "## How this notebook works"
 LEAST_WORDS = 3
 # Below this many words, an answer may be no more than a pointer to other work.
 FEW_WORDS = 25
@@ -235,7 +237,8 @@ class _Sorter:
         return line
 
     def own_text_outside(self) -> list[str]:
-        lines = (line for c in self.outside if not c.is_code for line in c.text.split("\n"))
+        text = (c.text for c in self.outside if not c.is_code and titles_of(c) != [RULES_TITLE])
+        lines = (line for each in text for line in each.split("\n"))
         return [line for line in lines if line.strip() not in self.given_lines]
 
 

@@ -1,4 +1,5 @@
 import json
+from importlib import resources
 
 import pytest
 from hypothesis import given
@@ -93,6 +94,12 @@ def test_the_blank_handout_is_blank_even_when_it_has_been_run(hw):
         if cell["cell_type"] == "code" and "def " not in cell["source"]:
             cell["outputs"] = [plot("white")]
     assert {answer.key for answer in read(hw, notebook).values()} == {""}
+
+
+def test_a_blank_is_blank_in_a_handout_with_older_rules(hw):
+    rules = resources.files("autograder.authoring").joinpath("templates/rules.md").read_text()
+    older = text(rules.splitlines()[0] + "\n\nEach call gets 9 seconds.")
+    assert {answer.key for answer in read(hw, filled(hw, first=[older])).values()} == {""}
 
 
 def test_an_answer_ends_at_the_next_question_though_its_cell_was_filled_in(hw):

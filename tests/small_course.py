@@ -24,20 +24,22 @@ class Small:
 
     numbers = itertools.count()
 
-    def __init__(self, sandbox, answers, checks, given="", files=None, settings="", more=""):
+    def __init__(
+        self, sandbox, answers, checks, given="", files=None, settings="", more="", has_prose=False
+    ):
         self.id, root = f"a{next(self.numbers)}", sandbox.course.root
         self.answers = {name: textwrap.dedent(code).strip() for name, code in answers.items()}
         self.given = textwrap.dedent(given).strip()
         regions = (
-            f"### BEGIN SOLUTION\n{code}\n### END SOLUTION" for code in self.answers.values()
+            f"# %% [markdown]\n# Set `{name}`.\n\n" * has_prose
+            + f"# %%\n### BEGIN SOLUTION\n{code}\n### END SOLUTION\n\n"
+            for name, code in self.answers.items()
         )
         points = ", ".join([f"{name}: 1" for name in answers] + [more] * bool(more))
         sources = {
             "course.yml": "title: Small\nseed: 1\nlimits: {cpu_seconds: 0.5, wall_seconds: 1}\n"
             f"assignments:\n  {self.id}: {{questions: {{{points}}}, {settings}}}\n",
-            f"solutions/{self.id}/solution.py": "".join(
-                f"# %%\n{c}\n\n" for c in [self.given, *regions]
-            ),
+            f"solutions/{self.id}/solution.py": "".join([f"# %%\n{self.given}\n\n", *regions]),
             f"tests/hidden/test_{self.id}.py": IMPORTS + textwrap.dedent(checks),
         }
         files = {f"solutions/{self.id}/files/{name}": text for name, text in (files or {}).items()}

@@ -40,6 +40,7 @@ class Reference:
         self.whole = whole or not solution.only_defines(names)
         self.program = solution.program(names, self.whole)
         self.notebook = self._run(self.program.steps)
+        self._as_answered: dict[str, Reference] = {}
         assignment = solution.assignment
         for name in assignment.points:
             if not hasattr(self.notebook, name):
@@ -58,6 +59,15 @@ class Reference:
             with contextlib.suppress(TypeError):
                 return copy.deepcopy(value)
         return getattr(self._run(needed_for([name], self.program.steps)), name)
+
+    def as_answered(self, question: str) -> "Reference":
+        """As it stands before the cells of later questions change this one's value."""
+        if question not in self._as_answered:
+            self._as_answered[question] = self
+            if program := self.solution.until_changed(question):
+                earlier = self._as_answered[question] = copy.copy(self)
+                earlier.program, earlier.notebook = program, self._run(program.steps)
+        return self._as_answered[question]
 
     def _run(self, steps: list[Step]) -> ModuleType:
         assignment = self.solution.assignment

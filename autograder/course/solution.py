@@ -132,6 +132,17 @@ class Solution:
         start = first if first.module else next(step for step in steps if step.place == first.place)
         return Program(steps[: steps.index(start)], modules=self.whole.modules)
 
+    def until_changed(self, question: str) -> Program | None:
+        """All that comes before the next question, if the rest may change this one's value."""
+        written = [(c.place, names_to_write(c.text)) for c in self.cells if c.is_code]
+        others = self.assignment.points.keys() - {question}
+        below = [*itertools.dropwhile(lambda cell: question not in cell[1], written)][1:]
+        end = next((place for place, names in below if others.intersection(names)), None)
+        steps = [*itertools.takewhile(lambda step: step.place != end, self.whole.steps)]
+        rest = (step.statement for step in self.whole.steps[len(steps) :])
+        may_change = any(question in each.binds | each.touches for each in rest)
+        return Program(steps, modules=self.whole.modules) if may_change else None
+
     @functools.cached_property
     def libraries(self) -> tuple[str, ...]:
         """The modules that it imports, other than those that every sandbox has loaded."""

@@ -1,6 +1,7 @@
-"""Which of the handout's data an earlier answer may have left other than the solution does."""
+"""Which data an earlier answer may have left other than the solution does."""
 
 import random
+from collections.abc import Collection
 
 import numpy as np
 
@@ -38,3 +39,20 @@ def data_changed_before(suite: Suite, program: Program, question: str) -> list[s
     is_seeded = any("seed" in step.statement.uses for step in above)
     shares_draws = is_seeded and bool(RANDOM & used) and any(may_draw)
     return sorted(filter(is_changed, given & used)) + [GLOBAL_GENERATORS] * shares_draws
+
+
+def values_built_on(
+    suite: Suite, program: Program, question: str, earlier: Collection[str]
+) -> set[str]:
+    """The earlier answers that this value uses, and what one statement makes along with them."""
+    if suite.forms[question] != "value":
+        return set()
+
+    def made_with_answers(side: Program) -> set[str]:
+        made = (step.statement.binds for step in side.before(question))
+        return set().union(*(names for names in made if names & answers))
+
+    answers = {name for name in earlier if suite.forms[name] == "value"}
+    behind = suite.names_behind(question, program) | program.builds_on(question)
+    along = made_with_answers(program) & made_with_answers(suite.reference.program)
+    return behind & (answers | (along - suite.forms.keys()))

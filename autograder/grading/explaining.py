@@ -205,7 +205,8 @@ def _result(
         report.causes = [Cause("calls_unwritten", hint)]
     reach = program.builds_on(name) if check_run and (share < 1 or check_run.stand_ins) else set()
     later = itertools.dropwhile(name.__ne__, suite.checks)
-    if share < 1 and (faulty := [n for n in later if n in reach and scorer.is_faulty(n)]):
+    called = [n for n in later if n in reach and suite.forms[n] == "function"]
+    if share < 1 and (faulty := [each for each in called if scorer.is_faulty(each)]):
         names = listed([f"`{each}`" for each in faulty])
         report.notes.append(f"It calls your {names}, which is not right either. Fix that first.")
     # Rounding must never turn a wrong answer into full marks.

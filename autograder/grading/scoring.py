@@ -4,11 +4,12 @@ import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from autograder.course.reference import Reference
 from autograder.course.settings import Limits
 from autograder.grading.caller import Caller
-from autograder.grading.changed_data import data_changed_before
+from autograder.grading.changed_data import data_changed_before, values_built_on
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.expected_calls import answers_it_may_call, ignores_its_arguments
 from autograder.grading.half_marks import SHARE_KEPT, OrdinaryCall, Slip, slip_in
@@ -42,6 +43,8 @@ class CheckRun:
     ordinary_calls: Sequence[OrdinaryCall] = ()
     # Why it keeps half of the points, although its checks earned less.
     slip: Slip = ""
+    # Whether the value was judged without the cells of later questions.
+    was_changed_later: bool = False
 
 
 # Runs a question's checks with these stand-ins, after that run.
@@ -55,9 +58,11 @@ class Scorer:
         program: Program,
         session: Session,
         soundness: Mapping[str, Soundness] = {},
+        reference: Reference | None = None,
     ) -> None:
         """Answers whose `soundness` is given are not scored again."""
         self._suite, self._program, self._session = suite, program, session
+        self._reference = reference or suite.reference
         session.load()
         # These come from before any hidden input was sent.
         self.found, self.notes = dict(session.found), session.notes
@@ -76,10 +81,30 @@ class Scorer:
                 self.soundness[name] = _soundness(self.check_runs[name], checks)
 
     def score(self, name: str) -> CheckRun | None:
-        """Its best run, with or without stand-ins. None if there is no answer."""
+        """Its best run. None if there is no answer."""
+        best = self._with_or_without_stand_ins(name)
+        if best and best.share < 1 and self._suite.forms[name] == "value":
+            return self._right_as_answered(name) or best
+        return best
+
+    def _right_as_answered(self, name: str) -> CheckRun | None:
+        """A later cell, the student's or the solution's, may have changed a right value."""
+        program, reference = self._program.until_reused(name), self._reference.as_answered(name)
+        if reference is self._reference and len(program.steps) == len(self._program.steps):
+            return None
+        # The two would share a scratch folder.
+        self._session.close()
+        with self._suite.session(program) as session:
+            scorer = Scorer(self._suite, program, session, self.soundness, reference)
+            check_run = scorer._with_or_without_stand_ins(name)
+        if check_run is None or check_run.share < 1:
+            return None
+        return replace(check_run, was_changed_later=True)
+
+    def _with_or_without_stand_ins(self, name: str) -> CheckRun | None:
         suite, program = self._suite, self._program
         reach = program.reach(name, *suite.names_behind(name, program)) & suite.used_by_others
-        above = itertools.takewhile(name.__ne__, suite.checks)
+        above = [*itertools.takewhile(name.__ne__, suite.checks)]
         earlier = {n: self.soundness[n] for n in above if n in reach and n in self.soundness}
         # It is first run with the student's own earlier answers, unless one of those is broken.
         broken = {each for each in earlier if earlier[each].is_broken}
@@ -107,9 +132,17 @@ class Scorer:
             return check_run.share, self.can_be_shown(check_run), is_clean, returned
 
         best = max(check_runs, key=merit)
-        if best.share < 1 and (spoiled := data_changed_before(suite, program, name)):
-            restored = self.run(name, [*faulty, *spoiled], best)
-            best = restored if restored.share > best.share else best
+        spoiled = data_changed_before(suite, program, name) if best.share < 1 else []
+        restorations = [spoiled]
+        # A fault may arrive through a value that was itself right, given what it was made from.
+        if any(self.is_faulty(n) and suite.forms[n] == "value" for n in above):
+            unlike = [n for n, each in earlier.items() if each.is_faulty or each.was_excused]
+            built_on = values_built_on(suite, program, name, unlike)
+            restorations += [spoiled + more] if (more := sorted(built_on - {*faulty})) else []
+        for restore in filter(None, restorations):
+            if best.share < 1:
+                restored = self.run(name, [*dict.fromkeys([*faulty, *restore])], best)
+                best = restored if restored.share > best.share else best
         return best if name in self.found or best.share else None
 
     def is_faulty(self, name: str) -> bool:
@@ -129,7 +162,7 @@ class Scorer:
         allowance, after_others = allowance_after(suite.limits, after), self._session.is_used
         with self.calling(name, stand_ins, allowance) as caller:
             banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
-            check_run = _run_checks(suite, checks, caller, banned)
+            check_run = _run_checks(suite, self._reference, checks, caller, banned)
         check_run.after_others = after_others
         return check_run
 
@@ -157,13 +190,15 @@ class Scorer:
             self.check_runs[name] = max(check_run, afresh, key=lambda each: each.share)
 
 
-def _run_checks(suite: Suite, checks: list[HiddenCheck], caller: Caller, banned: str) -> CheckRun:
-    sides = StudentAndReference(caller.link, suite.reference, suite.functions)
+def _run_checks(
+    suite: Suite, reference: Reference, checks: list[HiddenCheck], caller: Caller, banned: str
+) -> CheckRun:
+    sides = StudentAndReference(caller.link, reference, suite.functions)
     sides.scratch = caller.scratch
     passed: list[bool] = []
     results: list[Packed] = []
     ordinary: list[OrdinaryCall] = []
-    with suite.reference.working_folder.entered():
+    with reference.working_folder.entered():
         # In the file's order, since a live check may change what the next one reads.
         for _, alike in itertools.groupby(checks, key=lambda check: check.is_live):
             run = list(alike)
@@ -255,6 +290,7 @@ def _soundness(check_run: CheckRun | None, checks: list[HiddenCheck]) -> Soundne
         is_faulty=check_run.share < 1,
         is_broken=bool(check_run.limit) or check_run.share <= 0.5,
         is_styled=any(_form(a) != _form(b) for a, b in pairs),
+        was_excused=bool(check_run.stand_ins) or check_run.was_changed_later,
     )
 
 

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import chain, takewhile
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Step(NamedTuple):
     statement: Statement
     # The student's own module that it stands in, if it is not in the notebook.
     module: str = ""
-    # The questions whose names it binds without answering them.
+    # The questions whose names its cell sets or may change, without answering them.
     reuses: frozenset[str] = frozenset()
 
 
@@ -125,6 +125,10 @@ class Program:
         """The steps above the cell that answers a question."""
         place = "".join(step.place for step in self.binders_of(name)[-1:])
         return list(takewhile(lambda step: step.place != place, self.steps))
+
+    def until_reused(self, name: str) -> "Program":
+        """Without all from the first cell that may change a value after its own section."""
+        return replace(self, steps=[*takewhile(lambda s: name not in s.reuses, self.steps)])
 
     def banned_in(self, name: str, forms: dict[str, str], banned: Sequence[str]) -> str:
         """What an answer calls that is banned, as far as its text shows."""

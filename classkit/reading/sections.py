@@ -30,7 +30,7 @@ def _asked_at(handout: list[Cell], questions: Collection[str]) -> dict[str, int]
 def reuses(
     cells: list[Cell], handout: list[Cell], questions: Collection[str]
 ) -> dict[str, set[str]]:
-    """For each place, the values that it binds although they were answered in their own section.
+    """For each place, the values that it sets or may change after their own section answered them.
 
     A section lies between two of the handout's text cells.
     """
@@ -46,6 +46,6 @@ def reuses(
         own = (each for cell in section for each in _statements(cell) if each.text not in given)
         if any(name in each.binds | each.uses and "check" not in each.uses for each in own):
             for cell in cells[after[0] :]:
-                if any(name in each.binds for each in _statements(cell)):
+                if any(name in each.binds | each.touches for each in _statements(cell)):
                     found.setdefault(cell.place, set()).add(name)
     return found

@@ -1,7 +1,6 @@
 """Call one piece of work for one question, with the reference standing in for earlier answers."""
 
 import contextlib
-import itertools
 from collections.abc import Sequence
 from typing import Self
 
@@ -62,10 +61,12 @@ class Caller:
             or (step.statement.touches & answers and step.place not in cells)
         }
         # But not before `model.fit(...)` in the same cell, which would change the stand-in.
-        for made, later in itertools.combinations(filter(after.__contains__, program.steps), 2):
-            changes = later.statement.touches & made.statement.binds & {*lent}
-            if changes and later.place == made.place and not later.statement.binds:
-                after.discard(made)
+        changed_below: set[tuple[str, str]] = set()
+        for step in filter(after.__contains__, reversed(program.steps)):
+            if not changed_below.isdisjoint((step.place, name) for name in step.statement.binds):
+                after.discard(step)
+            elif not step.statement.binds:
+                changed_below.update((step.place, n) for n in step.statement.touches & {*lent})
         after.update(program.before(question)[-1:])
         at_load = StandInsAtLoad(self._stand_in, self._respond, after)
         self.session = self._own_sessions.enter_context(suite.session(program, at_load))

@@ -70,3 +70,14 @@ def test_a_change_under_a_later_question_costs_nothing(steps):
 def test_a_fault_in_what_no_question_asks_for_is_charged_where_it_shows(steps):
     assert lost(steps, top="top, rest = doubled[:2], doubled[3:]") == {"gap"}
     assert lost(steps, filler="filler = table.x.median()") == {"doubled"}
+
+
+def test_a_check_may_need_what_only_a_later_question_makes(small):
+    answers = {"centre": "centre = Centre()", "at": "centre.fit(raw.y)\nat = centre.at"}
+    checks = """
+        def test_centre(student, reference): assert_matches(student.centre.at, reference.at)
+        def test_at(student, reference): assert_matches(student.at, reference.centre.at)
+    """
+    course = small(answers, checks, GIVEN)
+    assert course.lost() == set()
+    assert "centre" in course.lost(centre="centre = 3")

@@ -76,7 +76,7 @@ class Soundness(Struct, frozen=True, array_like=True):
     # Its results differ from the reference's in form, as a list does from an array.
     is_styled: bool
     # It was judged on other values than the notebook ends with, so a fault may pass through it.
-    was_excused: bool = False
+    needed_help: bool = False
 
 
 class NotebookBasis(Struct, frozen=True):

@@ -94,9 +94,7 @@ class Scorer:
             return None
         # The two would share a scratch folder.
         self._session.close()
-        with self._suite.session(program) as session:
-            scorer = Scorer(self._suite, program, session, self.soundness, reference)
-            check_run = scorer._with_or_without_stand_ins(name)
+        check_run = self.score_instead(name, program, reference)
         if check_run is None or check_run.share < 1:
             return None
         return replace(check_run, was_changed_later=True)
@@ -104,7 +102,7 @@ class Scorer:
     def _with_or_without_stand_ins(self, name: str) -> CheckRun | None:
         suite, program = self._suite, self._program
         reach = program.reach(name, *suite.names_behind(name, program)) & suite.used_by_others
-        above = [*itertools.takewhile(name.__ne__, suite.checks)]
+        above = itertools.takewhile(name.__ne__, suite.checks)
         earlier = {n: self.soundness[n] for n in above if n in reach and n in self.soundness}
         # It is first run with the student's own earlier answers, unless one of those is broken.
         broken = {each for each in earlier if earlier[each].is_broken}
@@ -132,18 +130,23 @@ class Scorer:
             return check_run.share, self.can_be_shown(check_run), is_clean, returned
 
         best = max(check_runs, key=merit)
-        spoiled = data_changed_before(suite, program, name) if best.share < 1 else []
-        restorations = [spoiled]
-        # A fault may arrive through a value that was itself right, given what it was made from.
-        if any(self.is_faulty(n) and suite.forms[n] == "value" for n in above):
-            unlike = [n for n, each in earlier.items() if each.is_faulty or each.was_excused]
-            built_on = values_built_on(suite, program, name, unlike)
-            restorations += [spoiled + more] if (more := sorted(built_on - {*faulty})) else []
-        for restore in filter(None, restorations):
-            if best.share < 1:
-                restored = self.run(name, [*dict.fromkeys([*faulty, *restore])], best)
-                best = restored if restored.share > best.share else best
+        restorations = self._restorations(name, earlier)
+        while best.share < 1 and (restore := next(restorations, None)):
+            restored = self.run(name, [*dict.fromkeys([*faulty, *restore])], best)
+            best = restored if restored.share > best.share else best
         return best if name in self.found or best.share else None
+
+    def _restorations(self, name: str, earlier: dict[str, Soundness]) -> Iterator[list[str]]:
+        """What to put back as the solution has it, besides the faulty answers. The least first."""
+        suite, program = self._suite, self._program
+        if spoiled := data_changed_before(suite, program, name):
+            yield spoiled
+        # A fault may arrive through a value that was itself right, given what it was made from.
+        above = itertools.takewhile(name.__ne__, suite.checks)
+        if any(self.is_faulty(n) and suite.forms[n] == "value" for n in above):
+            unlike = [n for n, each in earlier.items() if each.is_faulty or each.needed_help]
+            if more := values_built_on(suite, program, name, unlike) - {*_faulty(earlier)}:
+                yield spoiled + sorted(more)
 
     def is_faulty(self, name: str) -> bool:
         return name in self.soundness and self.soundness[name].is_faulty
@@ -176,10 +179,12 @@ class Scorer:
                 caller.load_afresh(self._program, name)
             yield caller
 
-    def score_instead(self, name: str, program: Program) -> CheckRun | None:
-        """What this question would earn in a program that differs only in that answer."""
+    def score_instead(
+        self, name: str, program: Program, reference: Reference | None = None
+    ) -> CheckRun | None:
+        """What this question would earn in a program with the same earlier answers."""
         with self._suite.session(program) as session:
-            return Scorer(self._suite, program, session, self.soundness).score(name)
+            return Scorer(self._suite, program, session, self.soundness, reference).score(name)
 
     def score_again_alone(self, name: str) -> None:
         """For a failure that nothing explains: another answer may have spoiled the process."""
@@ -290,7 +295,7 @@ def _soundness(check_run: CheckRun | None, checks: list[HiddenCheck]) -> Soundne
         is_faulty=check_run.share < 1,
         is_broken=bool(check_run.limit) or check_run.share <= 0.5,
         is_styled=any(_form(a) != _form(b) for a, b in pairs),
-        was_excused=bool(check_run.stand_ins) or check_run.was_changed_later,
+        needed_help=bool(check_run.stand_ins) or check_run.was_changed_later,
     )
 
 

@@ -252,7 +252,7 @@ def _described(got: Any, expected: Any) -> tuple[Any, Any] | None:
         is_masked = is_a(got := as_data(got), "numpy.ma", "MaskedArray")
         return got.tolist() if is_masked else got, expected.tolist()
     if is_a(expected, "matplotlib.figure", "Figure", "Axes"):
-        from classkit.plots import comparable
+        from classkit.compare_plots import comparable
 
         return comparable(got, expected)
     if dataclasses.is_dataclass(expected):

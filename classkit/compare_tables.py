@@ -11,9 +11,12 @@ def assert_tables_match(got: Any, expected: Any, rtol: float, atol: float) -> No
     kind = pd.DataFrame if isinstance(expected, pd.DataFrame) else pd.Series
     if not isinstance(got, kind):
         raise Mismatch(f"The result should be a pandas {kind.__name__}.")
+    # A column is known by its label. Rows are often sorted for a reason.
     if kind is pd.DataFrame:
-        _assert_labels(got.columns, expected.columns, "columns")
-    _assert_labels(got.index, expected.index, "rows")
+        got = _in_order_of(expected, got, "columns")
+    if (ordered := _in_order_of(expected, got, "index")) is not got:
+        also = "" if matches(ordered, expected, rtol, atol) else ", and its values differ too"
+        raise Mismatch(f"The result's rows are in another order{also}.")
     if kind is pd.Series:
         return _assert_entries(got, expected, rtol, atol)
     for at, label in enumerate(expected.columns):
@@ -23,21 +26,24 @@ def assert_tables_match(got: Any, expected: Any, rtol: float, atol: float) -> No
             raise Mismatch(f"The values in the column `{label}` differ.") from None
 
 
-def _assert_labels(got: Any, expected: Any, what: str) -> None:
-    if len(got) != len(expected):
-        raise Mismatch(f"The result has {len(got)} {what}, where {len(expected)} are expected.")
+def _in_order_of(expected: Any, table: Any, axis: str) -> Any:
+    """The table, with its labels along that axis in the expected order. Itself if they are."""
+    got, wanted = getattr(table, axis), getattr(expected, axis)
+    what = "rows" if axis == "index" else axis
+    if len(got) != len(wanted):
+        raise Mismatch(f"The result has {len(got)} {what}, where {len(wanted)} are expected.")
     # Labels that were computed, such as the edges of bins, may differ in their last digits.
-    if got.equals(expected) or (expected.dtype.kind == "f" and matches(got, expected, 1e-9, 0)):
-        return
-    if got.dtype == expected.dtype and expected.dtype.kind in "iuMm":
-        is_reordered = got.sort_values().equals(expected.sort_values())
-    else:
-        labels, wanted = list(map(repr, got.tolist())), list(map(repr, expected.tolist()))
-        if labels == wanted:
-            return
-        is_reordered = sorted(labels) == sorted(wanted)
-    fault = "are in another order" if is_reordered else "have other labels"
-    raise Mismatch(f"The result's {what} {fault}.")
+    if got.equals(wanted) or (wanted.dtype.kind == "f" and matches(got, wanted, 1e-9, 0)):
+        return table
+    if not (got.dtype == wanted.dtype and wanted.dtype.kind in "iuMm"):
+        got, wanted = (pd.Index(map(repr, labels.tolist())) for labels in (got, wanted))
+        if got.equals(wanted):
+            return table
+    theirs, ours = got.argsort(kind="stable"), wanted.argsort(kind="stable")
+    if not got[theirs].equals(wanted[ours]):
+        raise Mismatch(f"The result's {what} have other labels.")
+    ordered = table.take(theirs[ours.argsort()], axis=axis)
+    return ordered.set_axis(getattr(expected, axis), axis=axis)
 
 
 def _assert_entries(got: Any, expected: Any, rtol: float, atol: float) -> None:

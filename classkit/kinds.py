@@ -4,14 +4,14 @@ A kind says how its answer is found, and what the public side can say about it. 
 `check()` and the grader's feedback both come from here, so they agree.
 """
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from classkit.calling import Ask, Outcome
-from classkit.compare import as_data, is_a, matches, numbers
+from classkit.choices import letters_in
+from classkit.compare import is_a, matches, numbers
 from classkit.diagnosis.accidents import accident
 from classkit.diagnosis.differing_parts import difference
 from classkit.diagnosis.known import as_cause, mistake_behind
@@ -28,8 +28,6 @@ from classkit.public import Question
 from classkit.report import Cause, CheckLine, Report
 
 EXAMPLES_HOLD = "Gives the results in its examples"
-# An option's letter, as it stands before the option's text.
-LABEL = re.compile(r"(?:^|[,;] *| AND )\(?([A-Z])[.):](?= )")
 
 
 class Probe:
@@ -179,14 +177,14 @@ class ChoiceKind(ValueKind):
 
     def review(self, question: Question, probe: Probe) -> Report:
         value = unpack(probe.value().value)
-        chosen, options = letters_in(value), listed(question.options, "or")
+        chosen, options = letters_in(value, question.options), listed([*question.options], "or")
         sentence = f"Names {'one' if question.sort == 'one' else 'one or more'} of {options}"
         fits = bool(chosen) and chosen <= set(question.options)
         fits &= question.sort == "several" or len(chosen) == 1
         report = Report(question.id, [CheckLine(sentence, "passed" if fits else "failed")])
         if fits:
             report.notes.append(f"You chose {listed(sorted(chosen))}.")
-            report.causes = self._known(question, value)
+            report.causes = self._known(question, sorted(chosen))
         else:
             like = '"X"' if question.sort == "one" else '["X", "Y"]'
             hint = f"{sentence.replace('Names', 'Give')}, in the form `{question.id} = {like}`."
@@ -208,22 +206,6 @@ KINDS: dict[str, Kind] = {
 
 def forms_of(questions: dict[str, Question]) -> dict[str, str]:
     return {name: KINDS[question.kind].form for name, question in questions.items()}
-
-
-def letters_in(value: Any) -> set[str]:
-    """The options that an answer names, as in "b", "(B)", "B. Owls", "A and C" or ["a", "c"]."""
-    value = as_data(value)
-    parts = value if isinstance(value, (list, tuple, set, frozenset)) else [value]
-    if not all(isinstance(part, str) for part in parts):
-        return set()
-    return set().union(*(_letters_in_text(part.upper().strip()) for part in parts))
-
-
-def _letters_in_text(text: str) -> set[str]:
-    words = re.findall(r"[^\s,;&+/().:'\"\[\]]+", text)
-    words = [word for word in words if word not in ("AND", "OPTION", "OPTIONS")]
-    is_spelt_out = LABEL.match(text) and any(len(word) > 1 for word in words)
-    return set(LABEL.findall(text) if is_spelt_out else "".join(words))
 
 
 def sorts_of(value: Any) -> Iterator[str]:

@@ -1,8 +1,9 @@
 """Read what a matplotlib plot shows, and leave out how it is styled."""
 
 import contextlib
+import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,8 @@ from classkit.compare import Floats, Mismatch, Remote, is_a
 
 # The one key of a plot's outline.
 PLOT = "the parts of each plot"
-TEXTS = ("title", "x_label", "y_label", "legend", "names")
-# Where the expected plot has none of one of these, it is the student's to choose.
-OPTIONAL = (*TEXTS, "shapes")
+# More colours than this are a scale, which each library cuts into other steps.
+MOST_GROUPS = 12
 # An axis with one of these shows names at its ticks.
 NAMING = ("StrCategoryFormatter", "FixedFormatter", "FuncFormatter")
 
@@ -31,6 +31,8 @@ class Drawn:
     lines: list[Floats]
     # The (x, y) rows of the markers that no line joins, sorted. `scatter` or `plot` drew them.
     points: Floats
+    # The same rows, split by their markers' colour and shape. Empty if those are all alike.
+    groups_of_points: list[Floats]
     # A row for each bar, sorted: its place along the axis, its base, its length.
     bars: Floats
     bar_direction: str
@@ -101,13 +103,17 @@ def drawn(plot: Any) -> Drawn:
 
 def _read(axes: Any) -> Drawn:
     lines: list[Floats] = []
-    points = [np.empty((0, 2))]
+    markers = [np.empty((0, 5)), *map(_markers_in, _of_class(axes.collections, "PathCollection"))]
     for line in axes.get_lines():
-        if np.isfinite(rows := _rows_of(line)).all(axis=1).any():
-            (points if line.get_linestyle() == "None" else lines).append(rows)
-    points += (
-        _floats(each.get_offsets()) for each in _of_class(axes.collections, "PathCollection")
-    )
+        if not np.isfinite(rows := _rows_of(line)).all(axis=1).any():
+            continue
+        if line.get_linestyle() == "None":
+            colours = line.get_markerfacecolor(), line.get_markeredgecolor()
+            markers.append(_with_looks(rows, *colours, [repr(line.get_marker()).encode()]))
+        else:
+            lines.append(rows)
+    points, looks = np.hsplit(np.concatenate(markers), [2])
+    points = _as_labelled(points, axes)
     direction, bars, names = _bars(axes)
     wedges, legend = _of_class(axes.patches, "Wedge"), axes.get_legend()
     grids = [*axes.get_images(), *_of_class(axes.collections, "QuadMesh")]
@@ -120,7 +126,8 @@ def _read(axes: Any) -> Drawn:
         *(title, x_label, y_label, axes.get_xscale(), axes.get_yscale()),
         legend=[] if legend is None else [text.get_text() for text in legend.get_texts()],
         lines=[_as_labelled(rows, axes) for rows in lines],
-        points=_sorted(_as_labelled(np.concatenate(points), axes)),
+        points=_sorted(points),
+        groups_of_points=_grouped(points, looks),
         bars=bars,
         bar_direction=direction,
         slices=_floats([(wedge.theta2 - wedge.theta1) / 360 for wedge in wedges]),
@@ -129,6 +136,33 @@ def _read(axes: Any) -> Drawn:
         shapes=[_sorted(np.unique(_floats(corners), axis=0)) for corners in _shapes(axes)],
         automatic_labels=sorted({*automatic_labels_in(axes), *(n for n in own if not own[n])}),
     )
+
+
+def _markers_in(scatter: Any) -> Floats:
+    # Colours that follow values are worked out only when the plot is drawn.
+    scatter.update_scalarmappable()
+    shapes = [path.vertices.tobytes() for path in scatter.get_paths()]
+    colours = scatter.get_facecolors(), scatter.get_edgecolors()
+    return _with_looks(_floats(scatter.get_offsets()), *colours, shapes)
+
+
+def _with_looks(points: Floats, faces: Any, edges: Any, shapes: list[bytes]) -> Floats:
+    """Add a number each for a marker's colour, its edge's colour and its shape."""
+    from matplotlib.colors import to_rgba_array
+
+    colours = (to_rgba_array(each)[:, :3] * 255 for each in (faces, edges))
+    looks = *(rgb.round() @ [1, 2**8, 2**16] for rgb in colours), [*map(zlib.crc32, shapes)]
+    # A short list of colours or shapes is used round and round.
+    return np.column_stack([points, *(np.resize(each, len(points)) for each in looks)])
+
+
+def _grouped(points: Floats, looks: Floats) -> list[Floats]:
+    is_shown = np.isfinite(points).all(axis=1)
+    points, looks = points[is_shown], looks[is_shown]
+    kinds = {*map(tuple, looks.tolist())}
+    if not 1 < len(kinds) <= MOST_GROUPS:
+        return []
+    return [_sorted(points[(looks == kind).all(axis=1)]) for kind in sorted(kinds)]
 
 
 def _of_class(artists: Any, *kinds: str) -> list[Any]:
@@ -216,84 +250,3 @@ def _shapes(axes: Any) -> Iterator[Any]:
             yield np.column_stack([each.get_offsets(), each.get_array()])
         else:
             yield from (path.vertices for path in each.get_paths())
-
-
-def comparable(got: Any, expected: Any) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """Both plots as the parts that must agree."""
-    theirs, wanted = plots_in(got), plots_in(expected)
-    if wanted is None:
-        raise ValueError("This plot cannot be read as numbers. Check its parts one by one.")
-    if theirs is None:
-        raise Mismatch("The result should be a matplotlib Axes or Figure.")
-    if len(theirs) != len(wanted):
-        raise Mismatch("The figure has another number of plots than expected.")
-    pairs = zip(theirs, wanted, strict=True)
-    theirs = [_in_order_of(right, _without_extras(plot, right)) for plot, right in pairs]
-    kept = [_demanded(plot) for plot in wanted]
-    first, second = (
-        [{n: _tidy(plot, n) for n in names} for plot, names in zip(side, kept, strict=True)]
-        for side in (theirs, wanted)
-    )
-    return first, second
-
-
-def _demanded(plot: Drawn) -> list[str]:
-    present = (n for n, part in vars(plot).items() if n not in OPTIONAL or any(map(len, part)))
-    return [name for name in present if name not in ("automatic_labels", *plot.automatic_labels)]
-
-
-def _is_a_guide(line: Floats) -> bool:
-    """As `axhline` and `axvline` draw it: level, and from 0 to 1 of the way across."""
-    columns = line.T.tolist() if line.shape == (2, 2) else []
-    return [0, 1] in columns and any(first == last for first, last in columns)
-
-
-def _without_extras(plot: Drawn, right: Drawn) -> Drawn:
-    """Without a line that is drawn twice, a guide across the plot, or markers put on a line."""
-    lines, points = plot.lines, plot.points
-    if len(lines) > len(right.lines):
-        lines = [*{rows.tobytes(): rows for rows in lines}.values()]
-    if len(lines) > len(right.lines) and not any(map(_is_a_guide, right.lines)):
-        lines = [rows for rows in lines if not _is_a_guide(rows)]
-    if points.ndim == 2 and not len(right.points):
-        corners = {row.tobytes() for rows in lines if rows.ndim == 2 for row in rows}
-        points = right.points if all(row.tobytes() in corners for row in points) else points
-    return replace(plot, lines=lines, points=points)
-
-
-def _in_order_of(right: Drawn, plot: Drawn) -> Drawn:
-    """Nobody chose an order of bars that merely follows their names, so any other is as good."""
-    if not len(right.bars) or plot.bars.shape != right.bars.shape:
-        return plot
-    steps = np.diff(right.bars[:, 2])
-    if len(steps) > 1 and ((steps > 0).all() or (steps < 0).all()):
-        return plot
-    wanted, names = (list(_tidy(each, "names")) for each in (right, plot))
-    # Where the names are numbers, they are the bars' places.
-    if not (wanted or names) and (np.diff(right.bars[:, 0]) >= 0).all():
-        return replace(plot, bars=plot.bars[np.argsort(plot.bars[:, 0], kind="stable")])
-    if len(wanted) != len(right.bars) or wanted != sorted(names):
-        return plot
-    moved = np.column_stack([right.bars[:, 0], plot.bars[np.argsort(names), 1:]])
-    return replace(plot, bars=moved, names=right.names)
-
-
-def _runs_backwards(line: Floats) -> bool:
-    rows = np.nan_to_num(line).astype("f")
-    return rows.ndim == 2 and bool(rows[::-1].tolist() < rows.tolist())
-
-
-def _tidy(plot: Drawn, name: str) -> Any:
-    """Letter case, spacing and the order of drawing mean nothing."""
-    value = getattr(plot, name)
-    if name in TEXTS:
-        texts = [
-            " ".join(t.casefold().replace("$", "").split())
-            for t in ([value] if type(value) is str else value)
-        ]
-        return tuple(sorted(texts) if name == "legend" else texts)
-    if name == "lines":
-        value = [rows[::-1] if _runs_backwards(rows) else rows for rows in value]
-    if name in ("lines", "shapes"):
-        value = sorted(value, key=lambda rows: np.nan_to_num(rows).astype("f").ravel().tolist())
-    return tuple(value) if type(value) is list else value

@@ -18,7 +18,7 @@ from classkit.plain import Packed, pack, unpack
 from classkit.reading.cells import Cell
 
 # Raise this when the stored form, or the list of variations, changes.
-FORMAT = 4
+FORMAT = 5
 USUAL = (np.ndarray, np.generic, float, int, list, tuple)
 
 
@@ -84,7 +84,8 @@ class Question:
     examples: list[dict[str, Any]] = field(default_factory=list)
     # What sort of answer is wanted. Of a value, such as "a plot"; of a choice, "one" or "several".
     sort: str = ""
-    options: list[str] = field(default_factory=list)
+    # Of a choice: each option's letter and text.
+    options: dict[str, str] = field(default_factory=dict)
     # What its cases' scores are, such as "validation error".
     score_name: str = ""
     # Whether the solution draws random numbers.

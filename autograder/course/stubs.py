@@ -5,23 +5,24 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from classkit.kinds import letters_in
+from classkit.choices import letters_in
 from classkit.reading.statements import parse
 
 REGION = re.compile(r"(?m)^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$")
 DEFINITION = re.compile(r"(?m)^(?:async def|def|class) +(\w+)")
-OPTION = re.compile(r"(?m)^ *(?:[-*+] +)?\**\(?([A-Za-z])[.):]\** +\S")
+OPTION = re.compile(r"(?m)^ *(?:[-*+] +)?\**\(?([A-Za-z])[.):]\** +(\S.*)")
 
 
 class ChoiceKey(NamedTuple):
-    options: list[str]
+    # Each letter, with its text.
+    options: dict[str, str]
     key: set[str]
     several: bool
 
 
 def choice_in(prose: str, code: str, name: str) -> ChoiceKey | None:
     """If the answer in the code names some of the lettered options in the prose above it."""
-    options = list(dict.fromkeys(map(str.upper, OPTION.findall(prose))))
+    options = {letter.upper(): text.strip() for letter, text in OPTION.findall(prose)}
     written = literal_in(code, name)
     key = letters_in(written)
     if len(options) > 1 and key and key <= set(options):

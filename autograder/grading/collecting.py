@@ -12,6 +12,7 @@ import pytest
 from autograder.course.layout import Course
 from autograder.course.reference import Reference
 from autograder.course.solution import Solution
+from autograder.course.stubs import ChoiceKey
 from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from autograder.grading import fixtures
@@ -19,7 +20,7 @@ from autograder.grading.checks import HiddenCheck
 from autograder.grading.recording import Collected, Recorder
 from autograder.grading.student_and_reference import StudentAndReference
 from autograder.sandbox import wire
-from classkit.kinds import letters_in
+from classkit.choices import letters_in
 
 UNUSED_PLUGINS = (
     *("cacheprovider", "faulthandler", "logging", "warnings", "doctest", "junitxml"),
@@ -98,7 +99,7 @@ def collect_checks(course: Course, solution: Solution, working_folder: WorkingFo
             collected = Recorder(reference, names).record(tests)
     for name in listed:
         if name not in collected.checks and (choice := solution.choice(name)):
-            collected.checks[name] = [_by_key(name, choice.key)]
+            collected.checks[name] = [_by_key(name, choice)]
             collected.choices.append(name)
         elif name not in collected.checks:
             raise CourseError(
@@ -111,9 +112,9 @@ def collect_checks(course: Course, solution: Solution, working_folder: WorkingFo
     return collected
 
 
-def _by_key(name: str, key: set[str]) -> HiddenCheck:
+def _by_key(name: str, choice: ChoiceKey) -> HiddenCheck:
     def is_the_key(sides: StudentAndReference) -> None:
-        if letters_in(sides.of_student(name)) != key:
+        if letters_in(sides.of_student(name), choice.options) != choice.key:
             raise AssertionError
 
     read = wire.Call(name, [], operation="value", begins=name)

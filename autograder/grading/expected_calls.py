@@ -1,4 +1,4 @@
-"""Which earlier answers the handout tells a student to call."""
+"""Which other answers one relies on, and which of them the handout tells a student to call."""
 
 import ast
 import re
@@ -9,6 +9,22 @@ from classkit.reading.program import Program, steps_of
 ASKS_TO_CALL = (
     r"\b(?:[Cc]all(?:s|ing)?|(?:[Rr]e)?[Uu]s(?:e|es|ing)|(?:with|from|on) your)\b[^.]*?\b{0}\b"
 )
+
+
+def answers_relied_on(suite: Suite, program: Program, name: str) -> list[str]:
+    """Those that it may use, and for which the reference may stand in. They are scored before it.
+
+    A later function is among them unless it builds on this answer, and so would give that away.
+    """
+    reach = program.reach(name, *suite.names_behind(name, program)) & suite.used_by_others
+    order = list(suite.checks)
+    above, below = order[: order.index(name)], order[order.index(name) + 1 :]
+    return [each for each in above if each in reach] + [
+        each
+        for each in below
+        if each in reach and each in suite.arities and each in program.builds_on(name)
+        if name not in program.reach(each) | suite.reference.program.reach(each)
+    ]
 
 
 def part_of_handout(suite: Suite, name: str) -> str:

@@ -205,7 +205,8 @@ def _result(
         report.causes = [Cause("calls_unwritten", hint)]
     reach = program.builds_on(name) if check_run and (share < 1 or check_run.stand_ins) else set()
     later = itertools.dropwhile(name.__ne__, suite.checks)
-    called = [n for n in later if n in reach and suite.forms[n] == "function"]
+    own = reach.difference(check_run.stand_ins) if check_run else reach
+    called = [n for n in later if n in own and suite.forms[n] == "function"]
     if share < 1 and (faulty := [each for each in called if scorer.is_faulty(each)]):
         names = listed([f"`{each}`" for each in faulty])
         report.notes.append(f"It calls your {names}, which is not right either. Fix that first.")

@@ -25,9 +25,14 @@ from autograder.sandbox.link import LINK_TAGS
 from autograder.sandbox.room import Room
 from classkit import formula
 from classkit.calling import Outcome
+from classkit.compare import Mismatch
 from classkit.plain import Packed, holds_tag, pack
 
 OPTIONS = {"weight", "stable", "unchanged"}
+BY_CHANCE = (
+    "\n`student` and `reference` are two runs of the solution. If those differ by chance, seed "
+    "what is random, or leave it out: seaborn's error bars go with `errorbar=None`."
+)
 
 
 @dataclass
@@ -191,8 +196,10 @@ class Recorder:
             else traceback.format_exception_only(error)
         )
         shown = "".join([*traceback.format_list(own[-3:] or frames[-3:]), *lines])
+        by_chance = BY_CHANCE * (isinstance(error, Mismatch) and self._reference.whole)
         return (
-            f"The check does not pass on the solution, with seed {seed}.\n{shown[-3000:].rstrip()}"
+            f"The check does not pass on the solution, with seed {seed}.\n"
+            f"{shown[-3000:].rstrip()}{by_chance}"
         )
 
 

@@ -11,7 +11,11 @@ from autograder.course.settings import Limits
 from autograder.grading.caller import Caller
 from autograder.grading.changed_data import data_changed_before, values_built_on
 from autograder.grading.checks import HiddenCheck
-from autograder.grading.expected_calls import answers_it_may_call, ignores_its_arguments
+from autograder.grading.expected_calls import (
+    answers_it_may_call,
+    answers_relied_on,
+    ignores_its_arguments,
+)
 from autograder.grading.half_marks import SHARE_KEPT, OrdinaryCall, Slip, slip_in
 from autograder.grading.result import Soundness
 from autograder.grading.session import Session
@@ -73,12 +77,16 @@ class Scorer:
         # For each answer, the unwritten ones that it calls although the handout does not say to.
         self.not_stood_in: dict[str, list[str]] = {}
         self._run_live: set[str] = set()
+        self._relied_on = functools.cache(functools.partial(answers_relied_on, suite, program))
 
     def score_all(self, left_out: Collection[str] = ()) -> None:
-        for name, checks in self._suite.checks.items():
-            if name not in self.soundness and name not in left_out:
-                self.check_runs[name] = self.score(name)
-                self.soundness[name] = _soundness(self.check_runs[name], checks)
+        checks = self._suite.checks
+        waiting = [name for name in checks if name not in self.soundness and name not in left_out]
+        while waiting:
+            ready = (name for name in waiting if {*waiting}.isdisjoint(self._relied_on(name)))
+            waiting.remove(name := next(ready, waiting[0]))
+            self.check_runs[name] = self.score(name)
+            self.soundness[name] = _soundness(self.check_runs[name], checks[name])
 
     def score(self, name: str) -> CheckRun | None:
         """Its best run. None if there is no answer."""
@@ -101,9 +109,7 @@ class Scorer:
 
     def _with_or_without_stand_ins(self, name: str) -> CheckRun | None:
         suite, program = self._suite, self._program
-        reach = program.reach(name, *suite.names_behind(name, program)) & suite.used_by_others
-        above = itertools.takewhile(name.__ne__, suite.checks)
-        earlier = {n: self.soundness[n] for n in above if n in reach and n in self.soundness}
+        earlier = {n: self.soundness[n] for n in self._relied_on(name) if n in self.soundness}
         # It is first run with the student's own earlier answers, unless one of those is broken.
         broken = {each for each in earlier if earlier[each].is_broken}
         # The reference stands in for a blank answer only where the handout says to call that one.

@@ -1,11 +1,12 @@
 """Say in which part a table or a plot differs from the solution's, and never what it should be."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from classkit.compare import Floats, Mismatch, assert_matches, is_a, matches
+from classkit.compare_plots import comparable
 from classkit.diagnosis.wording import listed
-from classkit.plots import comparable, plots_in
+from classkit.plots import plots_in
 from classkit.report import Cause
 
 
@@ -24,15 +25,20 @@ def _of_plots(got: Any, right: Any) -> Cause | None:
         pairs = zip(*comparable(got, right), strict=True)
     except Mismatch as why:
         return Cause("plot_differs", str(why))
-    differing = (
-        _of_lines(theirs[name], ours[name]) if name == "lines" else name.replace("_", " ")
-        for theirs, ours in pairs
-        for name in ours
-        if not matches(theirs[name], ours[name])
-    )
-    parts = [*dict.fromkeys(differing)]
+    parts = [*dict.fromkeys(part for pair in pairs for part in _differing_parts(*pair))]
     hint = f"It differs from the solution's plot in its {listed(parts)}."
     return Cause("plot_differs", hint) if parts else None
+
+
+def _differing_parts(theirs: dict[str, Any], ours: dict[str, Any]) -> Iterator[str]:
+    differing = [name for name in ours if not matches(theirs[name], ours[name])]
+    for name in differing:
+        if name == "lines":
+            yield _of_lines(theirs[name], ours[name])
+        elif name != "groups_of_points":
+            yield name.replace("_", " ")
+        elif "points" not in differing:
+            yield "grouping of points by colour or marker"
 
 
 def _of_lines(theirs: Sequence[Floats], ours: Sequence[Floats]) -> str:

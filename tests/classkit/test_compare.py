@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from classkit.compare import matches
+from classkit.compare import Mismatch, assert_matches, matches
 from classkit.plain import pack, unpack
 
 VECTOR = np.array([1.0, 0.0, 1.0])
@@ -96,7 +96,6 @@ def test_accepted_styles(got, expected):
         (np.array(["a"]), "a"),
         (object(), None),
         (TABLE.rename(columns={"n": "m"}), TABLE),
-        (TABLE[["x", "n", "s"]], TABLE),
         (TABLE.set_axis(["q", "p"]), TABLE),
         (TABLE.fillna({"x": 0}), TABLE),
         (TABLE.replace("a", "b"), TABLE),
@@ -107,3 +106,12 @@ def test_accepted_styles(got, expected):
 )
 def test_what_is_never_accepted(got, expected):
     assert not matches(unpack(pack(got)), expected)
+
+
+def test_columns_may_come_in_any_order_and_rows_are_told_if_only_their_order_differs():
+    assert matches(TABLE[["x", "n", "s"]], TABLE)
+    assert not matches(TABLE[["x", "n", "s"]].set_axis(TABLE.columns, axis=1), TABLE)
+    with pytest.raises(Mismatch, match=r"another order\.$"):
+        assert_matches(TABLE[::-1], TABLE)
+    with pytest.raises(Mismatch, match="another order, and its values differ too"):
+        assert_matches(TABLE[::-1].assign(n=0), TABLE)

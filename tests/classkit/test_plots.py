@@ -12,6 +12,7 @@ from classkit.plots import outline, plots_in
 
 SCOPE = {
     "np": np,
+    "x": np.arange(1, 5),
     "s": pd.Series([12.5, 27.5, 11.5], index=["East", "North", "South"]),
     "years": pd.Series([3, 4], index=[2020, 2022]),
     "counts": pd.Series([3, 3, 3, 1, 1, 2]).value_counts(),
@@ -19,6 +20,7 @@ SCOPE = {
     "two": pd.DataFrame({"a": [1, 2], "b": [3, 4]}, index=["x", "y"]),
 }
 BARS, LINE, EMPTY = "ax.bar(s.index, s)", "ax.plot(years)", "pass"
+SPECIES = "ax.scatter(x, x, c=[0, 0, 1, 1])"
 GROUPS = "ax.bar([0, 1], two.a, 0.3); ax.bar([0.3, 1.3], two.b, 0.3); "
 GROUPS += "ax.set_xticks([0.15, 1.15], two.index)"
 
@@ -68,6 +70,19 @@ def plot(code):
             "ax.contour(np.eye(2), colors='k')",
             "ax.contour(1 - np.eye(2) * 3)",
         ),
+        *(
+            (SPECIES, same, other)
+            for same, other in (
+                ("ax.scatter(x, x, c=['r', 'r', 'b', 'b'], s=x)", "ax.scatter(x, x)"),
+                ("ax.plot(x[2:], x[2:], 'ko', x[:2], x[:2], 'kx')", "ax.scatter(x, x, c=x)"),
+                (
+                    "ax.scatter(x[:2], x[:2]); ax.scatter(x[2:], x[2:], facecolors='none', ec='k')",
+                    "ax.scatter(x, x, c=[0, 1, 0, 1])",
+                ),
+            )
+        ),
+        ("ax.scatter(x, x)", SPECIES, "ax.scatter(x, -x)"),
+        (BARS, f"{BARS}; ax.plot([1, 1], [25, 30])", f"{BARS}; ax.plot([0, 1], [25, 30])"),
         ("ax.quiver([1], [2])", "ax.quiver([1], [2], color='k')", "ax.quiver([2], [1])"),
     ],
 )
@@ -110,6 +125,11 @@ def test_only_a_label_that_the_author_asked_for_is_demanded(expected, is_demande
 )
 def test_a_wrong_line_is_told_what_differs(code, part):
     assert difference(plot(code), plot(LINE)).hint.endswith(f"in its {part}.")
+
+
+def test_groups_are_named_only_where_the_points_are_right():
+    assert "by colour" in difference(plot("ax.scatter(x, x)"), plot(SPECIES)).hint
+    assert difference(plot("ax.scatter(x, -x)"), plot(SPECIES)).hint.endswith("in its points.")
 
 
 def test_panels_are_matched_by_place_and_not_by_the_order_of_making():

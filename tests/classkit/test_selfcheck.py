@@ -14,7 +14,7 @@ from autograder.authoring.release import write_release
 from autograder.course import samples
 from autograder.demo.notebooks import Writer, as_bytes
 from classkit import selfcheck
-from classkit.kinds import letters_in
+from classkit.choices import letters_in
 from tests.support import COURSE, LOGISTIC, WRITER, question, solved, submission
 
 
@@ -115,6 +115,14 @@ def test_a_solved_handout_runs_in_a_real_kernel_and_earns_full_marks(
 )
 def test_an_option_may_be_given_with_its_text(answer, letters):
     assert letters_in(answer) == set(letters)
+
+
+@pytest.mark.parametrize(
+    ("answer", "letters"),
+    [("barn owls", "A"), (0.5, "B"), (["Barn owls.", "c"], "AC"), ("a", "A"), (["b", None], "")],
+)
+def test_an_option_may_be_given_by_its_text_alone(answer, letters):
+    assert letters_in(answer, {"A": "**Barn owls**", "B": "$0.5$", "C": "`a`"}) == set(letters)
 
 
 @pytest.mark.parametrize(("rest", "is_kept"), [("1 / 0", True), ("def (", False)])

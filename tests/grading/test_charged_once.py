@@ -123,3 +123,34 @@ def test_a_banned_library_that_is_not_installed(grade):
 
 def test_scipy_special_is_allowed(grade):
     assert grade(solved(sigmoid="from scipy.special import expit as sigmoid")).score == FULL
+
+
+SPREADS = {
+    "spread": "def spread(x): return max(x) - min(x)",
+    "extremes": "def extremes(x): return min(x), max(x)",
+    "scaled": "def scaled(x): return [each / spread(x) for each in x]",
+}
+
+
+@pytest.fixture(scope="module")
+def spreads(small):
+    check = "def test_{0}(student, reference): assert student.{0}(X) == reference.{0}(X)\n"
+    public = "".join(f"'{name}': Public([Check('', [([1, 4, 2],)])]), " for name in SPREADS)
+    examples = f"from autograder.course.declare import Check, Public\nPUBLIC = {{{public}}}"
+    checks = "X = [2, 9, 1, 4]\n" + "".join(map(check.format, SPREADS))
+    return small(SPREADS, checks, files={"../examples.py": examples})
+
+
+def test_a_fault_in_a_later_answer_is_charged_once_too(spreads):
+    answers = {
+        "spread": "def spread(x): return extremes(x)[1] - extremes(x)[0]",
+        "extremes": "def extremes(x): return x[0], max(x)",
+    }
+    assert spreads.lost(**answers) == {"extremes"}
+    assert "standing in" in question(spreads.grade(**answers), "spread").feedback
+    assert spreads.lost(**answers | {"extremes": ""}) == {"spread", "extremes"}
+
+
+def test_a_later_answer_whose_solution_holds_this_one_never_stands_in(spreads):
+    answers = {"spread": "def spread(x): return x[0] / scaled(x)[0]"}
+    assert spreads.lost(**answers, scaled="def scaled(x): return x") == {"spread", "scaled"}

@@ -21,9 +21,9 @@ from autograder.course.quiz.typed import (
 )
 from autograder.course.quiz.writing import decimal, tex
 from autograder.words import count
+from classkit.choices import letters_in
 from classkit.diagnosis.wording import listed
 from classkit.formula import FormulaError, evaluate, parse
-from classkit.kinds import letters_in
 from classkit.notation import unreadable
 
 MAX_PLACES = 6

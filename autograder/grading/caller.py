@@ -1,7 +1,7 @@
 """Call one piece of work for one question, with the reference standing in for earlier answers."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 from autograder.grading.session import Session, StandInsAtLoad
@@ -26,10 +26,11 @@ class Caller:
         # All but those of a live check, which may be many.
         self.seen: list[Outcome] = []
 
-    def load_afresh(self, program: Program, question: str) -> None:
+    def load_afresh(self, program: Program, question: str, renamed: Mapping[str, str]) -> None:
         """Use a process of its own, in which the stand-ins serve from the first statement on.
 
-        It may hold an earlier question's answer, so nothing that it says is ever shown.
+        `renamed` gives the solution's name for a stand-in, where the student has another.
+        The process may hold an earlier question's answer, so nothing that it says is ever shown.
         """
         suite, lent = self._suite, [name for name in self.stand_ins if name not in self._arities]
         # The two would share a scratch folder.
@@ -49,10 +50,12 @@ class Caller:
             for name in lent:
                 # It may come after this question in the solution.
                 with contextlib.suppress(AttributeError, DidNotReturn):
-                    values[name] = self.link.pack(to_solution.request(name, name, "value", (), {}))
+                    there = renamed.get(name, name)
+                    value = to_solution.request(there, there, "value", (), {})
+                    values[name] = self.link.pack(value)
             self._stand_in = wire.StandIn(self._arities, values)
         # The stand-ins are put back after each statement that may replace or change one.
-        cells = {step.place for step in program.binders_of(question)}
+        cells = {step.place for step in program.work_on(question)}
         answers = {name for name in self.stand_ins if name in suite.forms}
         after = {
             step

@@ -1,7 +1,8 @@
 """Which data an earlier answer may have left other than the solution does."""
 
+import itertools
 import random
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from classkit.reading.usage import seems_to_change
 
 # Any use changes one of these.
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+MOST_RENAMINGS = 4
 
 
 def data_changed_before(suite: Suite, program: Program, question: str) -> list[str]:
@@ -56,3 +58,23 @@ def values_built_on(
     behind = suite.names_behind(question, program) | program.builds_on(question)
     along = made_with_answers(program) & made_with_answers(suite.reference.program)
     return behind & (answers | (along - suite.forms.keys()))
+
+
+def renamings(
+    suite: Suite, program: Program, question: str, faulty: Collection[str]
+) -> Iterator[dict[str, str]]:
+    """A name that carries a faulty answer's work into this value, with the solution's for it.
+
+    A student may work on a copy of the given table, and call it what they like.
+    """
+
+    def carried(side: Program) -> list[str]:
+        above = (step.statement for step in side.before(question))
+        made = {name for each in above if each.kind == "other" for name in each.binds}
+        used = set().union(*(step.statement.uses for step in side.work_on(question)))
+        return sorted(made & used & {*faulty}.union(*map(side.reach, faulty)))
+
+    if suite.forms[question] == "value":
+        own = [name for name in carried(program) if name not in suite.forms]
+        pairs = itertools.product(own, carried(suite.reference.program))
+        yield from ({theirs: ours} for theirs, ours in itertools.islice(pairs, MOST_RENAMINGS))

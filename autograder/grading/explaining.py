@@ -43,7 +43,7 @@ NO_EXAMPLE = (
     "to look: read the question again for a case or a demand that the examples leave out."
 )
 CHANGED = Cause("changed_input", "It changes an argument that it was given. Work on a copy.")
-SLIPS = {
+WRONG_FORMS = {
     "layout": Cause("wrong_layout", "It has the right values, but in another order or layout."),
     "scalars": Cause("scalar_only", "It works for a single number, but not for an array."),
     "arrays": Cause("array_only", "It works for an array, but not for a single number."),
@@ -230,7 +230,9 @@ def _result(
 def _hundredths(score: float, check_run: CheckRun | None) -> float:
     """Half is a promise, so it is never rounded down."""
     return (
-        math.ceil(round(score * 100, 6)) / 100 if check_run and check_run.slip else round(score, 2)
+        math.ceil(round(score * 100, 6)) / 100
+        if check_run and check_run.wrong_form
+        else round(score, 2)
     )
 
 
@@ -263,10 +265,10 @@ def _add_hidden_facts(report: Report, check_run: CheckRun, was_tried_in_public: 
     """What only the hidden inputs showed, in fixed words of our own."""
     if check_run.banned:
         report.causes = [banned_cause(check_run.banned)]
-    elif check_run.slip:
-        cause = SLIPS[check_run.slip]
+    elif check_run.wrong_form:
+        cause = WRONG_FORMS[check_run.wrong_form]
         report.causes = report.causes or [cause]
-        report.notes.append("Its values are right apart from that slip, so it keeps half marks.")
+        report.notes.append("Its values are right apart from that, so it keeps half marks.")
     elif check_run.share < 1 and not _shows_a_fault(report):
         if check_run.limit:
             report.causes.append(accident(Outcome(limit=check_run.limit)))

@@ -1,4 +1,4 @@
-"""A slip is not a zero: find out whether a failing answer has the right values after all."""
+"""Find out whether a failing answer has the right values after all, in the wrong form."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal
@@ -14,13 +14,13 @@ from classkit.plain import Packed, pack, unpack
 
 SHARE_KEPT = 0.5
 MOST_ELEMENTS = 30
-Slip = Literal["", "layout", "scalars", "arrays"]
+WrongForm = Literal["", "layout", "scalars", "arrays"]
 # A hidden call with no extreme input, its outcome, and what the solution gives.
 OrdinaryCall = tuple[wire.Call, Outcome, Packed]
 MakeCalls = Callable[[Sequence[wire.Call]], list[Outcome]]
 
 
-def slip_in(ordinary: list[OrdinaryCall], ask: MakeCalls) -> Slip:
+def wrong_form_in(ordinary: list[OrdinaryCall], ask: MakeCalls) -> WrongForm:
     if not ordinary or any(outcome.limit for _, outcome, _ in ordinary):
         return ""
     expected = [unpack(right) for _, _, right in ordinary]

@@ -19,8 +19,8 @@ from classkit.reading.program import Program, Step, needed_for
 def _as_written(steps: Iterable[Step]) -> list[tuple[object, ...]]:
     """Of an import that is repeated, only the last matters. Feedback gives other lines' numbers."""
     lines = [
-        (each.text, each.line * (each.kind != "import"), *sorted(reuses))
-        for _, each, _, reuses in steps
+        (each.text, each.line * (each.kind != "import"), *map(tuple, map(sorted, section)))
+        for _, each, _, *section in steps
     ]
     return list(dict.fromkeys(reversed(lines)))
 

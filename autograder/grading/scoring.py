@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from autograder.course.reference import Reference
 from autograder.course.settings import Limits
 from autograder.grading.caller import Caller
-from autograder.grading.changed_data import data_changed_before, values_built_on
+from autograder.grading.changed_data import data_changed_before, renamings, values_built_on
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.expected_calls import (
     answers_it_may_call,
     answers_relied_on,
     ignores_its_arguments,
 )
-from autograder.grading.half_marks import SHARE_KEPT, OrdinaryCall, Slip, slip_in
+from autograder.grading.half_marks import SHARE_KEPT, OrdinaryCall, WrongForm, wrong_form_in
 from autograder.grading.result import Soundness
 from autograder.grading.session import Session
 from autograder.grading.student_and_reference import StudentAndReference
@@ -46,7 +46,7 @@ class CheckRun:
     after_others: bool = False
     ordinary_calls: Sequence[OrdinaryCall] = ()
     # Why it keeps half of the points, although its checks earned less.
-    slip: Slip = ""
+    wrong_form: WrongForm = ""
     # Whether the value was judged without the cells of later questions.
     was_changed_later: bool = False
 
@@ -120,7 +120,8 @@ class Scorer:
             del earlier[each]
             self.not_stood_in.setdefault(name, []).append(each)
         # A value may be missing only because an earlier answer failed while the notebook loaded.
-        may_appear = broken and suite.public.whole and program.source_of(name)
+        has_cause = broken or self._faulty_values_above(name)
+        may_appear = has_cause and suite.public.whole and program.source_of(name)
         if name not in self.found and not may_appear:
             return None
         first = None if broken else self.run(name, (), None)
@@ -138,21 +139,30 @@ class Scorer:
         best = max(check_runs, key=merit)
         restorations = self._restorations(name, earlier)
         while best.share < 1 and (restore := next(restorations, None)):
-            restored = self.run(name, [*dict.fromkeys([*faulty, *restore])], best)
+            restored = self.run(name, [*dict.fromkeys([*faulty, *restore])], best, restore)
             best = restored if restored.share > best.share else best
         return best if name in self.found or best.share else None
 
-    def _restorations(self, name: str, earlier: dict[str, Soundness]) -> Iterator[list[str]]:
-        """What to put back as the solution has it, besides the faulty answers. The least first."""
+    def _faulty_values_above(self, name: str) -> list[str]:
+        above = itertools.takewhile(name.__ne__, self._suite.checks)
+        return [n for n in above if self.is_faulty(n) and self._suite.forms[n] == "value"]
+
+    def _restorations(self, name: str, earlier: dict[str, Soundness]) -> Iterator[dict[str, str]]:
+        """What to put back as the solution has it, besides the faulty answers. The least first.
+
+        Each of the student's names comes with the solution's for the same thing.
+        """
         suite, program = self._suite, self._program
-        if spoiled := data_changed_before(suite, program, name):
+        if spoiled := {n: n for n in data_changed_before(suite, program, name)}:
             yield spoiled
         # A fault may arrive through a value that was itself right, given what it was made from.
-        above = itertools.takewhile(name.__ne__, suite.checks)
-        if any(self.is_faulty(n) and suite.forms[n] == "value" for n in above):
+        if faulty := self._faulty_values_above(name):
             unlike = [n for n, each in earlier.items() if each.is_faulty or each.needed_help]
             if more := values_built_on(suite, program, name, unlike) - {*_faulty(earlier)}:
-                yield spoiled + sorted(more)
+                yield (spoiled := spoiled | {n: n for n in sorted(more)})
+            for renamed in renamings(suite, program, name, faulty):
+                if not renamed.items() <= spoiled.items():
+                    yield spoiled | renamed
 
     def is_faulty(self, name: str) -> bool:
         return name in self.soundness and self.soundness[name].is_faulty
@@ -161,7 +171,13 @@ class Scorer:
         """Whether its stand-ins may serve in the process that feedback comes from."""
         return all(name in self._suite.arities for name in check_run.stand_ins)
 
-    def run(self, name: str, stand_ins: Sequence[str], after: CheckRun | None) -> CheckRun:
+    def run(
+        self,
+        name: str,
+        stand_ins: Sequence[str],
+        after: CheckRun | None,
+        renamed: Mapping[str, str] = {},
+    ) -> CheckRun:
         suite, checks = self._suite, self._suite.checks[name]
         if name in self._run_live:
             # The last run may have used up a generator, or changed an object.
@@ -169,7 +185,7 @@ class Scorer:
         if any(check.is_live for check in checks):
             self._run_live.add(name)
         allowance, after_others = allowance_after(suite.limits, after), self._session.is_used
-        with self.calling(name, stand_ins, allowance) as caller:
+        with self.calling(name, stand_ins, allowance, renamed) as caller:
             banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
             check_run = _run_checks(suite, self._reference, checks, caller, banned)
         check_run.after_others = after_others
@@ -177,12 +193,16 @@ class Scorer:
 
     @contextlib.contextmanager
     def calling(
-        self, name: str, stand_ins: Sequence[str], allowance: Allowance
+        self,
+        name: str,
+        stand_ins: Sequence[str],
+        allowance: Allowance,
+        renamed: Mapping[str, str] = {},
     ) -> Iterator[Caller]:
         suite = self._suite
         with Caller(suite, self._session, allowance, stand_ins) as caller:
             if stand_ins and (suite.public.whole or not set(stand_ins) <= suite.arities.keys()):
-                caller.load_afresh(self._program, name)
+                caller.load_afresh(self._program, name, renamed)
             yield caller
 
     def score_instead(
@@ -232,18 +252,18 @@ def _run_checks(
     ]
     earned = sum(check.weight for check, ok in zip(checks, passed, strict=True) if ok)
     share, limit = earned / sum(check.weight for check in checks), _limit_in(caller.seen)
-    may_be_a_slip = share < SHARE_KEPT and not (banned or limit)
-    slip = slip_in(ordinary, caller.until_limit) if may_be_a_slip else ""
+    may_keep_half = share < SHARE_KEPT and not (banned or limit)
+    wrong_form = wrong_form_in(ordinary, caller.until_limit) if may_keep_half else ""
     return CheckRun(
         passed,
-        SHARE_KEPT if slip else share,
+        SHARE_KEPT if wrong_form else share,
         caller.stand_ins,
         limit=limit,
         banned=banned,
         changed=changed and any(check.unchanged for check in checks),
         results=results,
         ordinary_calls=ordinary,
-        slip=slip,
+        wrong_form=wrong_form,
     )
 
 

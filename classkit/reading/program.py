@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from classkit.calling import Outcome
 from classkit.reading.cells import Cell
-from classkit.reading.sections import reuses
+from classkit.reading.sections import reuses, work_on_values
 from classkit.reading.statements import Statement, parse
 from classkit.reading.usage import attributes_needed, banned_call, imported_as, passed_for_an_effect
 
@@ -34,6 +34,8 @@ class Step(NamedTuple):
     module: str = ""
     # The questions whose names its cell sets or may change, without answering them.
     reuses: frozenset[str] = frozenset()
+    # The values towards which its section of the handout works.
+    towards: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -93,7 +95,7 @@ class Program:
         """What may shape a value, as in drawing a plot: all from its cell to the next answer."""
         if not any(step.statement.kind == "other" for step in self.binders_of(name)[-1:]):
             return []
-        others, below = {*questions} - {name}, self.statements[len(self.before(name)) :]
+        others, below = {*questions} - {name}, self.statements[len(self._above_cell(name)) :]
         return list(takewhile(lambda each: others.isdisjoint(each.binds), below))
 
     def is_as_given(self, name: str, questions: Collection[str]) -> bool:
@@ -121,10 +123,18 @@ class Program:
         plain = [s._replace(touches=frozenset()) if s.touches else s for s in self.statements]
         return _closure({name}.union(*own), plain)[0] - {name}
 
-    def before(self, name: str) -> list[Step]:
-        """The steps above the cell that answers a question."""
+    def _above_cell(self, name: str) -> list[Step]:
         place = "".join(step.place for step in self.binders_of(name)[-1:])
         return list(takewhile(lambda step: step.place != place, self.steps))
+
+    def before(self, name: str) -> list[Step]:
+        """The steps above the work on a question, which may take several cells."""
+        return list(takewhile(lambda step: name not in step.towards, self._above_cell(name)))
+
+    def work_on(self, name: str) -> list[Step]:
+        """The steps from there to the end of the cell that answers it."""
+        above, cells = self._above_cell(name), {step.place for step in self.binders_of(name)}
+        return above[len(self.before(name)) :] + [s for s in self.steps if s.place in cells]
 
     def until_reused(self, name: str) -> "Program":
         """Without all from the first cell that may change a value after its own section."""
@@ -226,6 +236,20 @@ def needed_for(names: Collection[str], steps: list[Step]) -> list[Step]:
     return [step for step in steps if step.statement in chosen]
 
 
+def in_sections(
+    steps: list[Step], cells: list[Cell], handout: list[Cell], questions: Collection[str]
+) -> list[Step]:
+    """The steps, each with what its place among the handout's text cells says of it."""
+    again, towards = reuses(cells, handout, questions), work_on_values(cells, handout, questions)
+    return [
+        step._replace(
+            reuses=frozenset(again.get(step.place, ())),
+            towards=frozenset(towards.get(step.place, ())),
+        )
+        for step in steps
+    ]
+
+
 def plan(
     cells: list[Cell], questions: Collection[str], handout: list[Cell], whole: bool = False
 ) -> Program:
@@ -240,8 +264,8 @@ def plan(
     program.given = {statement.text for statement in given}
     steps = _written_steps(cells, questions, {cell.text for cell in handout}, program, is_stub)
     steps = [step for step in steps if not OTTER.match(step.statement.text)]
-    if whole and (again := reuses(cells, handout, questions)):
-        steps = [step._replace(reuses=frozenset(again.get(step.place, ()))) for step in steps]
+    if whole:
+        steps = in_sections(steps, cells, handout, questions)
     # The handout's imports come first, in case their cell was deleted or moved.
     imports = [Step("the handout", each) for each in given if each.kind == "import"]
     steps = imports + steps

@@ -4,6 +4,7 @@ import builtins
 import functools
 import linecache
 import marshal
+import re
 import sys
 import types
 import warnings
@@ -18,6 +19,9 @@ from classkit.plain import clean
 from classkit.reading.program import Names, Step
 
 MAX_TEXT = 2000
+WORD = re.compile(r"\w+")
+# To a name, or to a part of its value, as in `table["total"] = ...`.
+ASSIGNMENT = re.compile(r"^(\w+)(?:[.\[][^=(\n]*)? *=(?!=)")
 
 
 class Runnable(NamedTuple):
@@ -79,6 +83,14 @@ def _is_tool(value: Any) -> bool:
     return callable(value) or isinstance(value, types.ModuleType)
 
 
+def _lacked(error: BaseException, outcome: Outcome, runnable: Runnable) -> set[str]:
+    """The words for what a statement failed to find. pandas names a column in many sentences."""
+    if isinstance(error, (NameError, AttributeError)):
+        return {error.name} if error.name else set()
+    said = WORD.findall(outcome.message) if isinstance(error, KeyError) else ()
+    return {*said} & {*WORD.findall(runnable.text)}
+
+
 class Workspace:
     def __init__(self, names: Names) -> None:
         self.names = names
@@ -99,8 +111,8 @@ class Workspace:
         self._as_left: dict[str, Any] = {}
         # Formulas that were given in SymPy. Checks get their text, and other answers these.
         self._expressions: dict[str, Any] = {}
-        # Each statement that failed for want of a name, with that name.
-        self._waiting: list[tuple[str, Runnable]] = []
+        # Each statement that failed for want of a name, column or key, with the words for that.
+        self._waiting: list[tuple[set[str], Runnable]] = []
         # The statements that failed, and then ran once a later cell had made what they lacked.
         self.recovered: list[str] = []
         # Names that a banned library would have bound, had it been installed.
@@ -114,24 +126,27 @@ class Workspace:
         try:
             execute(runnable, self.scopes[runnable.module])
         except BaseException as error:
-            if isinstance(error, NameError) and error.name and runnable.binds & self.names.needed:
-                self._waiting.append((error.name, runnable))
+            outcome = failure(error)
+            changes = runnable.binds.union(ASSIGNMENT.findall(runnable.text))
+            if changes & self.names.needed and (lacked := _lacked(error, outcome, runnable)):
+                self._waiting.append((lacked, runnable))
             if isinstance(error, ModuleNotFoundError):
                 library = library_of(error.name, self.names.banned)
                 self.absent.update(dict.fromkeys(runnable.binds, library))
-            return failure(error)
+            return outcome
         finally:
             self._collect(runnable)
         if self._waiting:
-            self._run_waiting(runnable.binds)
+            self._run_waiting(runnable)
         return Outcome()
 
-    def _run_waiting(self, bound: frozenset[str]) -> None:
+    def _run_waiting(self, last: Runnable) -> None:
         """Run what stood above the cell that it needs, unless a later statement replaced it."""
-        waiting = [(name, each) for name, each in self._waiting if not each.binds & bound]
-        self._waiting = [(name, runnable) for name, runnable in waiting if name not in bound]
-        for name, runnable in waiting:
-            if name in bound and self.run(runnable).returned:
+        made = last.binds | {*WORD.findall(last.text * bool(ASSIGNMENT.match(last.text)))}
+        waiting = [(lacked, each) for lacked, each in self._waiting if not each.binds & last.binds]
+        self._waiting = [(lacked, each) for lacked, each in waiting if not lacked & made]
+        for lacked, runnable in waiting:
+            if lacked & made and self.run(runnable).returned:
                 self.recovered.append(runnable.text)
 
     def _collect(self, runnable: Runnable) -> None:

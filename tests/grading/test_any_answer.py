@@ -393,7 +393,7 @@ def test_feedback_names_only_the_answers_that_one_uses(shared):
 
 
 def test_a_value_that_is_set_twice_says_which_counts(shared):
-    result = shared.grade("for n in range(3): pass")
+    result = shared.grade("n = 2")
     assert "Its value from cell 5 counts" in question(result, "n").feedback
 
 

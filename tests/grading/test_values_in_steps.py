@@ -5,6 +5,8 @@ import json
 import pytest
 
 from autograder.intake.submission import File, Submission
+from classkit.reading.cells import Cell
+from classkit.reading.sections import work_on_values
 from tests.handouts import code, text
 
 GIVEN = """
@@ -23,21 +25,33 @@ ANSWERS = {
     "centre": "centre = Centre()\ncentre.fit(top.x)",
     "gap": "gap = float(rest.x.mean() - centre.at)",
 }
-CHECKS = "".join(
-    f"def test_{name}(student, reference): assert_matches(student.{part}, reference.{part})\n"
-    for name, part in ({name: name for name in ANSWERS} | {"centre": "centre.at"}).items()
-)
+SALES = {
+    "total": "raw['z'] = raw.x * raw.y\ntotal = raw.z.sum()",
+    "most": "most = raw.z.max()",
+    "share": "raw['w'] = raw.z / raw.y.sum()\nshare = raw.w.mean()",
+}
+
+
+def checks_of(answers, **parts):
+    return "".join(
+        f"def test_{name}(student, reference): assert_matches(student.{part}, reference.{part})\n"
+        for name, part in ({name: name for name in answers} | parts).items()
+    )
 
 
 @pytest.fixture(scope="module")
 def steps(small):
-    return small(ANSWERS, CHECKS, GIVEN, has_prose=True)
+    return small(ANSWERS, checks_of(ANSWERS, centre="centre.at"), GIVEN, has_prose=True)
 
 
 def lost(steps, **answers):
+    """A blank line in an answer starts another cell."""
     cells = [code(steps.given)]
-    for name, answer in (ANSWERS | answers).items():
-        cells += [text(f"Set `{name}`."), code(answer)]
+    for name, answer in (steps.answers | answers).items():
+        cells += [
+            text(f"Set `{name}`."),
+            *map(code, answer.split("\n\n")),
+        ]
     handed_in = File("a.ipynb", json.dumps({"cells": cells}).encode())
     result = steps.grader.grade(steps.id, Submission("s", (handed_in,)))
     return {each.id for each in result.questions if each.score < 1}
@@ -81,3 +95,68 @@ def test_a_check_may_need_what_only_a_later_question_makes(small):
     course = small(answers, checks, GIVEN)
     assert course.lost() == set()
     assert "centre" in course.lost(centre="centre = 3")
+
+
+@pytest.fixture(scope="module")
+def sales(small):
+    return small(SALES, checks_of(SALES), GIVEN, has_prose=True)
+
+
+WRONG_TOTAL = "raw['z'] = raw.x + raw.y\ntotal = raw.z.sum()"
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        ({}, set()),
+        ({"total": WRONG_TOTAL}, {"total"}),
+        ({"total": WRONG_TOTAL, "most": "top = raw.z.max()\n\nmost = top"}, {"total"}),
+        ({"total": WRONG_TOTAL, "most": "top = raw.z.min()\n\nmost = top"}, {"total", "most"}),
+        ({"share": "raw['w'] = raw.z / raw.y.max()\n\nshare = raw.w.mean()"}, {"share"}),
+        ({"most": "raw = raw[:3]\n\nmost = raw.z.max()"}, {"most"}),
+        ({"total": ""}, {"total"}),
+        ({"total": "", "most": "most = raw.z.min()"}, {"total", "most"}),
+    ],
+)
+def test_every_cell_under_a_question_is_part_of_its_answer(sales, answers, expected):
+    assert lost(sales, **answers) == expected
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        ({}, set()),
+        ({"x * ": "x + "}, {"total"}),
+        ({"x * ": "x + ", "z.max": "z.min"}, {"total", "most"}),
+        ({"x * ": "x + ", "y.sum": "y.max"}, {"total", "share"}),
+    ],
+)
+def test_a_student_may_work_on_a_copy_under_another_name(sales, changed, expected):
+    answers = {name: answer.replace("raw", "mine") for name, answer in SALES.items()}
+    answers["total"] = f"mine = raw.copy()\n{answers['total']}"
+    for old, new in changed.items():
+        answers = {name: answer.replace(old, new) for name, answer in answers.items()}
+    assert lost(sales, **answers) == expected
+
+
+@pytest.mark.parametrize("column", ["raw.z", "raw['z']", "raw[['z', 'y']].z"])
+def test_a_cell_may_stand_above_the_one_that_makes_its_column(sales, column):
+    share = f"raw['w'] = {column} / raw.y.sum()\nshare = raw.w.mean()"
+    result = sales.grade(SALES["total"], total="", most=f"most = {column}.max()", share=share)
+    assert (result.score, result.notes) == (3, [])
+
+
+def test_the_work_on_a_value_begins_below_what_its_section_gives():
+    def cells(*texts):
+        return [Cell(" " not in each, each, str(at)) for at, each in enumerate(texts)]
+
+    handout = cells("Set a.", "x*=2", "a=...", "b=...", "Now read.", "x.head()")
+    own = cells("Set a.", "x.head()", "x*=2", "y=x", "a=y", "Now read.", "x.head()")
+    found = work_on_values(own, handout, ["a", "b"])
+    assert {place: names for place, names in found.items() if names} == {"3": {"a"}, "4": {"a"}}
+
+
+def test_without_text_cells_a_loop_may_reuse_a_name_and_a_second_try_counts(sales):
+    assert sales.lost("for at, total in enumerate([1, 2]): print(total)") == set()
+    assert sales.lost("for each in [1, 2]: total = each") == {"total"}
+    assert sales.lost(SALES["most"], most="most = 0") == set()

@@ -17,6 +17,7 @@ from autograder.course.imported import Test
 from autograder.grading.fingerprint import short_digest
 from autograder.grading.imported.notebook_run import NotebookRun
 from autograder.grading.imported.placing import statements_in
+from autograder.grading.imported.planning import A_FILE
 from autograder.grading.imported.work import SheetWork
 from autograder.grading.result import NotebookBasis, QuestionResult, StoredRepair
 from autograder.sandbox import wire
@@ -114,8 +115,7 @@ class Searches:
         judges = [test for _, test in search.judges]
         names = {search.name}.union(*(test.origins.needed for test in judges))
         texts = [step.statement.text for step in needed_for(names, program.steps)]
-        # A file that was handed in is known here only by its name.
-        files = [each.code for each in program.statements if each.text.startswith("open(")]
+        files = [step.statement.text for step in program.steps if step.place.startswith(A_FILE)]
         above = [test if _bears_on(test, judges) else test.id for _, test in search.plan.stops]
         return short_digest(self._surroundings, search.name, texts, files, above, judges)
 

@@ -238,10 +238,8 @@ class ImportedSuite:
 
 
 def _as_planned(plan: Plan) -> object:
-    # A step that writes a handed-in file has the file's bytes only in its code.
     steps = [
-        (place, module, each.text, each.line, each.code * each.text.startswith("open("))
-        for place, each, module, _ in plan.program.steps
+        (place, module, each.text, each.line) for place, each, module, *_ in plan.program.steps
     ]
     return steps, plan.program.notes, [(stop, test.id) for stop, test in plan.stops]
 

@@ -1,5 +1,6 @@
 """Put a student's statements and the author's tests in the order in which they are to run."""
 
+import hashlib
 import re
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
@@ -17,6 +18,8 @@ from classkit.reading.statements import parse
 
 CHECK = re.compile(r"""\bgrader\.check\(\s*["']([^"']+)["']""")
 SEED = "__import__('numpy').random.seed({0}), __import__('random').seed({0})"
+# How the place of a step that writes a handed-in file begins.
+A_FILE = "the file "
 
 
 class Plan(NamedTuple):
@@ -78,7 +81,9 @@ def _writing(data: Collection[File], steps: list[Step]) -> list[Step]:
             (writes,) = parse(
                 f"__import__('pathlib').Path({name!r}).write_bytes({file.data!r})"
             ).statements
-            made.append(Step(f"the file {name}", writes._replace(text=f"open({name!r}, 'wb')")))
+            # The text stands for the step in digests, so it must change with the file.
+            text = f"open({name!r}, 'wb')\n# {hashlib.sha256(file.data).hexdigest()}"
+            made.append(Step(A_FILE + name, writes._replace(text=text)))
     return made
 
 

@@ -176,7 +176,7 @@ def unneeded(
         ever_used |= used
         kept = [statement for number, statement in cell.items() if number not in left_out]
         wanted = (wanted | used) - _made_afresh(kept[::-1])
-    for number, (_, statement, module, _) in enumerate(steps):
+    for number, (_, statement, module, *_) in enumerate(steps):
         is_idle = statement.kind == "import" and not module
         if is_idle and ever_used.isdisjoint(statement.binds | statement.touches):
             left_out.add(number)

@@ -72,14 +72,16 @@ def time_imported(source: Path, course: Path, work: Path, size: int) -> dict[str
     for number, files in enumerate(submissions(assignment, built, size)):
         write(work / f"s{number}", files)
     first = run(course, "grade", "imported", work)
-    sheet = next(sheet for sheet in built.sheets if sheet.tests)
-    notebook = json.loads((path := assignment.sources / sheet.name).read_bytes())
-    for cell in notebook["cells"]:
-        if cell["metadata"].get("nbgrader", {}).get("grade_id") == sheet.tests[0].id:
-            cell["source"] = ["assert True\n", "".join(cell["source"])]
-    path.write_text(json.dumps(notebook))
-    timed(AUTOGRADER, "build", "imported", cwd=course)
-    return {"first run": first, "a test": run(course, "regrade", "imported", "--apply")}
+    tests = {}
+    for name, test in ((sheet.name, test) for sheet in built.sheets for test in sheet.tests):
+        notebook = json.loads((path := assignment.sources / name).read_bytes())
+        cells = {c["metadata"].get("nbgrader", {}).get("grade_id"): c for c in notebook["cells"]}
+        cell = cells[test.id]
+        cell["source"] = ["assert True\n", "".join(cell["source"])]
+        path.write_text(json.dumps(notebook))
+        timed(AUTOGRADER, "build", "imported", cwd=course)
+        tests[test.id] = run(course, "regrade", "imported", "--apply")
+    return {"first run": first, **tests, "a test, mean": statistics.fmean(tests.values())}
 
 
 def main() -> None:

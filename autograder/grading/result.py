@@ -82,11 +82,17 @@ class Soundness(Struct, frozen=True, array_like=True):
 class NotebookBasis(Struct, frozen=True):
     """Of one notebook of an imported assignment."""
 
-    # Of all that decided its results. Empty if they must not be kept.
-    digest: str = ""
+    # Digests of the program, and of all that decided each test. Empty if nothing may be kept.
+    program: str = ""
+    tests: dict[str, str] = {}
     notes: list[str] = []
-    # What each search for a faulty line found.
+    # Whether a statement failed, even one that the notes must not tell of.
+    skipped_something: bool = False
+    # What each search for a faulty line found, and whether each edit then passed the tests.
     searches: dict[str, Any] = {}
+    proofs: dict[str, bool] = {}
+    # The results in which a line was marked, as they were before that.
+    unmarked: dict[str, QuestionResult] = {}
 
 
 class Basis(Struct, frozen=True):

@@ -3,6 +3,7 @@
 No score changes, and nothing that these processes say is shown.
 """
 
+import copy
 import dataclasses
 import functools
 import itertools
@@ -18,6 +19,7 @@ from autograder.grading.fingerprint import short_digest
 from autograder.grading.imported.notebook_run import NotebookRun
 from autograder.grading.imported.placing import statements_in
 from autograder.grading.imported.planning import A_FILE
+from autograder.grading.imported.ties import Ties
 from autograder.grading.imported.work import SheetWork
 from autograder.grading.result import NotebookBasis, QuestionResult, StoredRepair
 from autograder.sandbox import wire
@@ -94,10 +96,26 @@ class _SearchRun(NotebookRun):
 class Searches:
     """What the searches in one notebook found. None that is known already is run again."""
 
-    def __init__(self, surroundings: str, of_class: Findings, earlier: NotebookBasis) -> None:
+    def __init__(
+        self, surroundings: str, of_class: Findings, earlier: NotebookBasis, digests: dict[str, str]
+    ) -> None:
+        """`digests` cover all that decides each test's result on this notebook."""
         self._surroundings, self._of_class = surroundings, of_class
+        self._earlier_proofs, self._digests = earlier.proofs, digests
         self._known = ChainMap(msgspec.convert(earlier.searches, Findings), of_class)
         self.findings: Findings = {}
+        self.proofs: dict[str, bool] = {}
+
+    def proves(self, repair: Repair, edited: NotebookRun) -> bool:
+        """Whether every test of this run passes. Only this student's own proof is remembered."""
+        key = short_digest(repair.code, [self._digests[test.id] for _, test in edited.plan.stops])
+        if key in self._earlier_proofs:
+            return self.proofs.setdefault(key, self._earlier_proofs[key])
+        verdicts = itertools.chain(*edited.go().verdicts.values())
+        passes = all(verdict.share == 1 for verdict in verdicts)
+        if not edited.had_accidents:
+            self.proofs[key] = passes
+        return passes
 
     def run(self, search: _SearchRun, program: Program) -> Repair | None:
         if (key := self._digest(search, program)) in self._known:
@@ -113,10 +131,10 @@ class Searches:
     def _digest(self, search: _SearchRun, program: Program) -> str:
         """Of the tests that judge, and of all that they and the function can reach."""
         judges = [test for _, test in search.judges]
-        names = {search.name}.union(*(test.origins.needed for test in judges))
+        names = {search.name, "np"}.union(*(test.origins.needed for test in judges))
         texts = [step.statement.text for step in needed_for(names, program.steps)]
         files = [step.statement.text for step in program.steps if step.place.startswith(A_FILE)]
-        above = [test if _bears_on(test, judges) else test.id for _, test in search.plan.stops]
+        above = [test for _, test in search.plan.stops if _bears_on(test, judges)]
         return short_digest(self._surroundings, search.name, texts, files, above, judges)
 
 
@@ -128,43 +146,53 @@ def _bears_on(earlier: Test, later: list[Test]) -> bool:
 
 
 def _find_repair(
-    scored: NotebookRun, searches: Searches, name: str, tests: list[Test]
+    scored: NotebookRun,
+    ties: Ties,
+    searches: Searches,
+    name: str,
+    tests: list[Test],
+    right: set[str],
 ) -> ConfirmedRepair | None:
-    """An edit of that function, with which all these tests pass, and so do those that did."""
-    plan, ids = scored.plan, {test.id for test in tests}
+    """An edit of that function, with which all these tests pass, and so do the `right` ones."""
+    context, sheet = scored.context, scored.sheet
+    plan, ids = ties.plan, {test.id for test in tests}
     stops = [(stop, test) for stop, test in plan.stops if test.id in ids]
     before = dataclasses.replace(plan.program, steps=plan.program.steps[: stops[-1][0]])
-    steps, resources = editable(before, name, {}), scored.context.resources
+    steps, resources = editable(before, name, {}), context.resources
     requests = sum(test.learnt.requests for test in tests)
     if not steps or requests > MOST_REQUESTS or resources.max_bytes > MOST_BYTES_TO_SEARCH:
         return None
     earlier = plan.stops[: plan.stops.index(stops[0])]
-    passed = [each for each in earlier if all(v.share == 1 for v in scored.verdicts[each[1].id])]
+    passed = [
+        (stop, test)
+        for stop, test in earlier
+        if test.id in right and (test.id in ties.tied or name in ties.reach(test))
+    ]
     # An edit is stopped by a count of steps. The clock is for what a library does in one call.
     short = replace(resources.limits, cpu_seconds=resources.limits.cpu_seconds / 4)
-    context = dataclasses.replace(
-        scored.context, resources=dataclasses.replace(resources, limits=short)
-    )
-    above = plan._replace(stops=passed)
-    search = _SearchRun(context, scored.sheet, above, name=name, steps=steps, judges=stops)
-    # The search may be remembered, but its proof never is.
+    context = dataclasses.replace(context, resources=dataclasses.replace(resources, limits=short))
+    above = plan._replace(stops=[each for each in passed if each[1].id in ties.tied])
+    search = _SearchRun(context, sheet, above, name=name, steps=steps, judges=stops)
     if repair := searches.run(search, before):
         edited = plan._replace(
             program=with_repair(plan.program, steps, repair), stops=passed + stops
         )
-        verdicts = NotebookRun(context, scored.sheet, edited).go().verdicts.values()
-        if all(verdict.share == 1 for verdict in itertools.chain(*verdicts)):
+        if searches.proves(repair, NotebookRun(context, sheet, edited)):
             return ConfirmedRepair(text_of(steps), repair, True)
     return None
 
 
-def with_lines(
-    scored: NotebookRun, searches: Searches, work: SheetWork, results: dict[str, QuestionResult]
+def marked_results(
+    scored: NotebookRun,
+    ties: Ties,
+    searches: Searches,
+    work: SheetWork,
+    results: dict[str, QuestionResult],
 ) -> dict[str, QuestionResult]:
-    """Those results, with the line marked in each function that a small edit puts right."""
-    marked = {}
+    """Of each function that a small edit puts right: its result, with the line marked."""
+    marked, right = {}, {name for name, each in results.items() if each.status == "correct"}
     searched: set[str] = set()
-    in_order = (test for _, test in scored.plan.stops)
+    in_order = (test for _, test in ties.plan.stops)
     for answers, group in itertools.groupby(in_order, key=lambda test: test.answers):
         tests = list(group)
         lost = [results[t.id] for t in tests if results[t.id].status in ("wrong", "partial")]
@@ -173,18 +201,19 @@ def with_lines(
         own = [each for cell in cells if cell.is_code for each in statements_in(cell.text)]
         names = [name for each in own if each.kind == "definition" for name in each.binds & asked]
         # A function that calls one which was searched most likely fails through that one.
-        names = [name for name in names if searched.isdisjoint(scored.plan.program.reach(name))]
+        names = [name for name in names if searched.isdisjoint(ties.plan.program.reach(name))]
         found = None
         while names and not found and len(searched) < MOST_SEARCHES:
             searched.add(name := names.pop())
-            found = _find_repair(scored, searches, name, tests)
+            found = _find_repair(scored, ties, searches, name, tests, right)
         if found:
-            report = lost[0].report
+            report = copy.copy(lost[0].report)
             point_out(report, found.source, found.repair, "passes every test")
             marked[lost[0].id] = replace(
                 lost[0],
+                report=report,
                 mistakes=report.cause_ids,
                 feedback=as_text(report),
                 repair=StoredRepair(found.repair.lines, found.repair.code),
             )
-    return results | marked
+    return marked

@@ -12,17 +12,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.course.imported import Built, Sheet, Test
+from autograder.course.imported import Built, Sheet
 from autograder.course.layout import Assignment
 from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from autograder.grading.by_hand import key_of
 from autograder.grading.fingerprint import short_digest, surroundings
 from autograder.grading.imported.choices import choices_in
-from autograder.grading.imported.function_search import Findings, Searches, with_lines
+from autograder.grading.imported.function_search import Findings, Searches, marked_results
+from autograder.grading.imported.notebook_reuse import NotebookReuse
 from autograder.grading.imported.notebook_run import NotebookRun, RunContext
-from autograder.grading.imported.planning import Plan, plan_run
+from autograder.grading.imported.planning import plan_run
 from autograder.grading.imported.scoring import result_of_test
+from autograder.grading.imported.ties import Ties
 from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, sheet_cells
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import (
@@ -81,7 +83,14 @@ class ImportedSuite:
         )
         self._surroundings = surroundings(assignment, names)
         shared = self._surroundings, sandbox.confined, replace(built, sheets=[], built_from="")
-        self._sheet_digests = {sheet.name: short_digest(shared, sheet) for sheet in built.sheets}
+        self._test_digests = {
+            test.id: short_digest(
+                *(shared, sheet.seed, sheet.seed_variable, test, assignment.points.get(test.id)),
+                {n: sorted(blanks) for n, blanks in self.scoring.choices.get(test.id, {}).items()},
+            )
+            for sheet in built.sheets
+            for test in sheet.tests
+        }
         # Students make the same slips.
         self._class_findings: Findings = {}
         if built.libraries:
@@ -164,84 +173,107 @@ class ImportedSuite:
     def _grade_notebook(
         self, own: SheetWork, work: ImportedWork, points: dict[str, float], earlier: Result | None
     ) -> GradedNotebook:
-        """Each test may change what the next one sees, so a changed notebook runs whole."""
         scripts = {
             name: cells
             for name, cells in work.scripts.items()
             # A script called numpy.py is not what `import numpy` means.
             if name in self.scoring.their_modules or not _is_a_library(name)
         }
-        plan = plan_run(own, scripts, points, work.data)
-        written = {test.id: own.written_for(test.answers) for _, test in plan.stops}
-        digest = short_digest(
-            self._sheet_digests[own.sheet.name],
-            points,
-            _as_planned(plan),
-            [
-                [(cell.is_code, cell.text * cell.is_code) for cell in each]
-                for each in written.values()
-            ],
-            bool(work.scripts),
-        )
-        before = (
-            earlier and earlier.basis and earlier.basis.notebooks.get(own.sheet.name)
-        ) or NotebookBasis()
-        if earlier and before.digest == digest:
-            return GradedNotebook({q.id: q for q in earlier.questions if q.id in points}, before)
-        run, shown = self._run(own.sheet, plan)
-        verdicts, results, unknown = run.verdicts | shown.verdicts, {}, set()
+        plan, sheet = plan_run(own, scripts, points, work.data), own.sheet
+        of_tests = {
+            test.id: short_digest(
+                self._test_digests[test.id],
+                [(c.is_code, c.text * c.is_code) for c in own.written_for(test.answers)],
+                bool(work.scripts),
+            )
+            for _, test in plan.stops
+        }
+        basis = (earlier and earlier.basis) or Basis()
+        before = basis.notebooks.get(sheet.name, NotebookBasis())
+        questions = earlier.questions if earlier else []
+        reuse = NotebookReuse(ties := Ties(plan, self.scoring.helpers), of_tests, before, questions)
+        if earlier and reuse.is_unchanged:
+            return GradedNotebook({q.id: q for q in questions if q.id in points}, before)
+        run = NotebookRun(self.scoring, sheet, reuse.plan).go()
+        if run.skipped_something and run.plan != plan:
+            run = NotebookRun(self.scoring, sheet, plan).go()
+        shown = self._run_to_show(run, ties)
+        results = reuse.kept | _results_of(run, shown, own, points, bool(work.scripts))
         is_suspect = may_miss_something(plan.program)
-        for _, test in plan.stops:
-            cells, scores = written[test.id], run.verdicts[test.id]
-            blank = "Not answered." * (bool(test.answers) and not cells and not work.scripts)
-            result = result_of_test(test, points[test.id], scores, verdicts[test.id], cells, blank)
-            if is_suspect and result.status != "correct":
-                needs = self._needs(run, test)
-                unknown |= needs.unknown
-                errors = (failure(each.error) for each in scores if each.error)
-                if needs.stopped_loading(run.failures) or any(map(needs.accounts_for, errors)):
-                    result = needs.hold(result)
-            results[test.id] = replace(result, names_an_option=test.id in run.answered)
-        searches = Searches(self._surroundings, self._class_findings, before)
-        results = with_lines(run, searches, own, results)
+        held, unknown = self._held(run, results) if is_suspect else ({}, set())
+        results |= held
+        searches = Searches(self._surroundings, self._class_findings, before, reuse.digests)
+        marked = marked_results(run, ties, searches, own, results)
+        notes = plan.program.notes + (shown if run.secret_notes else run).notes
+        now = NotebookBasis(notes=notes, searches=searches.findings)
         # What is held depends on what is installed, and an accident may have come from outside.
-        is_lasting = not (is_suspect or run.had_accidents or shown.had_accidents)
-        notes = plan.program.notes + shown.notes
-        basis = NotebookBasis(digest * is_lasting, notes, searches.findings)
-        return GradedNotebook(results, basis, unknown)
+        if not (is_suspect or run.had_accidents or shown.had_accidents):
+            now = replace(
+                now,
+                program=reuse.program_digest,
+                tests=reuse.digests,
+                skipped_something=run.skipped_something,
+                proofs=searches.proofs,
+                unmarked={name: results[name] for name in marked},
+            )
+        return GradedNotebook(results | marked, now, unknown)
 
-    def _run(self, sheet: Sheet, plan: Plan) -> tuple[NotebookRun, NotebookRun]:
-        """The run that counts, and the one whose verdicts and notes may be shown."""
-        first = NotebookRun(self.scoring, sheet, plan).go()
-        lost = [
-            at
-            for at, (_, test) in enumerate(plan.stops)
+    def _run_to_show(self, first: NotebookRun, ties: Ties) -> NotebookRun:
+        """All that a student reads comes from a process that has seen nothing hidden."""
+        stops = first.plan.stops
+        lost = {
+            test.id: at
+            for at, (_, test) in enumerate(stops)
             for verdict in first.verdicts[test.id]
             if verdict.share < 1 and not verdict.example
             if verdict.may_show or first.secret_notes
-        ]
+        }
         if not lost:
-            return first, first
-        # All that a student reads comes from a process that has seen nothing hidden.
-        again = plan._replace(stops=plan.stops[: max(lost) + 1])
+            return first
         slow = [
             name
             for name, verdicts in first.verdicts.items()
             if any(each.limit == "time" and not each.in_hidden for each in verdicts)
         ]
-        shown = NotebookRun(self.showing, sheet, again, only_visible=True, known_to_be_slow=slow)
-        return first, shown.go()
+        if first.skipped_something:
+            again = first.plan._replace(stops=stops[: max(lost.values()) + 1])
+        else:
+            again = ties.least_for(lost)
+        return NotebookRun(
+            self.showing, first.sheet, again, only_visible=True, known_to_be_slow=slow
+        ).go()
 
-    def _needs(self, run: NotebookRun, test: Test) -> Needs:
+    def _held(
+        self, run: NotebookRun, results: dict[str, QuestionResult]
+    ) -> tuple[dict[str, QuestionResult], set[str]]:
+        """The results that failed for want of a library, and the libraries that nobody knows."""
         given = {*self.scoring.helpers, *self.scoring.their_modules, *self.built.missing}
-        return Needs(self.assignment, run.plan.program, test.origins.needed, given)
+        held, unknown = {}, set()
+        for test in (test for _, test in run.plan.stops if results[test.id].status != "correct"):
+            needs = Needs(self.assignment, run.plan.program, test.origins.needed, given)
+            unknown |= needs.unknown
+            errors = (failure(each.error) for each in run.verdicts[test.id] if each.error)
+            if needs.stopped_loading(run.failures) or any(map(needs.accounts_for, errors)):
+                held[test.id] = replace(
+                    needs.hold(results[test.id]), names_an_option=test.id in run.answered
+                )
+        return held, unknown
 
 
-def _as_planned(plan: Plan) -> object:
-    steps = [
-        (place, module, each.text, each.line) for place, each, module, *_ in plan.program.steps
-    ]
-    return steps, plan.program.notes, [(stop, test.id) for stop, test in plan.stops]
+def _results_of(
+    run: NotebookRun,
+    shown: NotebookRun,
+    own: SheetWork,
+    points: dict[str, float],
+    has_scripts: bool,
+) -> dict[str, QuestionResult]:
+    verdicts, results = run.verdicts | shown.verdicts, {}
+    for _, test in run.plan.stops:
+        cells, scores = own.written_for(test.answers), run.verdicts[test.id]
+        blank = "Not answered." * (bool(test.answers) and not cells and not has_scripts)
+        result = result_of_test(test, points[test.id], scores, verdicts[test.id], cells, blank)
+        results[test.id] = replace(result, names_an_option=test.id in run.answered)
+    return results
 
 
 def _is_a_library(module: str) -> bool:

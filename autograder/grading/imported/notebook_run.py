@@ -131,6 +131,10 @@ class NotebookRun:
         return self
 
     @property
+    def skipped_something(self) -> bool:
+        return bool(self.notes or self.secret_notes)
+
+    @property
     def had_accidents(self) -> bool:
         return bool(self._session.accidents or self._lost)
 

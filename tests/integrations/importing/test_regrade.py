@@ -1,4 +1,4 @@
-"""A regrade or a resubmission repeats no notebook or search, and gives what a fresh run gives."""
+"""A regrade or a resubmission repeats no test or search, and gives what a fresh run gives."""
 
 import contextlib
 import os
@@ -13,11 +13,14 @@ from autograder.intake.submission import File, Submission
 from tests.integrations.importing.support import Imported, answer, graded, notebook, write
 
 SLIPS = {"double": "def double(x):\n    return 3 * x", "half": "def half(x):\n    return x / 3"}
+HIDDEN = "### BEGIN HIDDEN TESTS\nassert double(5) == 10\n### END HIDDEN TESTS"
 # Of the two tests.
 VERSIONS = {
     "first": ("assert double(2) == 4", "assert half(4) == 2"),
     "other input": ("assert double(2) == 4", "assert half(6) == 3 and half(1) == 0.5"),
     "now passed": ("assert double(0) == 0", "assert half(4) == 2"),
+    "passes on a name": ("four = double(2)\nassert four == 4", "assert half(four) == 2"),
+    "hidden": (f"assert double(0) == 0\n{HIDDEN}", "assert half(4) == 2 and half(2) == 1"),
 }
 MORE = [
     answer("total", "total = sum(range(5))"),
@@ -29,6 +32,12 @@ OTHER_ANSWERS = [
     *SLIPS.items(),
     ("double", "def double(x):\n    return x + x"),
     ("double", "\n\n# Again.\ndef double(x):\n    return x[0]"),
+    ("double", "calls = []\ndef double(x):\n    calls.append(x)\n    return 2 * x"),
+    ("double", "def double(x):\n    global calls\n    calls = [x]\n    return 2 * x"),
+    ("half", "def half(x):\n    return x / (1 + len(calls))"),
+    ("half", "def half(x):\n    return double(x) / 4"),
+    ("half", "def half(x):\n    return x * 0.5"),
+    ("half", "def half(x):\n    return x / 2\nprint(missing)"),
     ("half", None),
     ("half", "def half(x:"),
     ("half", "import os\ndef half(x):\n    os._exit(1)"),
@@ -85,7 +94,7 @@ def test_only_what_changed_is_searched_again(versions, searched):
     rewritten = SLIPS | {"double": "def double(x):\n    return x + 1"}
     for version, answers, again in [
         ("other input", SLIPS, ["half"]),
-        ("now passed", SLIPS, ["half"]),
+        ("now passed", SLIPS, []),
         ("first", rewritten, ["double"]),
     ]:
         searched.clear()
@@ -108,6 +117,36 @@ def test_only_the_notebook_that_changed_runs_again(versions, monkeypatch):
             hw.grader.prepare(hw.name)
             ran.clear()
             assert (grade(hw, answers, first).score, ran) == (score, again)
+
+
+COUNTING = {
+    "double": "calls = []\ndef double(x):\n    calls.append(x)\n    return 2 * x",
+    "half": "def half(x):\n    return x / (1 + len(calls))",
+}
+
+
+@pytest.mark.parametrize(
+    ("answers", "version", "changed", "again"),
+    [
+        ({}, "now passed", {}, {"t1"}),
+        ({}, "other input", {}, {"t2"}),
+        ({"double": SLIPS["double"]}, "other input", {}, {"t2"}),
+        ({}, "first", {"half": SLIPS["half"]}, {"t2"}),
+        (COUNTING, "other input", {}, {"t1", "t2"}),
+        ({}, "passes on a name", {}, {"t1", "t2"}),
+    ],
+)
+def test_a_test_runs_again_only_if_it_could_come_out_otherwise(
+    versions, monkeypatch, answers, version, changed, again
+):
+    first, ran, go = in_a_new_worker(versions["first"], answers), set(), NotebookRun.go
+    with versions[version] as hw:
+        fresh = grade(hw, answers | changed)
+        monkeypatch.setattr(
+            NotebookRun, "go", lambda run: ran.update(t.id for _, t in run.plan.stops) or go(run)
+        )
+        assert grade(hw, answers | changed, first) == fresh
+    assert ran == again
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("REUSE_SEEDS", 1))))

@@ -12,7 +12,8 @@ from classkit.portability import warnings_for_file
 from classkit.reading.cells import Unreadable, read_cells
 from classkit.reading.modules import add_modules
 from classkit.reading.program import plan, skipped_note, steps_of
-from classkit.reading.workspace import Workspace, runnables_of
+from classkit.reading.runnable import runnables_of
+from classkit.reading.workspace import Workspace
 from classkit.reading.written import status_lines, written_answers
 from classkit.selfcheck import assignment_of, judge, silenced
 

@@ -36,4 +36,4 @@ def _letters_in_text(text: str) -> set[str]:
 
 def _plain(text: str) -> str:
     """Without what Markdown hides, and what nobody would copy exactly."""
-    return re.sub(r"[\s`$]", "", text.casefold()).strip("*_.")
+    return re.sub(r"^[\s*_]*(the|an?) |[\s`$]", "", text.casefold()).strip("*_.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from classkit.compare import Floats, Mismatch
+from classkit.compare import Floats, Mismatch, matches
 from classkit.plots import Drawn, plots_in
 
 TEXTS = ("title", "x_label", "y_label", "legend", "names")
@@ -24,6 +24,10 @@ def comparable(got: Any, expected: Any) -> tuple[list[dict[str, Any]], list[dict
         raise Mismatch("The figure has another number of plots than expected.")
     pairs = zip(theirs, wanted, strict=True)
     theirs = [_in_order_of(right, _without_extras(plot, right)) for plot, right in pairs]
+    theirs = [
+        replace(plot, legend=[]) if _is_mislabelled(plot, right) else plot
+        for plot, right in zip(theirs, wanted, strict=True)
+    ]
     kept = [_demanded(plot) for plot in wanted]
     first, second = (
         [{n: _tidy(plot, n) for n in names} for plot, names in zip(side, kept, strict=True)]
@@ -34,7 +38,22 @@ def comparable(got: Any, expected: Any) -> tuple[list[dict[str, Any]], list[dict
 
 def _demanded(plot: Drawn) -> list[str]:
     present = (n for n, part in vars(plot).items() if n not in OPTIONAL or any(map(len, part)))
-    return [name for name in present if name not in ("automatic_labels", *plot.automatic_labels)]
+    left_out = "in_legend", "automatic_labels", *plot.automatic_labels
+    return [name for name in present if name not in left_out]
+
+
+def _is_mislabelled(plot: Drawn, right: Drawn) -> bool:
+    """Whether its legend gives one series the name of another."""
+    expected = [*zip(map(_plain, right.legend), right.in_legend, strict=False)]
+    for text, values in zip(plot.legend, plot.in_legend, strict=False):
+        names = [name for name, own in expected if len(own) and matches(values, own)]
+        if names and _plain(text) not in names:
+            return True
+    return False
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("$", "").split())
 
 
 def _is_a_guide(line: Floats) -> bool:
@@ -93,10 +112,7 @@ def _tidy(plot: Drawn, name: str) -> Any:
     """Letter case, spacing and the order of drawing mean nothing."""
     value = getattr(plot, name)
     if name in TEXTS:
-        texts = [
-            " ".join(t.casefold().replace("$", "").split())
-            for t in ([value] if type(value) is str else value)
-        ]
+        texts = [*map(_plain, [value] if type(value) is str else value)]
         return tuple(sorted(texts) if name == "legend" else texts)
     if name == "lines":
         value = [rows[::-1] if _runs_backwards(rows) else rows for rows in value]

@@ -14,6 +14,8 @@ def assert_tables_match(got: Any, expected: Any, rtol: float, atol: float) -> No
     # A column is known by its label. Rows are often sorted for a reason.
     if kind is pd.DataFrame:
         got = _in_order_of(expected, got, "columns")
+        if _was_renumbered(got.index, expected.index):
+            got = got.set_axis(expected.index)
     if (ordered := _in_order_of(expected, got, "index")) is not got:
         also = "" if matches(ordered, expected, rtol, atol) else ", and its values differ too"
         raise Mismatch(f"The result's rows are in another order{also}.")
@@ -24,6 +26,12 @@ def assert_tables_match(got: Any, expected: Any, rtol: float, atol: float) -> No
             _assert_entries(got.iloc[:, at], expected.iloc[:, at], rtol, atol)
         except Mismatch:
             raise Mismatch(f"The values in the column `{label}` differ.") from None
+
+
+def _was_renumbered(got: Any, expected: Any) -> bool:
+    """The row numbers that a filter or a sort leaves behind say nothing, so they may be reset."""
+    are_row_numbers = expected.name is None and expected.dtype.kind in "iu"
+    return bool(are_row_numbers and got.equals(pd.RangeIndex(len(expected))))
 
 
 def _in_order_of(expected: Any, table: Any, axis: str) -> Any:

@@ -27,6 +27,8 @@ class Drawn:
     x_scale: str
     y_scale: str
     legend: list[str]
+    # For each of those, the distinct y values and bar lengths that are drawn in its colour.
+    in_legend: list[Floats]
     # The (x, y) rows of each line.
     lines: list[Floats]
     # The (x, y) rows of the markers that no line joins, sorted. `scatter` or `plot` drew them.
@@ -125,6 +127,7 @@ def _read(axes: Any) -> Drawn:
     return Drawn(
         *(title, x_label, y_label, axes.get_xscale(), axes.get_yscale()),
         legend=[] if legend is None else [text.get_text() for text in legend.get_texts()],
+        in_legend=[] if legend is None else _in_colours_of(legend.legend_handles, axes),
         lines=[_as_labelled(rows, axes) for rows in lines],
         points=_sorted(points),
         groups_of_points=_grouped(points, looks),
@@ -148,10 +151,7 @@ def _markers_in(scatter: Any) -> Floats:
 
 def _with_looks(points: Floats, faces: Any, edges: Any, shapes: list[bytes]) -> Floats:
     """Add a number each for a marker's colour, its edge's colour and its shape."""
-    from matplotlib.colors import to_rgba_array
-
-    colours = (to_rgba_array(each)[:, :3] * 255 for each in (faces, edges))
-    looks = *(rgb.round() @ [1, 2**8, 2**16] for rgb in colours), [*map(zlib.crc32, shapes)]
+    looks = _colour_numbers(faces), _colour_numbers(edges), [*map(zlib.crc32, shapes)]
     # A short list of colours or shapes is used round and round.
     return np.column_stack([points, *(np.resize(each, len(points)) for each in looks)])
 
@@ -163,6 +163,32 @@ def _grouped(points: Floats, looks: Floats) -> list[Floats]:
     if not 1 < len(kinds) <= MOST_GROUPS:
         return []
     return [_sorted(points[(looks == kind).all(axis=1)]) for kind in sorted(kinds)]
+
+
+def _in_colours_of(handles: list[Any], axes: Any) -> list[Floats]:
+    # Each row has a value, and a number for its colour.
+    parts = [np.empty((0, 2))]
+    parts += (_markers_in(each)[:, 1:3] for each in _of_class(axes.collections, "PathCollection"))
+    for line in axes.get_lines():
+        parts.append(_with_looks(_rows_of(line), _colour_of(line), "none", [])[:, 1:3])
+    for group in _of_class(axes.containers, "BarContainer"):
+        lengths = _floats(group.datavalues).reshape(-1, 1)
+        parts.append(_with_looks(lengths, [*map(_colour_of, group)], "none", [])[:, :2])
+    values, colours = np.concatenate(parts).T
+    own = (_colour_numbers(_colour_of(handle))[:1] for handle in handles)
+    return [np.unique(values[np.isin(colours, each)]) for each in own]
+
+
+def _colour_of(artist: Any) -> Any:
+    if not hasattr(artist, "get_markerfacecolor"):
+        return artist.get_facecolor() if hasattr(artist, "get_facecolor") else "none"
+    return artist.get_markerfacecolor() if artist.get_linestyle() == "None" else artist.get_color()
+
+
+def _colour_numbers(colours: Any) -> Floats:
+    from matplotlib.colors import to_rgba_array
+
+    return _floats((to_rgba_array(colours)[:, :3] * 255).round() @ [1, 2**8, 2**16])
 
 
 def _of_class(artists: Any, *kinds: str) -> list[Any]:

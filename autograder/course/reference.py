@@ -21,7 +21,8 @@ from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from classkit.automatic_labels import note_automatic_labels
 from classkit.reading.program import Step, needed_for
-from classkit.reading.workspace import Ignored, close_figures, execute, runnables_of
+from classkit.reading.runnable import close_figures, execute, runnables_of
+from classkit.reading.workspace import Ignored
 
 DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|\bseaborn\b")
 

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Self
 
+from autograder.grading.changed_data import steps_to_undo
 from autograder.grading.session import Session, StandInsAtLoad
 from autograder.grading.suite import Suite
 from autograder.sandbox import wire
@@ -54,23 +55,8 @@ class Caller:
                     value = to_solution.request(there, there, "value", (), {})
                     values[name] = self.link.pack(value)
             self._stand_in = wire.StandIn(self._arities, values)
-        # The stand-ins are put back after each statement that may replace or change one.
-        cells = {step.place for step in program.work_on(question)}
         answers = {name for name in self.stand_ins if name in suite.forms}
-        after = {
-            step
-            for step in program.steps
-            if step.statement.binds & {*answers, "*"}
-            or (step.statement.touches & answers and step.place not in cells)
-        }
-        # But not before `model.fit(...)` in the same cell, which would change the stand-in.
-        changed_below: set[tuple[str, str]] = set()
-        for step in filter(after.__contains__, reversed(program.steps)):
-            if not changed_below.isdisjoint((step.place, name) for name in step.statement.binds):
-                after.discard(step)
-            elif not step.statement.binds:
-                changed_below.update((step.place, n) for n in step.statement.touches & {*lent})
-        after.update(program.before(question)[-1:])
+        after = steps_to_undo(program, question, answers, lent, suite.forms)
         at_load = StandInsAtLoad(self._stand_in, self._respond, after)
         self.session = self._own_sessions.enter_context(suite.session(program, at_load))
 

@@ -42,7 +42,7 @@ def answers_it_may_call(suite: Suite, name: str) -> set[str]:
     """Those that the solution or a check calls, and those that its part of the handout asks for."""
     text, questions = part_of_handout(suite, name), suite.public.questions
     named = {q for q in questions if re.search(rf"{ASKS_TO_CALL.format(q)}|\b{q}\(", text)}
-    named = named.union(*(check.uses for check in suite.checks[name]))
+    named |= suite.names_behind(name, suite.reference.program)
     return named.union(*map(suite.reference.program.reach, named | {name}))
 
 

@@ -207,9 +207,12 @@ def _result(
     later = itertools.dropwhile(name.__ne__, suite.checks)
     own = reach.difference(check_run.stand_ins) if check_run else reach
     called = [n for n in later if n in own and suite.forms[n] == "function"]
+    called += [
+        n for n in suite.checks if n in own and suite.forms[n] == suite.forms[name] == "value"
+    ]
     if share < 1 and (faulty := [each for each in called if scorer.is_faulty(each)]):
         names = listed([f"`{each}`" for each in faulty])
-        report.notes.append(f"It calls your {names}, which is not right either. Fix that first.")
+        report.notes.append(f"It uses your {names}, which is not right either. Fix that first.")
     # Rounding must never turn a wrong answer into full marks.
     most = math.floor(points * 100 - 1) / 100
     return QuestionResult(
@@ -282,7 +285,9 @@ def _notes_on_others(
     suite: Suite, program: Program, name: str, check_run: CheckRun
 ) -> Iterator[str]:
     """How the rest of the notebook bears on this answer."""
-    asked_for = suite.names_behind(name, program)
+    # Each plot may call its figure `fig`.
+    own = set().union(*(step.statement.binds for step in program.binders_of(name))) - {name}
+    asked_for = suite.names_behind(name, program) - own
     used = asked_for.union(*map(program.builds_on, asked_for)) if check_run.stand_ins else set()
     if answers := [
         f"`{each}`" for each in check_run.stand_ins if each in used & suite.forms.keys()
@@ -291,10 +296,10 @@ def _notes_on_others(
             f"This answer uses your {listed(answers)}. It was graded with the reference standing "
             "in there, so that nothing is charged twice."
         )
-    if data := [f"`{each}`" for each in check_run.stand_ins if each not in suite.forms]:
+    if data := [f"`{n}`" for n in check_run.stand_ins if n not in own.union(suite.forms)]:
         yield (
-            f"The cells above leave {listed(data)} other than this question expects. It was graded "
-            "as if they did not, so that nothing is charged twice."
+            f"Your cells above leave {listed(data)} different from what this question starts with. "
+            "It was graded from the right start, so that nothing is charged twice."
         )
     if check_run.share < 1 and suite.forms[name] == "value":
         places, counted = program.rival_places(name), program.binders_of(name)

@@ -1,7 +1,5 @@
 """Hold each question that lost points because the grader lacks something that students have."""
 
-import re
-
 from autograder.grading.caller import Caller
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import QuestionResult
@@ -16,15 +14,14 @@ def with_holds(
 ) -> tuple[list[QuestionResult], list[str]]:
     """The results, and lines for the TA. Call this last: it may send hidden inputs."""
     lost = [result for result in results if result.status != "correct"]
-    if not (lost and may_miss_something(program)):
+    if not (lost and may_miss_something(program, suite.given_modules)):
         return results, []
-    given = {re.split(r"[/.]", name)[0] for name in suite.reference.solution.given_files}
     held, unknown = {}, set()
     for result in lost:
         check_run = scorer.check_runs[result.id]
         if check_run and check_run.banned:
             continue
-        needs = Needs(suite.assignment, program, [result.id], given)
+        needs = Needs(suite.assignment, program, [result.id], suite.given_modules)
         unknown |= needs.unknown
         if needs.stopped_loading(session.failures) or (
             check_run

@@ -5,9 +5,11 @@ In doubt the answer is yes, which costs only time: the questions are then graded
 
 import functools
 import marshal
+from collections.abc import Collection
 from dis import opmap
 from enum import IntEnum
 
+from autograder.grading.fingerprint import libraries_imported
 from classkit.facts import RANDOM, nested
 from classkit.reading.statements import Statement
 
@@ -39,6 +41,11 @@ class SideEffects(IntEnum):
     # Only answers that use this statement, or others like it, are affected.
     SHARED = 1
     ANYWHERE = 2
+
+
+def imports_any(statement: Statement, modules: Collection[str]) -> bool:
+    """A module of the assignment's own may keep something from one call to the next."""
+    return bool(modules) and not libraries_imported(statement.text.encode()).isdisjoint(modules)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -42,8 +42,8 @@ def _is_installed(library: str) -> bool:
     return library in _installed
 
 
-def may_miss_something(program: Program) -> bool:
-    """A quick look, which spares most work a closer one."""
+def may_miss_something(program: Program, given: Collection[str]) -> bool:
+    """A quick look, which spares most work a closer one. `given` are the assignment's modules."""
     code = "\n".join(each.text for each in program.statements if "import" in each.text)
     # Such a name is imported, or is an attribute: `float` alone is not `np.float`.
     words = {*re.findall(r"\w+", " ".join(FROM_IMPORT.findall(code)))}
@@ -52,7 +52,7 @@ def may_miss_something(program: Program) -> bool:
             if f".{word}" in each.text or word == T_STRING_CALL or "import *" in code:
                 return True
     return bool(words & MAY_BE_LACKING) or not all(
-        map(_is_installed, libraries_imported(code.encode()))
+        map(_is_installed, libraries_imported(code.encode()).difference(given))
     )
 
 

@@ -31,7 +31,8 @@ from classkit.plain import Packed, holds_tag, pack
 OPTIONS = {"weight", "stable", "unchanged"}
 BY_CHANCE = (
     "\n`student` and `reference` are two runs of the solution. If those differ by chance, seed "
-    "what is random, or leave it out: seaborn's error bars go with `errorbar=None`."
+    "what is random, or leave it out: seaborn's error bars go with `errorbar=None`. Compare an "
+    "object, such as a fitted model, by its parts: `student.model.coef_`."
 )
 
 

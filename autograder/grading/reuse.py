@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from autograder.grading.fingerprint import short_digest
-from autograder.grading.independence import SideEffects, side_effects_of
+from autograder.grading.independence import SideEffects, imports_any, side_effects_of
 from autograder.grading.missing_libraries import may_miss_something
 from autograder.grading.result import Basis, QuestionResult, Result, Soundness
 from autograder.grading.scoring import Scorer
@@ -60,7 +60,7 @@ class Reuse:
             for name in suite.checks
         }
         # What is held depends on what is installed, which no digest covers.
-        self._is_lasting = not may_miss_something(program)
+        self._is_lasting = not may_miss_something(program, suite.given_modules)
         self._results = {each.id: each for each in earlier.questions} if earlier else {}
         self._basis = (self._is_lasting and earlier and earlier.basis) or Basis()
         self.due = {n for n, now in self._digests.items() if self._basis.digests.get(n) != now}
@@ -75,7 +75,8 @@ class Reuse:
         return {
             name
             for name, steps in self._steps.items()
-            if self._reach[name] & live or any(side_effects_of(step.statement) for step in steps)
+            if self._reach[name] & live
+            or any(side_effects_of(s) or imports_any(s, suite.given_modules) for _, s, *_ in steps)
         }
 
     def _reaches(self, questions: Collection[str], name: str) -> bool:

@@ -160,9 +160,13 @@ class Scorer:
             unlike = [n for n, each in earlier.items() if each.is_faulty or each.needed_help]
             if more := values_built_on(suite, program, name, unlike) - {*_faulty(earlier)}:
                 yield (spoiled := spoiled | {n: n for n in sorted(more)})
+            put_back = spoiled | {n: n for n in _faulty(earlier)}
             for renamed in renamings(suite, program, name, faulty):
-                if not renamed.items() <= spoiled.items():
+                if not renamed.items() <= put_back.items():
                     yield spoiled | renamed
+            # The reference's model may not fit a right table with its columns in another order.
+            if more := values_built_on(suite, program, name, earlier) - put_back.keys():
+                yield spoiled | {n: n for n in sorted(more)}
 
     def is_faulty(self, name: str) -> bool:
         return name in self.soundness and self.soundness[name].is_faulty

@@ -14,8 +14,8 @@ from classkit.calling import Outcome
 from classkit.facts import Facts
 from classkit.plain import unpack
 from classkit.reading.program import Program, Step, skipped_note
+from classkit.reading.runnable import runnables_of
 from classkit.reading.statements import Statement
-from classkit.reading.workspace import runnables_of
 
 # After this many top-level accidents only definitions run; after twice as many, nothing more.
 MOST_ACCIDENTS = 10

@@ -17,7 +17,7 @@ from autograder.sandbox.changes import ANY_SIZE, Changes
 from autograder.sandbox.check_end import CheckEnd
 from autograder.sandbox.notebook_end import NotebookEnd
 from classkit.calling import Outcome
-from classkit.reading.workspace import close_figures
+from classkit.reading.runnable import close_figures
 
 # In bytes, of a solution's. A student's may be a few times the solution's largest.
 LARGEST_RESULT = 256 * 2**20

@@ -1,6 +1,7 @@
 """All that grading one assignment needs, prepared once for each worker."""
 
 import functools
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -109,6 +110,10 @@ class Suite:
     def given(self) -> Given:
         solution, public = self.reference.solution, self.public
         return Given.of(solution, public.handout, list(public.questions), public.whole)
+
+    @functools.cached_property
+    def given_modules(self) -> set[str]:
+        return {re.split(r"[/.]", name)[0] for name in self.reference.solution.given_files}
 
     def session(self, program: Program, at_load: StandInsAtLoad | None = None) -> Session:
         return Session(

@@ -16,7 +16,7 @@ from autograder.sandbox.process import Allowance
 from classkit.plain import MAX_BYTES, pack, unpack
 from classkit.reading.cells import Cell
 from classkit.reading.program import Names, steps_of
-from classkit.reading.workspace import runnables_of
+from classkit.reading.runnable import runnables_of
 
 # Each attempt aims at a file made for it, at a private path, or at our own worker.
 PROBE = """

@@ -15,7 +15,7 @@ from classkit.calling import Outcome
 from classkit.plain import MAX_BYTES, pack
 from classkit.reading.cells import Cell
 from classkit.reading.program import Names, steps_of
-from classkit.reading.workspace import runnables_of
+from classkit.reading.runnable import runnables_of
 
 # Python specialises a function after eight calls.
 TIMES = 9

@@ -9,7 +9,7 @@ from msgspec import Struct
 from classkit.calling import Outcome
 from classkit.facts import Facts
 from classkit.reading.program import Names
-from classkit.reading.workspace import Runnable
+from classkit.reading.runnable import Runnable
 
 HEADER = struct.Struct("<I")
 # As a stand-in, this name is the state of `np.random` and of `random`.

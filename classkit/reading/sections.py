@@ -10,13 +10,32 @@ from collections.abc import Collection, Iterator
 from classkit.reading.cells import Cell
 from classkit.reading.statements import Statement, parse
 
+# So short a text may be part of a student's own comment by chance.
+FEW_LETTERS = 12
+ALIAS = re.compile(r"(\w+) *= *(\w+)")
+
 
 def _statements(cell: Cell) -> tuple[Statement, ...]:
     return parse(cell.text).statements if cell.is_code else ()
 
 
-def _texts_in(handout: list[Cell]) -> dict[str, int]:
-    return {cell.text: at for at, cell in reversed([*enumerate(handout)]) if not cell.is_code}
+def _letters(text: str) -> str:
+    return "".join(re.findall(r"\w+", text))
+
+
+def _handout_texts_in(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
+    """Where the handout's text cells stand. Of several in one comment, the last counts."""
+    texts = [(at, cell.text) for at, cell in enumerate(handout) if not cell.is_code]
+    exact = {text.strip(): at for at, text in reversed(texts)}
+    long = {each: at for at, text in reversed(texts) if len(each := _letters(text)) > FEW_LETTERS}
+    found = {}
+    for number, cell in enumerate(cells):
+        if not cell.is_code and cell.text.strip() in exact:
+            found[number] = exact[cell.text.strip()]
+        elif not cell.is_code and (own := _letters(cell.text)):
+            inside = [at for letters, at in long.items() if letters in own]
+            found |= {number: max(inside)} if inside else {}
+    return found
 
 
 def _asked_at(handout: list[Cell], questions: Collection[str]) -> dict[str, int]:
@@ -40,21 +59,56 @@ def reuses(
 ) -> dict[str, set[str]]:
     """For each place, the values that it sets or may change after their section answered them."""
     found: dict[str, set[str]] = {}
-    texts = _texts_in(handout)
+    texts, aliases = _handout_texts_in(cells, handout), _aliases_in(cells)
     for name, asked in _asked_at(handout, questions).items():
-        after = [at for at, cell in enumerate(cells) if texts.get(cell.text, -1) > asked]
-        if not after:
-            for place in _later_loops_over(name, cells):
-                found.setdefault(place, set()).add(name)
-            continue
-        above = reversed(cells[: after[0]])
-        section = itertools.takewhile(lambda cell: cell.text not in texts, above)
-        given = {each.text for each in _statements(handout[asked])}
-        own = (each for cell in section for each in _statements(cell) if each.text not in given)
-        if any(name in each.binds | each.uses and "check" not in each.uses for each in own):
-            for cell in cells[after[0] :]:
-                if any(name in each.binds | each.touches for each in _statements(cell)):
-                    found.setdefault(cell.place, set()).add(name)
+        same = {name}.union(*(pair for pair in aliases if name in pair))
+        if (end := next((at for at, text in texts.items() if text > asked), None)) is None:
+            places = [
+                *_later_loops_over(name, cells),
+                *_later_changes(name, same, cells, questions),
+            ]
+        else:
+            start = max((at for at in texts if at < end), default=0)
+            given = {each.text for each in _statements(handout[asked])}
+            own = (s for cell in cells[start:end] for s in _statements(cell) if s.text not in given)
+            is_answered = any(name in s.binds | s.uses and "check" not in s.uses for s in own)
+            places = [
+                cell.place
+                for cell in cells[end:] * is_answered
+                if any(name in each.binds or same & each.touches for each in _statements(cell))
+            ]
+        for place in places:
+            found.setdefault(place, set()).add(name)
+    return found
+
+
+def _aliases_in(cells: list[Cell]) -> list[set[str]]:
+    """After `clean = orders`, a change to either table is a change to both."""
+    matches = (ALIAS.fullmatch(each.text) for cell in cells for each in _statements(cell))
+    return [{*found.groups()} for found in matches if found]
+
+
+def _later_changes(
+    name: str, same: set[str], cells: list[Cell], questions: Collection[str]
+) -> Iterator[str]:
+    """With no text cells: the changes in place, from the paragraph of the next answer on."""
+    paragraphs = [[(c, s) for c in each for s in _statements(c)] for each in _paragraphs(cells)]
+    bound = [set().union(*(s.binds for _, s in each)) & {*questions} for each in paragraphs]
+    last = max((at for at, names in enumerate(bound) if name in names), default=len(bound))
+    start = next((at for at in range(last + 1, len(bound)) if bound[at]), len(bound))
+    yield from (c.place for each in paragraphs[start:] for c, s in each if same & s.touches)
+
+
+def _paragraphs(cells: list[Cell]) -> list[list[Cell]]:
+    """A notebook's cells one by one, and a script's statements up to each gap between lines."""
+    found: list[list[Cell]] = []
+    next_place = ""
+    for cell in cells:
+        if cell.place != next_place:
+            found.append([])
+        found[-1].append(cell)
+        if cell.place.startswith("line "):
+            next_place = f"line {int(cell.place[5:]) + len(cell.text.splitlines())}"
     return found
 
 
@@ -77,10 +131,9 @@ def work_on_values(
     The work begins below any cells that the handout gives at the start of the section.
     """
     found: dict[str, set[str]] = {}
-    texts, asked = _texts_in(handout), _asked_at(handout, questions)
-    starts = [at for at, cell in enumerate(cells) if cell.text in texts]
-    for start, end in itertools.pairwise([*starts, len(cells)]):
-        first = texts[cells[start].text] + 1
+    texts, asked = _handout_texts_in(cells, handout), _asked_at(handout, questions)
+    for start, end in itertools.pairwise([*texts, len(cells)]):
+        first = texts[start] + 1
         given = [*itertools.takewhile(lambda c: _only_prepares(c, questions), handout[first:])]
         values = {name for name, at in asked.items() if at == first + len(given)}
         prepared = {each.text for c in given for each in _statements(c) if each.kind == "other"}

@@ -2,67 +2,21 @@
 
 import builtins
 import functools
-import linecache
-import marshal
-import re
 import sys
 import types
 import warnings
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from classkit.calling import Outcome, failure, library_of
 from classkit.formula import text_of
 from classkit.plain import clean
-from classkit.reading.program import Names, Step
+from classkit.reading.out_of_order import OutOfOrder
+from classkit.reading.program import Names
+from classkit.reading.runnable import Runnable, close_figures, execute
 
 MAX_TEXT = 2000
-WORD = re.compile(r"\w+")
-# To a name, or to a part of its value, as in `table["total"] = ...`.
-ASSIGNMENT = re.compile(r"^(\w+)(?:[.\[][^=(\n]*)? *=(?!=)")
-
-
-class Runnable(NamedTuple):
-    """What it takes to run one top-level statement."""
-
-    code: bytes
-    text: str
-    line: int
-    binds: frozenset[str]
-    module: str
-    # Jupyter would have shown and closed the open figures before it.
-    closes_figures: bool
-    reuses: frozenset[str]
-
-
-def runnables_of(steps: Sequence[Step]) -> list[Runnable]:
-    runnables, before = [], None
-    for step in steps:
-        each, closes = step.statement, False
-        if before:
-            new_cell = step.place != before.place and step.place.startswith("cell")
-            closes = new_cell or before.statement.text.endswith("show()")
-        runnables.append(
-            Runnable(each.code, each.text, each.line, each.binds, step.module, closes, step.reuses)
-        )
-        before = step
-    return runnables
-
-
-def close_figures() -> None:
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close("all")
-
-
-def execute(runnable: Runnable, scope: dict[str, Any]) -> None:
-    compiled = marshal.loads(runnable.code)
-    source = ["\n"] * (runnable.line - 1) + f"{runnable.text}\n".splitlines(keepends=True)
-    linecache.cache[compiled.co_filename] = (len(runnable.text), None, source, compiled.co_filename)
-    if runnable.closes_figures:
-        close_figures()
-    exec(compiled, scope)
 
 
 class Ignored:
@@ -81,14 +35,6 @@ def _unwritten(*args: Any, **kwargs: Any) -> None:
 
 def _is_tool(value: Any) -> bool:
     return callable(value) or isinstance(value, types.ModuleType)
-
-
-def _lacked(error: BaseException, outcome: Outcome, runnable: Runnable) -> set[str]:
-    """The words for what a statement failed to find. pandas names a column in many sentences."""
-    if isinstance(error, (NameError, AttributeError)):
-        return {error.name} if error.name else set()
-    said = WORD.findall(outcome.message) if isinstance(error, KeyError) else ()
-    return {*said} & {*WORD.findall(runnable.text)}
 
 
 class Workspace:
@@ -111,8 +57,7 @@ class Workspace:
         self._as_left: dict[str, Any] = {}
         # Formulas that were given in SymPy. Checks get their text, and other answers these.
         self._expressions: dict[str, Any] = {}
-        # Each statement that failed for want of a name, column or key, with the words for that.
-        self._waiting: list[tuple[set[str], Runnable]] = []
+        self._out_of_order = OutOfOrder(names.needed, names.forms)
         # The statements that failed, and then ran once a later cell had made what they lacked.
         self.recovered: list[str] = []
         # Names that a banned library would have bound, had it been installed.
@@ -123,31 +68,32 @@ class Workspace:
         return {"function": function, "text": ""}.get(self.names.forms[name], ...)
 
     def run(self, runnable: Runnable) -> Outcome:
+        outcome = self._run(runnable)
+        if runnable.ends_cell:
+            self._run_waiting()
+        return outcome
+
+    def _run(self, runnable: Runnable) -> Outcome:
         try:
             execute(runnable, self.scopes[runnable.module])
         except BaseException as error:
-            outcome = failure(error)
-            changes = runnable.binds.union(ASSIGNMENT.findall(runnable.text))
-            if changes & self.names.needed and (lacked := _lacked(error, outcome, runnable)):
-                self._waiting.append((lacked, runnable))
             if isinstance(error, ModuleNotFoundError):
                 library = library_of(error.name, self.names.banned)
                 self.absent.update(dict.fromkeys(runnable.binds, library))
+            self._out_of_order.failed(runnable, error, outcome := failure(error))
             return outcome
         finally:
             self._collect(runnable)
-        if self._waiting:
-            self._run_waiting(runnable)
+        self._out_of_order.ran(runnable)
         return Outcome()
 
-    def _run_waiting(self, last: Runnable) -> None:
-        """Run what stood above the cell that it needs, unless a later statement replaced it."""
-        made = last.binds | {*WORD.findall(last.text * bool(ASSIGNMENT.match(last.text)))}
-        waiting = [(lacked, each) for lacked, each in self._waiting if not each.binds & last.binds]
-        self._waiting = [(lacked, each) for lacked, each in waiting if not lacked & made]
-        for lacked, runnable in waiting:
-            if lacked & made and self.run(runnable).returned:
-                self.recovered.append(runnable.text)
+    def _run_waiting(self) -> None:
+        due = self._out_of_order.end_cell()
+        while due:
+            ran = [each.text for each in due.pop(0) if self._run(each).returned]
+            is_progress = not {*ran} <= {*self.recovered}
+            self.recovered += ran
+            due += self._out_of_order.end_cell() * is_progress
 
     def _collect(self, runnable: Runnable) -> None:
         """Note the answers and tools that the statement has just bound."""

@@ -115,3 +115,11 @@ def test_columns_may_come_in_any_order_and_rows_are_told_if_only_their_order_dif
         assert_matches(TABLE[::-1], TABLE)
     with pytest.raises(Mismatch, match="another order, and its values differ too"):
         assert_matches(TABLE[::-1].assign(n=0), TABLE)
+
+
+def test_row_numbers_may_be_reset_and_labels_may_not():
+    filtered = TABLE.set_axis([7, 3])
+    assert matches(filtered.reset_index(drop=True), filtered)
+    assert not matches(filtered, filtered.reset_index(drop=True))
+    assert not matches(filtered.reset_index(drop=True), filtered.rename_axis("year"))
+    assert not matches(filtered[::-1].reset_index(drop=True), filtered)

@@ -83,6 +83,14 @@ def plot(code):
         ),
         ("ax.scatter(x, x)", SPECIES, "ax.scatter(x, -x)"),
         (BARS, f"{BARS}; ax.plot([1, 1], [25, 30])", f"{BARS}; ax.plot([0, 1], [25, 30])"),
+        *(
+            (
+                f"ax.{draw}(x, x, label='a'); ax.{draw}(x, -x, label='b'); ax.legend()",
+                f"ax.{draw}(x, -x); ax.{draw}(x, x); ax.legend(['b', 'a'])",
+                f"ax.{draw}(x, x); ax.{draw}(x, -x); ax.legend(['b', 'a'])",
+            )
+            for draw in ("plot", "scatter", "bar")
+        ),
         ("ax.quiver([1], [2])", "ax.quiver([1], [2], color='k')", "ax.quiver([2], [1])"),
     ],
 )

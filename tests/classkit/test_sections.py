@@ -4,7 +4,8 @@ import pytest
 
 from classkit.reading.cells import Cell
 from classkit.reading.program import plan
-from classkit.reading.workspace import Workspace, runnables_of
+from classkit.reading.runnable import runnables_of
+from classkit.reading.workspace import Workspace
 
 ASK, NEXT = "# Set n", "# Next"
 

@@ -119,7 +119,13 @@ def test_an_option_may_be_given_with_its_text(answer, letters):
 
 @pytest.mark.parametrize(
     ("answer", "letters"),
-    [("barn owls", "A"), (0.5, "B"), (["Barn owls.", "c"], "AC"), ("a", "A"), (["b", None], "")],
+    [
+        ("the barn owls", "A"),
+        (0.5, "B"),
+        (["Barn owls.", "c"], "AC"),
+        ("a", "A"),
+        (["b", None], ""),
+    ],
 )
 def test_an_option_may_be_given_by_its_text_alone(answer, letters):
     assert letters_in(answer, {"A": "**Barn owls**", "B": "$0.5$", "C": "`a`"}) == set(letters)

@@ -388,7 +388,7 @@ def test_given_data_that_an_answer_spoils_is_charged_once(shared, first):
 
 def test_feedback_names_only_the_answers_that_one_uses(shared):
     feedback = question(shared.grade(first="first = data.count(0)"), "second").feedback
-    assert "leave `rng` other than" in feedback
+    assert "leave `rng` different from" in feedback
     assert "`first`" not in feedback
 
 
@@ -544,7 +544,7 @@ def test_an_answer_that_calls_a_later_wrong_one_is_pointed_to_it(small):
     """
     course = small({"f": "def f(x): return 2 * x", "g": "def g(x): return x"}, checks)
     first, _ = course.grade(f="def f(x): return 2 * g(x)", g="def g(x): return -x").questions
-    assert "It calls your `g`, which is not right either." in first.feedback
+    assert "It uses your `g`, which is not right either." in first.feedback
 
 
 @pytest.mark.parametrize(

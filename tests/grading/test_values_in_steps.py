@@ -64,6 +64,8 @@ def lost(steps, **answers):
         ("filler", "filler = table.x.mean()\ntable['x'] = table.x.fillna(filler)"),
         ("top", "top, rest = doubled[:3], doubled[3:]"),
         ("centre", "centre = Centre()\ncentre.fit(doubled.x)"),
+        ("centre", "centre = Centre()\n\ncentre.fit(doubled.x)"),
+        ("centre", "centre = Centre()\n\nfitted = centre.fit(doubled.x)"),
     ],
 )
 def test_an_early_fault_is_charged_once(steps, name, answer):
@@ -160,3 +162,59 @@ def test_without_text_cells_a_loop_may_reuse_a_name_and_a_second_try_counts(sale
     assert sales.lost("for at, total in enumerate([1, 2]): print(total)") == set()
     assert sales.lost("for each in [1, 2]: total = each") == {"total"}
     assert sales.lost(SALES["most"], most="most = 0") == set()
+
+
+def test_to_use_the_wrong_table_is_a_fault_of_its_own(steps):
+    assert lost(steps, table="table = raw.copy()", doubled="doubled = raw * 2") == {
+        "table",
+        "doubled",
+    }
+
+
+SHOP = {
+    "clean": "clean = raw.dropna().copy()",
+    "sold": "sold = clean.assign(z=clean.x * clean.y)",
+    "sums": "sums = sold.groupby('y').z.sum()",
+    "bars": "fig, bars = plt.subplots()\nsums.plot.bar(ax=bars)",
+    "dots": "fig, dots = plt.subplots()\ndots.scatter(sold.x, sold.z)",
+}
+IN_PLACE = {
+    "clean": "raw.dropna(inplace=True)\nclean = raw",
+    "sold": "raw['z'] = raw.x * raw.y\nsold = clean",
+    "sums": "sums = clean.groupby('y').z.sum()",
+}
+ON_OPEN_FIGURES = {
+    "bars": "bars = sums.plot.bar()",
+    "dots": "plt.scatter(sold.x, sold.z)\ndots = plt.gca()",
+}
+
+
+@pytest.fixture(scope="module")
+def shop(small):
+    return small(SHOP, checks_of(SHOP), f"import matplotlib.pyplot as plt{GIVEN}", has_prose=True)
+
+
+def test_a_fault_that_arrives_through_another_name_for_an_answer_is_charged_once(shop):
+    assert lost(shop, **IN_PLACE) == set()
+    assert lost(shop, **IN_PLACE | {"sold": "raw['z'] = raw.x + raw.y\nsold = clean"}) == {"sold"}
+
+
+def test_a_plot_of_a_blank_answer_is_graded_and_another_plot_is_not_said_to_use_it(shop):
+    result = shop.grade(sums="")
+    assert [each.id for each in result.questions if each.score < 1] == ["sums"]
+    assert "sums" not in result.questions[-1].feedback
+
+
+def test_cells_in_reverse_order_run_as_their_author_ran_them(shop):
+    answers = SHOP | {"clean": "clean = raw.copy()\nclean.dropna(inplace=True)"}
+    assert shop.lost(*reversed(answers.values()), **dict.fromkeys(SHOP, "")) == set()
+
+
+@pytest.mark.parametrize(
+    ("between", "answers"),
+    [("# Set `{}`.\n\n# In[ ]:\n\n", IN_PLACE | ON_OPEN_FIGURES), ("", SHOP | IN_PLACE)],
+)
+def test_a_script_reads_as_its_notebook_does(shop, between, answers):
+    parts = [shop.given, *(between.format(name) + answer for name, answer in answers.items())]
+    script = File("a.py", "\n\n".join(parts).encode())
+    assert shop.grader.grade(shop.id, Submission("s", (script,))).score == len(SHOP)

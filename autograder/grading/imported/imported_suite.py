@@ -81,6 +81,7 @@ class ImportedSuite:
         self.showing = dataclasses.replace(
             self.scoring, resources=resources(built.files), has_secrets=False
         )
+        self._given_modules = {*helpers, *answer_modules(built), *built.missing}
         self._surroundings = surroundings(assignment, names)
         shared = self._surroundings, sandbox.confined, replace(built, sheets=[], built_from="")
         self._test_digests = {
@@ -199,7 +200,7 @@ class ImportedSuite:
             run = NotebookRun(self.scoring, sheet, plan).go()
         shown = self._run_to_show(run, ties)
         results = reuse.kept | _results_of(run, shown, own, points, bool(work.scripts))
-        is_suspect = may_miss_something(plan.program)
+        is_suspect = may_miss_something(plan.program, self._given_modules)
         held, unknown = self._held(run, results) if is_suspect else ({}, set())
         results |= held
         searches = Searches(self._surroundings, self._class_findings, before, reuse.digests)
@@ -247,10 +248,11 @@ class ImportedSuite:
         self, run: NotebookRun, results: dict[str, QuestionResult]
     ) -> tuple[dict[str, QuestionResult], set[str]]:
         """The results that failed for want of a library, and the libraries that nobody knows."""
-        given = {*self.scoring.helpers, *self.scoring.their_modules, *self.built.missing}
         held, unknown = {}, set()
         for test in (test for _, test in run.plan.stops if results[test.id].status != "correct"):
-            needs = Needs(self.assignment, run.plan.program, test.origins.needed, given)
+            needs = Needs(
+                self.assignment, run.plan.program, test.origins.needed, self._given_modules
+            )
             unknown |= needs.unknown
             errors = (failure(each.error) for each in run.verdicts[test.id] if each.error)
             if needs.stopped_loading(run.failures) or any(map(needs.accounts_for, errors)):

@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from autograder.course.imported import Test
 from autograder.grading.imported.planning import Plan
-from autograder.grading.independence import FAR_REACHING, SideEffects, side_effects_of
+from autograder.grading.independence import FAR_REACHING, SideEffects, imports_any, side_effects_of
 from classkit.reading.program import needed_for
 
 # With one of these words, a test may reach names that it does not spell out.
@@ -49,7 +49,10 @@ class Ties:
                 or self._keeps_state(test)
                 or not passed_on.isdisjoint(test.origins.needed)
                 or not set_by_tests.isdisjoint(self.reach(test))
-                or any(side_effects_of(step.statement) for step in self.steps[test.id])
+                or any(
+                    side_effects_of(each) or imports_any(each, self._helpers)
+                    for _, each, *_ in self.steps[test.id]
+                )
             ):
                 tied.add(test.id)
         return tied

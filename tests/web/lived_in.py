@@ -145,9 +145,11 @@ def _pages_of_a_quiz(folder):
         }
         small_quiz.send(two, stale, "hand in anyway")
         staff.post(f"{STAFF_QUIZ}/opening", data={"open": "no"})
-        practice = one.get(f"{QUIZ}/practice")
+        staff.press(staff.get(STAFF_QUIZ), "Show the answers")
+        feedback, practice = one.get(receipt.url), one.get(f"{QUIZ}/practice")
+        assert "Solve for it" in feedback.text and practice.is_success
         return pages | {
-            "quiz feedback": one.get(receipt.url),
+            "quiz feedback": feedback,
             "quiz practice": practice,
             "quiz practice checked": one.get(practice.url.copy_add_param("answer odds", "2")),
         }

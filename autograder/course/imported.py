@@ -15,7 +15,7 @@ from autograder.errors import CourseError
 
 BUILT = "autograder-built.json"
 # Raise it when the built form changes its meaning, so that older ones are built again.
-VERSION = 3
+VERSION = 4
 # A larger file is data, and every command would pay for reading it.
 MAX_HASHED_BYTES = 2**22
 

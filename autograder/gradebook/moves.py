@@ -51,7 +51,9 @@ class Move(msgspec.Struct, frozen=True):
         return self.before.points is None and self.before.status not in ("excused", "dropped")
 
     def __str__(self) -> str:
-        return describe(self.before, self.after)
+        text = describe(self.before, self.after)
+        is_unexplained = ":" not in text and not self.before.differs(self.after)
+        return text + ": the same total, from other questions" * is_unexplained
 
 
 class Review(NamedTuple):

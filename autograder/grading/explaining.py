@@ -212,7 +212,10 @@ def _result(
     ]
     if share < 1 and (faulty := [each for each in called if scorer.is_faulty(each)]):
         names = listed([f"`{each}`" for each in faulty])
-        report.notes.append(f"It uses your {names}, which is not right either. Fix that first.")
+        are, those = ("are", "those") if len(faulty) > 1 else ("is", "that")
+        report.notes.append(
+            f"It uses your {names}, which {are} not right either. Fix {those} first."
+        )
     # Rounding must never turn a wrong answer into full marks.
     most = math.floor(points * 100 - 1) / 100
     return QuestionResult(
@@ -298,8 +301,8 @@ def _notes_on_others(
         )
     if data := [f"`{n}`" for n in check_run.stand_ins if n not in own.union(suite.forms)]:
         yield (
-            f"Your cells above leave {listed(data)} different from what this question starts with. "
-            "It was graded from the right start, so that nothing is charged twice."
+            f"It was graded with {listed(data)} in the state that this question expects, so that "
+            "nothing in your cells above is charged twice."
         )
     if check_run.share < 1 and suite.forms[name] == "value":
         places, counted = program.rival_places(name), program.binders_of(name)

@@ -10,9 +10,15 @@ from typing import NamedTuple
 
 from classkit.calling import Outcome
 from classkit.reading.cells import Cell
-from classkit.reading.sections import reuses, work_on_values
+from classkit.reading.sections import cells_of_script, reuses, work_on_values
 from classkit.reading.statements import Statement, parse
-from classkit.reading.usage import attributes_needed, banned_call, imported_as, passed_for_an_effect
+from classkit.reading.usage import (
+    attributes_needed,
+    banned_call,
+    imported_as,
+    names_read,
+    passed_for_an_effect,
+)
 
 ALIAS = re.compile(r"\w+ *= *[\w.]+")
 # Only a text cell that begins like code is worth parsing.
@@ -119,8 +125,13 @@ class Program:
     def builds_on(self, name: str) -> set[str]:
         """The names that its own text leads to. Unlike `reach`, it follows no change in place."""
         cells = {step.place for step in self.binders_of(name) if step.statement.kind == "other"}
-        own = (step.statement.uses for step in self.steps if step.place in cells)
-        plain = [s._replace(touches=frozenset()) if s.touches else s for s in self.statements]
+        own = (names_read(s.statement) for s in self.steps if s.place in cells or name in s.towards)
+        plain = [
+            s._replace(touches=frozenset(), uses=names_read(s))
+            if s.kind == "other" or s.touches
+            else s
+            for s in self.statements
+        ]
         return _closure({name}.union(*own), plain)[0] - {name}
 
     def _above_cell(self, name: str) -> list[Step]:
@@ -132,9 +143,9 @@ class Program:
         return list(takewhile(lambda step: name not in step.towards, self._above_cell(name)))
 
     def work_on(self, name: str) -> list[Step]:
-        """The steps from there to the end of the cell that answers it."""
-        above, cells = self._above_cell(name), {step.place for step in self.binders_of(name)}
-        return above[len(self.before(name)) :] + [s for s in self.steps if s.place in cells]
+        """The steps of the cells that answer it, and of any others in its section."""
+        cells = {step.place for step in self.binders_of(name)}
+        return [step for step in self.steps if step.place in cells or name in step.towards]
 
     def until_reused(self, name: str) -> "Program":
         """Without all from the first cell that may change a value after its own section."""
@@ -241,8 +252,10 @@ def in_sections(
 ) -> list[Step]:
     """The steps, each with what its place among the handout's text cells says of it."""
     again, towards = reuses(cells, handout, questions), work_on_values(cells, handout, questions)
+    places = cells_of_script(cells, questions)
     return [
         step._replace(
+            place=places.get(step.place, step.place),
             reuses=frozenset(again.get(step.place, ())),
             towards=frozenset(towards.get(step.place, ())),
         )

@@ -91,25 +91,57 @@ def _aliases_in(cells: list[Cell]) -> list[set[str]]:
 def _later_changes(
     name: str, same: set[str], cells: list[Cell], questions: Collection[str]
 ) -> Iterator[str]:
-    """With no text cells: the changes in place, from the paragraph of the next answer on."""
-    paragraphs = [[(c, s) for c in each for s in _statements(c)] for each in _paragraphs(cells)]
-    bound = [set().union(*(s.binds for _, s in each)) & {*questions} for each in paragraphs]
+    """With no text cells: the changes in place, from the cell of the next answer on."""
+    groups = [[(c, s) for c in each for s in _statements(c)] for each in _grouped(cells, questions)]
+    bound = [set().union(*(s.binds for _, s in each)) & {*questions} for each in groups]
     last = max((at for at, names in enumerate(bound) if name in names), default=len(bound))
     start = next((at for at in range(last + 1, len(bound)) if bound[at]), len(bound))
-    yield from (c.place for each in paragraphs[start:] for c, s in each if same & s.touches)
+    yield from (c.place for each in groups[start:] for c, s in each if same & s.touches)
 
 
-def _paragraphs(cells: list[Cell]) -> list[list[Cell]]:
-    """A notebook's cells one by one, and a script's statements up to each gap between lines."""
-    found: list[list[Cell]] = []
-    next_place = ""
-    for cell in cells:
-        if cell.place != next_place:
-            found.append([])
-        found[-1].append(cell)
-        if cell.place.startswith("line "):
-            next_place = f"line {int(cell.place[5:]) + len(cell.text.splitlines())}"
-    return found
+def cells_of_script(cells: list[Cell], questions: Collection[str]) -> dict[str, str]:
+    """For the place of each of a script's statements, that of the cell which it seems to be of."""
+    return {
+        cell.place: f"lines {_lines_of(group[0])[0]} to {_lines_of(group[-1])[-1]}"
+        for group in _grouped(cells, questions)
+        for cell in group * (len(group) > 1)
+    }
+
+
+def _lines_of(cell: Cell) -> range:
+    """Empty for a notebook's cell."""
+    kind, _, number = cell.place.partition(" ")
+    return (
+        range(int(number), int(number) + cell.text.count("\n") + 1) if kind == "line" else range(0)
+    )
+
+
+def _grouped(cells: list[Cell], questions: Collection[str]) -> list[list[Cell]]:
+    """A notebook's cells one by one. A script's statements go together until a gap between lines,
+    or until an answer is complete and the next one's work begins."""
+    paragraphs: list[list[Cell]] = []
+    next_line = 0
+    for cell in (each for each in cells if each.is_code):
+        if next_line not in (lines := _lines_of(cell)):
+            paragraphs.append([])
+        paragraphs[-1].append(cell)
+        next_line = lines.stop
+    return [group for each in paragraphs for group in _by_answer(each, questions)]
+
+
+def _by_answer(paragraph: list[Cell], questions: Collection[str]) -> Iterator[list[Cell]]:
+    """An answer goes on for as long as the lines begin with its name, or draw."""
+    start = end = 0
+    answers: set[str] = set()
+    for at, cell in enumerate(paragraph):
+        bound = {name for each in _statements(cell) for name in each.binds if name in questions}
+        if answers and bound - answers:
+            yield paragraph[start:end]
+            start, answers = end, set()
+        answers |= bound
+        if bound or (at == end and re.split(r"\W", cell.text)[0] in {*answers, "plt"}):
+            end = at + 1
+    yield paragraph[start:]
 
 
 def _later_loops_over(name: str, cells: list[Cell]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import functools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from classkit.calling import library_of
@@ -63,6 +64,15 @@ def passed_for_an_effect(statement: Statement) -> frozenset[str]:
             case ast.keyword("out", value):
                 passed.append(value)
     return frozenset(each.id for each in passed if isinstance(each, ast.Name))
+
+
+@functools.lru_cache(maxsize=1024)
+def names_read(statement: Statement) -> frozenset[str]:
+    """Its `uses`, without what it only sets."""
+    once = (
+        n for n in statement.binds if len(re.findall(rf"\b{re.escape(n)}\b", statement.text)) < 2
+    )
+    return statement.uses.difference(once)
 
 
 def seems_to_change(name: str, statement: Statement) -> bool:

@@ -218,3 +218,55 @@ def test_a_script_reads_as_its_notebook_does(shop, between, answers):
     parts = [shop.given, *(between.format(name) + answer for name, answer in answers.items())]
     script = File("a.py", "\n\n".join(parts).encode())
     assert shop.grader.grade(shop.id, Submission("s", (script,))).score == len(SHOP)
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_later_answers_own_change_to_an_earlier_one_is_charged(steps, gap):
+    doubled = f"table = table + 1{gap}doubled = table * 2"
+    assert lost(steps, table="table = raw.copy()", doubled=doubled) == {"table", "doubled"}
+
+
+def test_a_wrong_step_that_no_value_shows_is_charged_once_where_it_matters(sales):
+    total = "total = (raw.x * raw.y).sum()\nraw['z'] = raw.x + raw.y"
+    assert lost(sales, total=total) == {"most"}
+
+
+VOLTS = {
+    "mean": "volts -= 1\nmean = volts.mean()",
+    "gained": "volts *= 2\ngained = volts.copy()",
+    "peak": "peak = volts.max()",
+}
+OWN_NAMES = {"mean": "a = volts - 2\nmean = a.mean()", "gained": "b = 2 * a\ngained = b.copy()"}
+
+
+@pytest.fixture(scope="module")
+def volts(small):
+    given = "import numpy as np\nvolts = np.array([3.0, 5.0, 10.0])"
+    return small(VOLTS, checks_of(VOLTS), given, has_prose=True)
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        (OWN_NAMES | {"peak": "peak = b.max()"}, {"mean"}),
+        (OWN_NAMES | {"peak": "peak = a.max()"}, {"mean", "peak"}),
+        (
+            {
+                "mean": "old = volts.copy()\nvolts -= 2\nmean = volts.mean()",
+                "peak": "peak = old.max()",
+            },
+            {"mean", "peak"},
+        ),
+    ],
+)
+def test_only_the_latest_of_a_students_own_copies_stands_for_the_data(volts, answers, expected):
+    assert lost(volts, **answers) == expected
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_an_early_fault_in_a_script_is_charged_once_and_shown_whole(steps, gap):
+    filler = "middle = table.x.mean()\nfiller = middle\ntable['x'] = table.x.fillna(filler)"
+    script = gap.join([steps.given + "\n", *(ANSWERS | {"filler": filler}).values()])
+    result = steps.grader.grade(steps.id, Submission("s", (File("a.py", script.encode()),)))
+    (wrong,) = (each for each in result.questions if each.score < 1)
+    assert wrong.id == "filler" and "middle = " in wrong.code

@@ -20,6 +20,7 @@ from autograder.grading.by_hand import key_of
 from autograder.grading.fingerprint import short_digest, surroundings
 from autograder.grading.imported.choices import choices_in
 from autograder.grading.imported.function_search import Findings, Searches, marked_results
+from autograder.grading.imported.helper_state import state_in_helpers
 from autograder.grading.imported.notebook_reuse import NotebookReuse
 from autograder.grading.imported.notebook_run import NotebookRun, RunContext
 from autograder.grading.imported.planning import plan_run
@@ -77,6 +78,7 @@ class ImportedSuite:
             *(helpers, answer_modules(built), built.has_solution),
             has_secrets=bool(built.secret_files),
             choices=choices_in(built),
+            helper_state=state_in_helpers(built, assignment.sources),
         )
         self.showing = dataclasses.replace(
             self.scoring, resources=resources(built.files), has_secrets=False
@@ -84,9 +86,19 @@ class ImportedSuite:
         self._given_modules = {*helpers, *answer_modules(built), *built.missing}
         self._surroundings = surroundings(assignment, names)
         shared = self._surroundings, sandbox.confined, replace(built, sheets=[], built_from="")
+        state = {
+            module: sorted(names) for module, names in sorted(self.scoring.helper_state.items())
+        }
         self._test_digests = {
             test.id: short_digest(
-                *(shared, sheet.seed, sheet.seed_variable, test, assignment.points.get(test.id)),
+                *(
+                    shared,
+                    state,
+                    sheet.seed,
+                    sheet.seed_variable,
+                    test,
+                    assignment.points.get(test.id),
+                ),
                 {n: sorted(blanks) for n, blanks in self.scoring.choices.get(test.id, {}).items()},
             )
             for sheet in built.sheets

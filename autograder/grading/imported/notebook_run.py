@@ -79,6 +79,7 @@ class RunContext:
     # Whether the notebook can read files that students must not.
     has_secrets: bool = False
     choices: dict[str, Blanks] = field(default_factory=dict)
+    helper_state: dict[str, set[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -144,7 +145,7 @@ class NotebookRun:
         context.working_folder.forget_modules()
         self._mirror = Mirror(self._send, context.resources.max_bytes, context.has_solution)
         self._scope = scope = Scope(
-            self._mirror, context.helpers, context.their_modules, self._read
+            self._mirror, context.helpers, context.their_modules, self._read, context.helper_state
         )
         first = None
         for stop, test in self.plan.stops:

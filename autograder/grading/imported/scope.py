@@ -7,11 +7,12 @@ import functools
 import inspect
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.course.imported import Test
+from autograder.grading.imported.helper_state import JUDGES, sharing_state
 from autograder.grading.imported.mirror import ABSENT, Mirror, can_change
 from autograder.sandbox.classes import known_class
 from autograder.sandbox.handles import address_of, forward, is_handle
@@ -20,7 +21,6 @@ from autograder.sandbox.handles import address_of, forward, is_handle
 ONLY_THERE = ("matplotlib.pyplot", "inspect", "__main__")
 # Their classes make data, which crosses as it is.
 MAKE_DATA = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "pytest", "nose"}
-JUDGES = re.compile(r"assert|AssertionError|\bdef _*(test|check_answer)|TestCase|\.fail\(")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -53,11 +53,12 @@ class Scope(dict[str, Any]):
         helpers: Collection[str],
         theirs: Collection[str],
         read: Collection[str],
+        helper_state: Mapping[str, Collection[str]],
     ) -> None:
         """`theirs` are the modules that students write. The notebook's code mentions `read`."""
         super().__init__()
         self._mirror, self._helpers, self._their_modules = mirror, helpers, theirs
-        self._read = read
+        self._read, self._helper_state = read, helper_state
         self._builtins = vars(builtins) | {
             "__import__": self._import,
             "__type__": type_of,
@@ -122,7 +123,8 @@ class Scope(dict[str, Any]):
         text, theirs = self._origins.trusted[name], self._learnt.their_helpers
         if theirs and not text.startswith(("import ", "from ")) and not JUDGES.search(text):
             return self._mirror.fetch(name)
-        if (key := (name, text, theirs)) not in self._made:
+        may_have_changed = any(name in names for names in self._helper_state.values())
+        if (key := (name, text, theirs)) not in self._made or may_have_changed:
             self._made[key] = self._make(name, text)
         return self._made[key]
 
@@ -160,7 +162,10 @@ class Scope(dict[str, Any]):
             return self._mirror.library(name)
         if name.partition(".")[0] == "otter":
             return _Otter()
-        return __import__(name, *args, **kwargs)
+        module = __import__(name, *args, **kwargs)
+        if shared := self._helper_state.get(name):
+            return sharing_state(module, shared, functools.partial(self._mirror.library, name))
+        return module
 
     def __setitem__(self, name: str, value: Any) -> None:
         value = self._on_the_proper_side(value)

@@ -10,8 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.course.imported import NameOrigins, Sheet, Test
+from autograder.grading.imported.helper_state import JUDGES
 from autograder.grading.imported.placing import statements_in
-from autograder.grading.imported.scope import JUDGES
 from classkit.reading.program import OTTER
 from classkit.reading.statements import Statement, imports_of, tree_of
 

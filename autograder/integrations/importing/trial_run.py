@@ -14,6 +14,7 @@ from autograder.course.imported import Built, Learnt, Manual, Sheet, Test
 from autograder.course.layout import Assignment
 from autograder.course.settings import Limits, OwnLimits
 from autograder.grading.imported.cases import compiled_file, examples_of, pieces_of
+from autograder.grading.imported.helper_state import state_in_helpers
 from autograder.grading.imported.imported_suite import ImportedSuite, answer_modules, module_names
 from autograder.grading.imported.notebook_run import CaseVerdict, NotebookRun
 from autograder.grading.imported.placing import WRITES_FILE
@@ -45,7 +46,10 @@ READS_FILES = re.compile(r"\bopen\(|\bread_\w+\(|\bload\w*\(|genfromtxt|\.exists
 NEEDS_A_LIBRARY = "needs the library"
 SOLUTION_FAILS = "the solution fails its own test"
 FIX_IT = "Fix one of them. If it passes in Jupyter, it cannot be judged from outside as it is"
-NO_OUTPUT = "A test's saved output is what it expects, so run the whole notebook and save it"
+NO_OUTPUT = (
+    "A test's saved output is what it expects, so run the whole notebook and save it. Only a "
+    "cell's last value is saved, so assign any earlier one to a name"
+)
 DUE_TO_THE_SANDBOX = re.compile(
     r"Opaque|cannot be passed|does not allow|`eval`|Permission|not permitted|URLError|takes no arg"
 )
@@ -165,9 +169,12 @@ class TrialRun:
 
     def _try(self, sheet: Sheet) -> NotebookRun:
         """Run the solution and learn afresh. Each test keeps only its choice of OTHER_WAYS."""
+        state = set().union(*state_in_helpers(self.built, self._assignment.sources).values())
         for test in sheet.tests:
             way = test.learnt
             test.learnt = Learnt(their_helpers=way.their_helpers, their_files=way.their_files)
+            # To clear a helper's list changes nothing for the solution, but may for a student.
+            test.learnt.live = not state.isdisjoint(words_in(code_of(test)))
         return self._run(sheet, GENEROUS, learning=True)
 
     def _failing(self, sheet: Sheet, run: NotebookRun) -> list[Test]:

@@ -300,3 +300,38 @@ def test_a_copy_of_a_cell_with_its_indentation_put_right_counts(hw):
 def test_files_that_differ_only_in_indentation_are_left_to_a_person(hw):
     draft, work = (hw.solved(double=LOOPED.format(" " * indent)) for indent in (4, 2))
     assert "different answers" in hw.grade(work, z_dot_ipynb=draft).attention[0]
+
+
+TALLY = """
+LOG, COUNT, EXPECTED = [], 0, [1]
+def note(x):
+    global COUNT
+    COUNT += 1
+    LOG.append(x)
+    return len(LOG)
+def reset(): LOG.clear()
+"""
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "tally.reset()\nassert [f(1)] == tally.EXPECTED\nassert len(tally.LOG) <= 1",
+        "tally.LOG.clear(); tally.COUNT = 0\nassert [f(1)] == tally.EXPECTED and tally.COUNT < 2",
+        "reset()\nassert [f(1)] == tally.EXPECTED\nassert len(LOG) <= 1",
+    ],
+)
+def test_a_helpers_state_is_the_notebooks_and_its_constants_are_not(tmp_path, test):
+    right = "def f(x):\n    return tally.note(x)"
+    cells = [
+        cell("import tally\nfrom tally import LOG, reset"),
+        answer("f", right),
+        graded("t", test),
+    ]
+    with Imported(tmp_path, write(tmp_path / "hw", {"hw.ipynb": cells, "tally.py": TALLY})) as hw:
+        assert lost(hw.grade(hw.solved(f=f"{right}\nf('try')"))) == set()
+        for wrong in (
+            "def f(x):\n    return min(tally.note(x), tally.note(x))",
+            "tally.EXPECTED[0] = 7\ndef f(x):\n    return 7",
+        ):
+            assert lost(hw.grade(hw.solved(f=wrong))) == {"t"}

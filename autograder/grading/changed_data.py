@@ -20,12 +20,12 @@ COPY = re.compile(r"(\w+) *= *(\w+)(?:\.copy\(.*\))?")
 
 
 def data_changed_before(
-    suite: Suite, program: Program, question: str, was_charged: bool
+    suite: Suite, program: Program, question: str, faulty: Collection[str]
 ) -> list[str]:
     """The given names that this value uses, and that a cell above it changes, or should have.
 
-    A change that the solution makes too was asked for. Unless an earlier fault `was_charged`, a
-    mistake in it is charged here, where it shows.
+    A change that the solution makes too was asked for. A mistake in it is charged here, where it
+    shows, unless one of the `faulty` earlier answers is made from that name.
     """
     if suite.forms[question] != "value":
         return []
@@ -39,8 +39,9 @@ def data_changed_before(
     def is_changed(name: str) -> bool:
         if isinstance(getattr(suite.reference.notebook, name, None), GENERATORS):
             return any(name in each.uses for each in written)
-        was_asked = any(seems_to_change(name, each) for each in asked)
-        return was_charged if was_asked else any(seems_to_change(name, each) for each in written)
+        if any(seems_to_change(name, each) for each in asked):
+            return any(name in suite.reference.program.reach(each) for each in faulty)
+        return any(seems_to_change(name, each) for each in written)
 
     used = program.builds_on(question)
     may_draw = (

@@ -36,6 +36,7 @@ class Reuse:
         earlier: Result | None,
     ) -> None:
         self._program = program
+        self._values = {name for name in suite.checks if suite.forms[name] == "value"}
         asked = {name: suite.names_behind(name, program) for name in suite.checks}
         # The search for the faulty line tries edits that call NumPy.
         self._steps = {name: needed_for({"np", *asked[name]}, program.steps) for name in asked}
@@ -107,7 +108,9 @@ class Reuse:
     def widen(self, scorer: Scorer) -> bool:
         """Whether an answer came out so differently that those which use it are now due too."""
         moved = {n for n in self.due if scorer.soundness[n] != self._basis.soundness.get(n)}
-        more = {name for name, used in self._reach.items() if used & moved} - self.due
+        more = {name for name, used in self._reach.items() if used & moved}
+        # Whether a value is charged for a fault depends on which other values were.
+        more = (more | self._values if moved & self._values else more) - self.due
         self.due |= more
         self._add_together()
         return bool(more)

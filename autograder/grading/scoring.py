@@ -153,16 +153,16 @@ class Scorer:
         Each of the student's names comes with the solution's for the same thing.
         """
         suite, program = self._suite, self._program
-        above = [*itertools.takewhile(name.__ne__, suite.checks)]
-        was_charged = any(map(self.is_faulty, above))
-        if spoiled := {n: n for n in data_changed_before(suite, program, name, was_charged)}:
+        faulty = self._faulty_values_above(name)
+        if spoiled := {n: n for n in data_changed_before(suite, program, name, faulty)}:
             yield spoiled
         # A fault may arrive through a value that was itself right, given what it was made from.
-        if faulty := self._faulty_values_above(name):
+        if faulty:
             unlike = [n for n, each in earlier.items() if each.is_faulty or each.needed_help]
             if more := values_built_on(suite, program, name, unlike) - {*_faulty(earlier)}:
                 yield (spoiled := spoiled | {n: n for n in sorted(more)})
             put_back = spoiled | {n: n for n in _faulty(earlier)}
+            above = itertools.takewhile(name.__ne__, suite.checks)
             helped = [n for n in above if n in self.soundness and self.soundness[n].needed_help]
             for renamed in renamings(suite, program, name, faulty, [*faulty, *helped]):
                 if not renamed.items() <= put_back.items():

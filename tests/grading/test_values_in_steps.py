@@ -270,3 +270,10 @@ def test_an_early_fault_in_a_script_is_charged_once_and_shown_whole(steps, gap):
     result = steps.grader.grade(steps.id, Submission("s", (File("a.py", script.encode()),)))
     (wrong,) = (each for each in result.questions if each.score < 1)
     assert wrong.id == "filler" and "middle = " in wrong.code
+
+
+def test_a_wrong_answer_to_something_else_does_not_excuse_a_wrong_step(small):
+    answers = {"sides": "sides = 4"} | SALES
+    course = small(answers, checks_of(answers), GIVEN, has_prose=True)
+    total = "total = (raw.x * raw.y).sum()\nraw['z'] = raw.x + raw.y"
+    assert lost(course, sides="sides = 3", total=total) == {"sides", "most"}

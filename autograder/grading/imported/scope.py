@@ -69,6 +69,7 @@ class Scope(dict[str, Any]):
         # A class's body looks past a dictionary of our own kind, but not past such builtins.
         self.set_here(__builtins__=_Builtins(self, self._builtins), __name__="__main__")
         self._made: dict[tuple[str, str, bool], Any] = {}
+        self._their_module = functools.cache(mirror.library)
         self._deleted: set[str] = set()
         # Whether what a test makes is its own, as in a doctest.
         self.is_temporary = False
@@ -123,8 +124,9 @@ class Scope(dict[str, Any]):
         text, theirs = self._origins.trusted[name], self._learnt.their_helpers
         if theirs and not text.startswith(("import ", "from ")) and not JUDGES.search(text):
             return self._mirror.fetch(name)
-        may_have_changed = any(name in names for names in self._helper_state.values())
-        if (key := (name, text, theirs)) not in self._made or may_have_changed:
+        key, is_shared = (name, text, theirs), any(name in n for n in self._helper_state.values())
+        # A copy of a helper's value goes stale, and a handle to its function does not.
+        if key not in self._made or (is_shared and not is_handle(self._made[key])):
             self._made[key] = self._make(name, text)
         return self._made[key]
 
@@ -164,7 +166,7 @@ class Scope(dict[str, Any]):
             return _Otter()
         module = __import__(name, *args, **kwargs)
         if shared := self._helper_state.get(name):
-            return sharing_state(module, shared, functools.partial(self._mirror.library, name))
+            return sharing_state(module, shared, functools.partial(self._their_module, name))
         return module
 
     def __setitem__(self, name: str, value: Any) -> None:

@@ -14,11 +14,12 @@ from typing import Literal
 from msgspec.structs import replace
 
 from autograder.grading.caller import Caller
+from autograder.grading.check_run import CheckRun, allowance_after
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.half_marks import OrdinaryCall
 from autograder.grading.line_search import find_repair
 from autograder.grading.result import MOST_CODE_KEPT, QuestionResult, StoredRepair
-from autograder.grading.scoring import CheckRun, Scorer, allowance_after
+from autograder.grading.scoring import Scorer
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from autograder.grading.worker_limits import WorkerTimeout, within_time

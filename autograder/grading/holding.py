@@ -1,9 +1,10 @@
 """Hold each question that lost points because the grader lacks something that students have."""
 
 from autograder.grading.caller import Caller
+from autograder.grading.check_run import CheckRun, allowance_after
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import QuestionResult
-from autograder.grading.scoring import CheckRun, Scorer, allowance_after
+from autograder.grading.scoring import Scorer
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from classkit.reading.program import Program

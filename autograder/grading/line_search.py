@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from autograder.grading.caller import Caller
+from autograder.grading.check_run import CheckRun
 from autograder.grading.checks import HiddenCheck
-from autograder.grading.scoring import CheckRun, Scorer
+from autograder.grading.scoring import Scorer
 from autograder.grading.student_and_reference import StudentAndReference
 from autograder.grading.suite import Suite
 from autograder.grading.worker_limits import WorkerTimeout, within_time

@@ -5,8 +5,9 @@ import json
 from autograder.course.layout import Course
 from autograder.course.solution import Solution
 from autograder.errors import CourseError
+from autograder.grading.check_run import CheckRun
 from autograder.grading.choosing import choose_work
-from autograder.grading.scoring import CheckRun, Scorer
+from autograder.grading.scoring import Scorer
 from autograder.grading.suite import Suite
 from autograder.intake.submission import File
 

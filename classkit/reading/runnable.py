@@ -17,7 +17,7 @@ class Runnable(NamedTuple):
     module: str
     # Jupyter would have shown and closed the open figures before it.
     closes_figures: bool
-    # In a script, a section of the handout counts as a cell. Outside one, each statement does.
+    # In a script, a value's section of the handout counts as one cell.
     ends_cell: bool
     reuses: frozenset[str]
 

@@ -91,14 +91,12 @@ class ImportedSuite:
         }
         self._test_digests = {
             test.id: short_digest(
-                *(
-                    shared,
-                    state,
-                    sheet.seed,
-                    sheet.seed_variable,
-                    test,
-                    assignment.points.get(test.id),
-                ),
+                shared,
+                state,
+                sheet.seed,
+                sheet.seed_variable,
+                test,
+                assignment.points.get(test.id),
                 {n: sorted(blanks) for n, blanks in self.scoring.choices.get(test.id, {}).items()},
             )
             for sheet in built.sheets

@@ -20,7 +20,10 @@ IMPORTS = "import pytest, numpy as np\nfrom classkit.compare import assert_match
 
 
 class Small:
-    """`answers` gives each question's solution. Each is worth 1. `more` lists any others."""
+    """`answers` gives each question's solution. Each is worth 1. `more` lists any others.
+
+    Under the key "a b", two share a cell. A key that begins with a space has no text cell above it.
+    """
 
     numbers = itertools.count()
 
@@ -31,11 +34,12 @@ class Small:
         self.answers = {name: textwrap.dedent(code).strip() for name, code in answers.items()}
         self.given = textwrap.dedent(given).strip()
         regions = (
-            f"# %% [markdown]\n# Set `{name}`.\n\n" * has_prose
+            f"# %% [markdown]\n# Set `{name}`.\n\n" * (has_prose and name[0] != " ")
             + f"# %%\n### BEGIN SOLUTION\n{code}\n### END SOLUTION\n\n"
             for name, code in self.answers.items()
         )
-        points = ", ".join([f"{name}: 1" for name in answers] + [more] * bool(more))
+        names = " ".join(answers).split()
+        points = ", ".join([f"{name}: 1" for name in names] + [more] * bool(more))
         sources = {
             "course.yml": "title: Small\nseed: 1\nlimits: {cpu_seconds: 0.5, wall_seconds: 1}\n"
             f"assignments:\n  {self.id}: {{questions: {{{points}}}, {settings}}}\n",

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.course.reference import Reference
 from autograder.course.settings import Limits
 from autograder.grading.fixtures import SIDES, seed_of
 from autograder.grading.student_and_reference import StudentAndReference
@@ -65,7 +66,7 @@ class HiddenCheck:
     failure: BaseException | None = None
     # Kept with a question's first check: what the search for a wrong line found, for each answer.
     found_repairs: dict[object, list[Repair]] = field(default_factory=dict)
-    _verdicts: dict[bytes, bool] = field(default_factory=dict)
+    _verdicts: dict[tuple[Reference, bytes], bool] = field(default_factory=dict)
 
     @property
     def is_live(self) -> bool:
@@ -76,7 +77,8 @@ class HiddenCheck:
         if self.is_live:
             return self._passes(sides, limits, lambda: None)
         seen = [(each.value, each.error, each.limit, each.effects) for each in outcomes]
-        key = hashlib.blake2b(wire.encode(seen), digest_size=16).digest()
+        # A value that later questions change is judged against more than one run of the solution.
+        key = sides.solution, hashlib.blake2b(wire.encode(seen), digest_size=16).digest()
         if key in self._verdicts:
             return self._verdicts[key]
         send, went_off_record = sides.link.send, False

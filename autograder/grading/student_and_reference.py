@@ -34,7 +34,7 @@ class StudentAndReference:
     """The two fixtures, for the checks of one question on one piece of work."""
 
     def __init__(self, link: CheckEnd, reference: Reference, functions: Collection[str]) -> None:
-        self.link, self._reference, self._functions = link, reference, functions
+        self.link, self.solution, self._functions = link, reference, functions
         self._values: dict[str, Any] = {}
         self.used: set[str] = set()
         self.used_of_reference: set[str] = set()
@@ -52,7 +52,7 @@ class StudentAndReference:
         self.used_of_reference.add(name)
         self.link.changes.side = "reference"
         if name not in self._values:
-            value = self._reference.fresh(name)
+            value = self.solution.fresh(name)
             is_called = callable(value) and not isinstance(value, type)
             self._values[name] = _OnCopies(value, self.link) if is_called else value
         return self._values[name]

@@ -35,7 +35,7 @@ SALES = {
 def checks_of(answers, **parts):
     return "".join(
         f"def test_{name}(student, reference): assert_matches(student.{part}, reference.{part})\n"
-        for name, part in ({name: name for name in answers} | parts).items()
+        for name, part in ({name: name for name in " ".join(answers).split()} | parts).items()
     )
 
 
@@ -44,17 +44,18 @@ def steps(small):
     return small(ANSWERS, checks_of(ANSWERS, centre="centre.at"), GIVEN, has_prose=True)
 
 
-def lost(steps, **answers):
+def graded(steps, **answers):
     """A blank line in an answer starts another cell."""
     cells = [code(steps.given)]
     for name, answer in (steps.answers | answers).items():
-        cells += [
-            text(f"Set `{name}`."),
-            *map(code, answer.split("\n\n")),
-        ]
+        cells += [text(f"Set `{name}`.")] * (name[0] != " ")
+        cells += map(code, answer.split("\n\n"))
     handed_in = File("a.ipynb", json.dumps({"cells": cells}).encode())
-    result = steps.grader.grade(steps.id, Submission("s", (handed_in,)))
-    return {each.id for each in result.questions if each.score < 1}
+    return steps.grader.grade(steps.id, Submission("s", (handed_in,))).questions
+
+
+def lost(steps, **answers):
+    return {each.id for each in graded(steps, **answers) if each.score < 1}
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,9 @@ def test_an_early_fault_is_charged_once(steps, name, answer):
     assert lost(steps, **{name: answer}, gap="gap = float(rest.x.max())") == {name, "gap"}
 
 
-def test_a_student_who_stops_keeps_a_value_that_later_questions_change(steps):
+def test_a_student_who_stops_keeps_a_value_that_later_questions_change(small):
+    # A grader of its own, which has seen no other student's table.
+    steps = small(ANSWERS, checks_of(ANSWERS, centre="centre.at"), GIVEN, has_prose=True)
     later = list(ANSWERS)[1:]
     assert lost(steps, **dict.fromkeys(later, "")) == set(later)
 

@@ -22,7 +22,7 @@ IMPORTS = "import pytest, numpy as np\nfrom classkit.compare import assert_match
 class Small:
     """`answers` gives each question's solution. Each is worth 1. `more` lists any others.
 
-    Under the key "a b", two share a cell. A key that begins with a space has no text cell above it.
+    A key that begins with a space has no text cell above it.
     """
 
     numbers = itertools.count()
@@ -38,8 +38,7 @@ class Small:
             + f"# %%\n### BEGIN SOLUTION\n{code}\n### END SOLUTION\n\n"
             for name, code in self.answers.items()
         )
-        names = " ".join(answers).split()
-        points = ", ".join([f"{name}: 1" for name in names] + [more] * bool(more))
+        points = ", ".join([f"{name}: 1" for name in answers] + [more] * bool(more))
         sources = {
             "course.yml": "title: Small\nseed: 1\nlimits: {cpu_seconds: 0.5, wall_seconds: 1}\n"
             f"assignments:\n  {self.id}: {{questions: {{{points}}}, {settings}}}\n",

@@ -125,12 +125,12 @@ class Solution:
         steps = self.whole.steps
         return Program(steps if whole else needed_for(names, steps), modules=self.whole.modules)
 
-    def before(self, question: str) -> Program:
-        """All that comes before a question's answer, so that nothing in it gives that away."""
+    def work_on(self, question: str) -> range:
+        """The numbers of its cell's steps. Nothing above them gives its answer away."""
         steps = self.whole.steps
         first = next(step for step in steps if question in step.statement.binds)
-        start = first if first.module else next(step for step in steps if step.place == first.place)
-        return Program(steps[: steps.index(start)], modules=self.whole.modules)
+        own = [first] if first.module else [step for step in steps if step.place == first.place]
+        return range(steps.index(own[0]), steps.index(own[-1]) + 1)
 
     def until_changed(self, question: str) -> Program | None:
         """All that comes before the next question, if the rest may change this one's value."""

@@ -1,10 +1,12 @@
 """Call one piece of work for one question, with the reference standing in for earlier answers."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Sequence
 from typing import Self
 
 from autograder.grading.changed_data import steps_to_undo
+from autograder.grading.loans import Loan, PartialResult, with_loans
 from autograder.grading.session import Session, StandInsAtLoad
 from autograder.grading.suite import Suite
 from autograder.sandbox import wire
@@ -12,6 +14,12 @@ from autograder.sandbox.check_end import CheckEnd, DidNotReturn
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
 from classkit.reading.program import Program
+
+# For a stand-in that is not a name.
+EXPRESSIONS = {
+    wire.GLOBAL_GENERATORS: "__import__('numpy').random.get_state(), "
+    "__import__('random').getstate()"
+}
 
 
 class Caller:
@@ -27,38 +35,41 @@ class Caller:
         # All but those of a live check, which may be many.
         self.seen: list[Outcome] = []
 
-    def load_afresh(self, program: Program, question: str, renamed: Mapping[str, str]) -> None:
+    def load_afresh(self, program: Program, question: str, loans: Sequence[Loan] = ()) -> None:
         """Use a process of its own, in which the stand-ins serve from the first statement on.
 
-        `renamed` gives the solution's name for a stand-in, where the student has another.
         The process may hold an earlier question's answer, so nothing that it says is ever shown.
         """
         suite, lent = self._suite, [name for name in self.stand_ins if name not in self._arities]
         # The two would share a scratch folder.
         self.session.close()
-        if lent:
-            source = self._own_sessions.enter_context(suite.solution_before(question))
-            allowance = Allowance(suite.limits)
-
-            def respond(request: wire.Call, seconds: float) -> Outcome:
-                return to_solution.perform(request)
-
-            def send(call: wire.Call) -> Outcome:
-                return next(source.calls([call], allowance, respond=respond))
-
-            to_solution = CheckEnd(send, suite.resources.max_bytes)
-            values = {}
-            for name in lent:
-                # It may come after this question in the solution.
-                with contextlib.suppress(AttributeError, DidNotReturn):
-                    there = renamed.get(name, name)
-                    value = to_solution.request(there, there, "value", (), {})
-                    values[name] = self.link.pack(value)
-            self._stand_in = wire.StandIn(self._arities, values)
         answers = {name for name in self.stand_ins if name in suite.forms}
         after = steps_to_undo(program, question, answers, lent, suite.forms)
+        program, wanted = with_loans(program, loans)
+        above = suite.reference.solution.work_on(question).start
+        wanted |= {name: PartialResult(above, EXPRESSIONS.get(name, name)) for name in lent}
+        links, values = functools.cache(self._link_to_solution), {}
+        for name, (steps, expression) in wanted.items():
+            # It may come after this question in the solution.
+            with contextlib.suppress(NameError, DidNotReturn):
+                value = links(steps).request("", name, "eval", [expression], {})
+                values[name] = self.link.pack(value)
+        self._stand_in = wire.StandIn(self._arities, values)
         at_load = StandInsAtLoad(self._stand_in, self._respond, after)
         self.session = self._own_sessions.enter_context(suite.session(program, at_load))
+
+    def _link_to_solution(self, steps: int) -> CheckEnd:
+        session = self._own_sessions.enter_context(self._suite.solution_after(steps))
+        allowance = Allowance(self._suite.limits)
+
+        def respond(request: wire.Call, seconds: float) -> Outcome:
+            return link.perform(request)
+
+        def send(call: wire.Call) -> Outcome:
+            return next(session.calls([call], allowance, respond=respond))
+
+        link = CheckEnd(send, self._suite.resources.max_bytes)
+        return link
 
     def _respond(self, request: wire.Call, seconds: float) -> Outcome:
         if isinstance(request.target, str):

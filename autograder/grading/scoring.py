@@ -8,13 +8,14 @@ from dataclasses import replace
 
 from autograder.course.reference import Reference
 from autograder.grading.caller import Caller
-from autograder.grading.changed_data import data_changed_before, renamings, values_built_on
 from autograder.grading.check_run import CheckRun, allowance_after, run_checks, soundness_of
 from autograder.grading.expected_calls import (
     answers_it_may_call,
     answers_relied_on,
     ignores_its_arguments,
 )
+from autograder.grading.loans import Loan
+from autograder.grading.restoring import Restorer
 from autograder.grading.result import Soundness
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
@@ -50,6 +51,7 @@ class Scorer:
         # For each answer, the unwritten ones that it calls although the handout does not say to.
         self.not_stood_in: dict[str, list[str]] = {}
         self._run_live: set[str] = set()
+        self._restorer = Restorer(suite, program, session, self.soundness)
         self._relied_on = functools.cache(functools.partial(answers_relied_on, suite, program))
 
     def score_all(self, left_out: Collection[str] = ()) -> None:
@@ -93,7 +95,7 @@ class Scorer:
             del earlier[each]
             self.not_stood_in.setdefault(name, []).append(each)
         # A value may be missing only because an earlier answer failed while the notebook loaded.
-        has_cause = broken or self._faulty_values_above(name)
+        has_cause = broken or self._restorer.faulty_values_above(name)
         may_appear = has_cause and suite.public.whole and program.source_of(name)
         if name not in self.found and not may_appear:
             return None
@@ -110,39 +112,12 @@ class Scorer:
             return check_run.share, self.can_be_shown(check_run), is_clean, returned
 
         best = max(check_runs, key=merit)
-        restorations = self._restorations(name, earlier)
+        restorations = self._restorer.restorations(name, list(earlier))
         while best.share < 1 and (restore := next(restorations, None)):
-            restored = self.run(name, [*dict.fromkeys([*faulty, *restore])], best, restore)
+            stand_ins = [*dict.fromkeys([*faulty, *restore.names])]
+            restored = self.run(name, stand_ins, best, restore.loans)
             best = restored if restored.share > best.share else best
         return best if name in self.found or best.share else None
-
-    def _faulty_values_above(self, name: str) -> list[str]:
-        above = itertools.takewhile(name.__ne__, self._suite.checks)
-        return [n for n in above if self.is_faulty(n) and self._suite.forms[n] == "value"]
-
-    def _restorations(self, name: str, earlier: dict[str, Soundness]) -> Iterator[dict[str, str]]:
-        """What to put back as the solution has it, besides the faulty answers. The least first.
-
-        Each of the student's names comes with the solution's for the same thing.
-        """
-        suite, program = self._suite, self._program
-        faulty = self._faulty_values_above(name)
-        if spoiled := {n: n for n in data_changed_before(suite, program, name, faulty)}:
-            yield spoiled
-        # A fault may arrive through a value that was itself right, given what it was made from.
-        if faulty:
-            unlike = [n for n, each in earlier.items() if each.is_faulty or each.needed_help]
-            if more := values_built_on(suite, program, name, unlike) - {*_faulty(earlier)}:
-                yield (spoiled := spoiled | {n: n for n in sorted(more)})
-            put_back = spoiled | {n: n for n in _faulty(earlier)}
-            above = itertools.takewhile(name.__ne__, suite.checks)
-            helped = [n for n in above if n in self.soundness and self.soundness[n].needed_help]
-            for renamed in renamings(suite, program, name, faulty, [*faulty, *helped]):
-                if not renamed.items() <= put_back.items():
-                    yield spoiled | renamed
-            # The reference's model may not fit a right table with its columns in another order.
-            if more := values_built_on(suite, program, name, earlier) - put_back.keys():
-                yield spoiled | {n: n for n in sorted(more)}
 
     def is_faulty(self, name: str) -> bool:
         return name in self.soundness and self.soundness[name].is_faulty
@@ -156,7 +131,7 @@ class Scorer:
         name: str,
         stand_ins: Sequence[str],
         after: CheckRun | None,
-        renamed: Mapping[str, str] = {},
+        loans: Sequence[Loan] = (),
     ) -> CheckRun:
         suite, checks = self._suite, self._suite.checks[name]
         if name in self._run_live:
@@ -165,10 +140,12 @@ class Scorer:
         if any(check.is_live for check in checks):
             self._run_live.add(name)
         allowance, after_others = allowance_after(suite.limits, after), self._session.is_used
-        with self.calling(name, stand_ins, allowance, renamed) as caller:
+        with self.calling(name, stand_ins, allowance, loans) as caller:
             banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
             check_run = run_checks(suite, self._reference, checks, caller, banned)
         check_run.after_others = after_others
+        lent = (each for loan in loans for each in loan.names)
+        check_run.stand_ins = [*dict.fromkeys([*stand_ins, *lent])]
         return check_run
 
     @contextlib.contextmanager
@@ -177,12 +154,13 @@ class Scorer:
         name: str,
         stand_ins: Sequence[str],
         allowance: Allowance,
-        renamed: Mapping[str, str] = {},
+        loans: Sequence[Loan] = (),
     ) -> Iterator[Caller]:
         suite = self._suite
         with Caller(suite, self._session, allowance, stand_ins) as caller:
-            if stand_ins and (suite.public.whole or not set(stand_ins) <= suite.arities.keys()):
-                caller.load_afresh(self._program, name, renamed)
+            by_name = not suite.public.whole and set(stand_ins) <= suite.arities.keys()
+            if loans or (stand_ins and not by_name):
+                caller.load_afresh(self._program, name, loans)
             yield caller
 
     def score_instead(

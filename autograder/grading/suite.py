@@ -120,8 +120,9 @@ class Suite:
             self.sandbox, self.resources, program, self.forms, self.assignment.banned, at_load
         )
 
-    def solution_before(self, question: str) -> Session:
-        program = self.reference.solution.before(question)
+    def solution_after(self, steps: int) -> Session:
+        whole = self.reference.solution.whole
+        program = Program(whole.steps[:steps], modules=whole.modules)
         return Session(self.sandbox, self.resources, program, self.forms)
 
     def close(self) -> None:

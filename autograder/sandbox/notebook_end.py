@@ -5,13 +5,10 @@ import contextlib
 import functools
 import importlib
 import io
-import random
 import warnings
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any
-
-import numpy as np
 
 from autograder.sandbox import classes, wire
 from autograder.sandbox.child_environment import Screen
@@ -34,8 +31,6 @@ class NotebookEnd(Link):
     def find(self, target: str | int) -> Any:
         if isinstance(target, int):
             return super().find(target)
-        if target == wire.GLOBAL_GENERATORS:
-            return np.random.get_state(), random.getstate()
         return getattr(self._notebook, target) if target else self._notebook
 
     def borrow(self, tag: str, parts: list[Any]) -> Any:

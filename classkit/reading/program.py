@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from itertools import chain, takewhile
+from itertools import chain, groupby, takewhile
 from typing import NamedTuple
 
 from classkit.calling import Outcome
+from classkit.reading.answer_parts import Piece, Section, towards
 from classkit.reading.cells import Cell
-from classkit.reading.sections import cells_of_script, reuses, work_on_values
+from classkit.reading.sections import cells_of_script, reuses, sections_of, values_asked_at
 from classkit.reading.statements import Statement, parse
 from classkit.reading.usage import (
     attributes_needed,
@@ -40,7 +41,8 @@ class Step(NamedTuple):
     module: str = ""
     # The questions whose names its cell sets or may change, without answering them.
     reuses: frozenset[str] = frozenset()
-    # The values towards which its section of the handout works.
+    # The values that its section of the handout asks for, and those towards which it works.
+    section: frozenset[str] = frozenset()
     towards: frozenset[str] = frozenset()
 
 
@@ -124,8 +126,7 @@ class Program:
 
     def builds_on(self, name: str) -> set[str]:
         """The names that its own text leads to. Unlike `reach`, it follows no change in place."""
-        cells = {step.place for step in self.binders_of(name) if step.statement.kind == "other"}
-        own = (names_read(s.statement) for s in self.steps if s.place in cells or name in s.towards)
+        own = (names_read(step.statement) for step in self.work_on(name))
         plain = [
             s._replace(touches=frozenset(), uses=names_read(s))
             if s.kind == "other" or s.touches
@@ -135,17 +136,24 @@ class Program:
         return _closure({name}.union(*own), plain)[0] - {name}
 
     def _above_cell(self, name: str) -> list[Step]:
-        place = "".join(step.place for step in self.binders_of(name)[-1:])
-        return list(takewhile(lambda step: step.place != place, self.steps))
+        """With the part of that cell that works on an earlier answer."""
+        last = [(step.place, step.towards) for step in self.binders_of(name)[-1:]]
+        return list(takewhile(lambda step: (step.place, step.towards) not in last, self.steps))
 
     def before(self, name: str) -> list[Step]:
         """The steps above the work on a question, which may take several cells."""
         return list(takewhile(lambda step: name not in step.towards, self._above_cell(name)))
 
     def work_on(self, name: str) -> list[Step]:
-        """The steps of the cells that answer it, and of any others in its section."""
-        cells = {step.place for step in self.binders_of(name)}
-        return [step for step in self.steps if step.place in cells or name in step.towards]
+        """The steps towards a value. For any other name, the cells that work it out."""
+        cells = {step.place for step in self.binders_of(name) if step.statement.kind == "other"}
+        own = [step for step in self.steps if name in step.towards]
+        return own or [step for step in self.steps if step.place in cells]
+
+    def through(self, name: str) -> "Program":
+        """Without all that comes after the work on a value."""
+        ends = [*self.work_on(name)[-1:], *self.binders_of(name)[-1:]]
+        return replace(self, steps=self.steps[: max(map(self.steps.index, ends), default=-1) + 1])
 
     def until_reused(self, name: str) -> "Program":
         """Without all from the first cell that may change a value after its own section."""
@@ -251,16 +259,35 @@ def in_sections(
     steps: list[Step], cells: list[Cell], handout: list[Cell], questions: Collection[str]
 ) -> list[Step]:
     """The steps, each with what its place among the handout's text cells says of it."""
-    again, towards = reuses(cells, handout, questions), work_on_values(cells, handout, questions)
-    places = cells_of_script(cells, questions)
-    return [
-        step._replace(
-            place=places.get(step.place, step.place),
-            reuses=frozenset(again.get(step.place, ())),
-            towards=frozenset(towards.get(step.place, ())),
+    again, sections = reuses(cells, handout, questions), sections_of(cells, handout, questions)
+    places, values = cells_of_script(cells, questions), {*values_asked_at(handout, questions)}
+    placed = [
+        (
+            step._replace(
+                place=places.get(step.place, step.place),
+                reuses=frozenset(again.get(step.place, ())),
+            ),
+            sections.get(step.place, Section()),
         )
         for step in steps
     ]
+    last = {name: s.place for s, _ in placed for name in s.statement.binds - s.reuses}
+
+    def piece(step: Step, section: Section) -> Piece:
+        """Above its own section, an answer's name may serve for something else."""
+        bound = step.statement.binds.intersection(questions) - step.reuses
+        answers = {name for name in bound if name in section.values or last[name] == step.place}
+        return Piece(step.place, step.statement.text, answers)
+
+    found: list[Step] = []
+    for _, group in groupby(placed, lambda each: each[1].values or each[0].place):
+        own, (section, *_) = zip(*group, strict=True)
+        aims = towards([piece(step, section) for step in own], section)
+        found += (
+            step._replace(section=section.values, towards=frozenset(aim & values))
+            for step, aim in zip(own, aims, strict=True)
+        )
+    return found
 
 
 def plan(

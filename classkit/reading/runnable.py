@@ -38,12 +38,12 @@ def runnables_of(steps: Sequence[Step]) -> list[Runnable]:
 
 def _closes_figures(before: Step, step: Step) -> bool:
     is_new_cell = step.place != before.place and step.place.startswith("cell")
-    return is_new_cell or step.towards != before.towards or before.statement.text.endswith("show()")
+    return is_new_cell or step.section != before.section or before.statement.text.endswith("show()")
 
 
 def _share_a_cell(step: Step, after: Step) -> bool:
-    in_script = step.place.startswith("line") and bool(step.towards)
-    return step.towards == after.towards if in_script else step.place == after.place
+    in_script = step.place.startswith("line") and bool(step.section)
+    return step.section == after.section if in_script else step.place == after.place
 
 
 def close_figures() -> None:

@@ -1,4 +1,4 @@
-"""Which cells work towards a value, and which only use its name again, as in `for n in ...`.
+"""Which section asks for a value, and which cells only use its name again, as in `for n in ...`.
 
 A section lies between two of the handout's text cells.
 """
@@ -7,12 +7,13 @@ import itertools
 import re
 from collections.abc import Collection, Iterator
 
+from classkit.reading.answer_parts import Piece, Section, by_answer
 from classkit.reading.cells import Cell
+from classkit.reading.changes import aliases_in
 from classkit.reading.statements import Statement, parse
 
 # So short a text may be part of a student's own comment by chance.
 FEW_LETTERS = 12
-ALIAS = re.compile(r"(\w+) *= *(\w+)")
 
 
 def _statements(cell: Cell) -> tuple[Statement, ...]:
@@ -38,7 +39,7 @@ def _handout_texts_in(cells: list[Cell], handout: list[Cell]) -> dict[int, int]:
     return found
 
 
-def _asked_at(handout: list[Cell], questions: Collection[str]) -> dict[str, int]:
+def values_asked_at(handout: list[Cell], questions: Collection[str]) -> dict[str, int]:
     """The handout's cell for each value. Of a function or a formula, the last version counts."""
     last = {
         name: (at, each)
@@ -59,20 +60,20 @@ def reuses(
 ) -> dict[str, set[str]]:
     """For each place, the values that it sets or may change after their section answered them."""
     found: dict[str, set[str]] = {}
-    texts, aliases = _handout_texts_in(cells, handout), _aliases_in(cells)
-    for name, asked in _asked_at(handout, questions).items():
+    texts = _handout_texts_in(cells, handout)
+    aliases = aliases_in(each for cell in cells for each in _statements(cell))
+    for name, asked in values_asked_at(handout, questions).items():
         same = {name}.union(*(pair for pair in aliases if name in pair))
-        if (end := next((at for at, text in texts.items() if text > asked), None)) is None:
-            places = [
-                *_later_loops_over(name, cells),
-                *_later_changes(name, same, cells, questions),
-            ]
+        end = next((at for at, text in texts.items() if text > asked), None)
+        places = [*_later_changes(name, same, cells[:end], questions)]
+        if end is None:
+            places += _later_loops_over(name, cells)
         else:
             start = max((at for at in texts if at < end), default=0)
             given = {each.text for each in _statements(handout[asked])}
             own = (s for cell in cells[start:end] for s in _statements(cell) if s.text not in given)
             is_answered = any(name in s.binds | s.uses and "check" not in s.uses for s in own)
-            places = [
+            places += [
                 cell.place
                 for cell in cells[end:] * is_answered
                 if any(name in each.binds or same & each.touches for each in _statements(cell))
@@ -82,16 +83,10 @@ def reuses(
     return found
 
 
-def _aliases_in(cells: list[Cell]) -> list[set[str]]:
-    """After `clean = orders`, a change to either table is a change to both."""
-    matches = (ALIAS.fullmatch(each.text) for cell in cells for each in _statements(cell))
-    return [{*found.groups()} for found in matches if found]
-
-
 def _later_changes(
     name: str, same: set[str], cells: list[Cell], questions: Collection[str]
 ) -> Iterator[str]:
-    """With no text cells: the changes in place, from the cell of the next answer on."""
+    """With no text cell between: the changes in place, from the cell of the next answer on."""
     groups = [[(c, s) for c in each for s in _statements(c)] for each in _grouped(cells, questions)]
     bound = [set().union(*(s.binds for _, s in each)) & {*questions} for each in groups]
     last = max((at for at, names in enumerate(bound) if name in names), default=len(bound))
@@ -126,22 +121,12 @@ def _grouped(cells: list[Cell], questions: Collection[str]) -> list[list[Cell]]:
             paragraphs.append([])
         paragraphs[-1].append(cell)
         next_line = lines.stop
-    return [group for each in paragraphs for group in _by_answer(each, questions)]
+    return [each[part] for each in paragraphs for part in by_answer(_pieces(each, questions))]
 
 
-def _by_answer(paragraph: list[Cell], questions: Collection[str]) -> Iterator[list[Cell]]:
-    """An answer goes on for as long as the lines begin with its name, or draw."""
-    start = end = 0
-    answers: set[str] = set()
-    for at, cell in enumerate(paragraph):
-        bound = {name for each in _statements(cell) for name in each.binds if name in questions}
-        if answers and bound - answers:
-            yield paragraph[start:end]
-            start, answers = end, set()
-        answers |= bound
-        if bound or (at == end and re.split(r"\W", cell.text)[0] in {*answers, "plt"}):
-            end = at + 1
-    yield paragraph[start:]
+def _pieces(cells: list[Cell], questions: Collection[str]) -> list[Piece]:
+    bound = ({n for each in _statements(c) for n in each.binds if n in questions} for c in cells)
+    return [Piece(c.place, c.text, names) for c, names in zip(cells, bound, strict=True)]
 
 
 def _later_loops_over(name: str, cells: list[Cell]) -> Iterator[str]:
@@ -155,26 +140,19 @@ def _later_loops_over(name: str, cells: list[Cell]) -> Iterator[str]:
             yield cell.place
 
 
-def work_on_values(
+def sections_of(
     cells: list[Cell], handout: list[Cell], questions: Collection[str]
-) -> dict[str, set[str]]:
-    """For each place, the values towards which it works: those that its section asks for first.
-
-    The work begins below any cells that the handout gives at the start of the section.
-    """
-    found: dict[str, set[str]] = {}
-    texts, asked = _handout_texts_in(cells, handout), _asked_at(handout, questions)
+) -> dict[str, Section]:
+    """For each place below one of the handout's text cells."""
+    found: dict[str, Section] = {}
+    texts, asked = _handout_texts_in(cells, handout), values_asked_at(handout, questions)
     for start, end in itertools.pairwise([*texts, len(cells)]):
         first = texts[start] + 1
-        given = [*itertools.takewhile(lambda c: _only_prepares(c, questions), handout[first:])]
-        values = {name for name, at in asked.items() if at == first + len(given)}
-        prepared = {each.text for c in given for each in _statements(c) if each.kind == "other"}
-        for own in reversed(cells[start + 1 : end]):
-            if any(each.text in prepared for each in _statements(own)):
-                break
-            found[own.place] = values
+        code = [*map(_statements, itertools.takewhile(lambda c: c.is_code, handout[first:]))]
+        given = (cell for cell in code if all(each.binds.isdisjoint(questions) for each in cell))
+        section = Section(
+            frozenset(name for name, at in asked.items() if first <= at < first + len(code)),
+            frozenset(each.text for cell in given for each in cell if each.kind == "other"),
+        )
+        found |= dict.fromkeys((cell.place for cell in cells[start + 1 : end]), section)
     return found
-
-
-def _only_prepares(cell: Cell, questions: Collection[str]) -> bool:
-    return cell.is_code and all(each.binds.isdisjoint(questions) for each in _statements(cell))

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.intake.submission import File, Submission
 from classkit.reading.cells import Cell
-from classkit.reading.sections import work_on_values
+from classkit.reading.program import plan
 from tests.handouts import code, text
 
 GIVEN = """
@@ -35,7 +35,7 @@ SALES = {
 def checks_of(answers, **parts):
     return "".join(
         f"def test_{name}(student, reference): assert_matches(student.{part}, reference.{part})\n"
-        for name, part in ({name: name for name in " ".join(answers).split()} | parts).items()
+        for name, part in ({name: name for name in map(str.strip, answers)} | parts).items()
     )
 
 
@@ -156,9 +156,11 @@ def test_the_work_on_a_value_begins_below_what_its_section_gives():
         return [Cell(" " not in each, each, str(at)) for at, each in enumerate(texts)]
 
     handout = cells("Set a.", "x*=2", "a=...", "b=...", "Now read.", "x.head()")
-    own = cells("Set a.", "x.head()", "x*=2", "y=x", "a=y", "Now read.", "x.head()")
-    found = work_on_values(own, handout, ["a", "b"])
-    assert {place: names for place, names in found.items() if names} == {"3": {"a"}, "4": {"a"}}
+    work = "y=x", "a=y", "a.max()", "z=a", "b=z"
+    own = cells("Set a.", "x.head()", "x*=2", *work, "Now read.", "x.head()")
+    program = plan(own, ["a", "b"], handout, whole=True)
+    assert [step.place for step in program.work_on("a")] == ["3", "4", "5"]
+    assert [step.place for step in program.work_on("b")] == ["6", "7"]
 
 
 def test_without_text_cells_a_loop_may_reuse_a_name_and_a_second_try_counts(sales):

@@ -1,0 +1,147 @@
+"""Find the name of a student's own in which a wrong value's fault lies, and what it should hold.
+
+After `z = x + y; total = z.sum()`, later answers may read `z`, which the solution never names. If
+one of the solution's partial results, put in its place, makes `total` right, the fault lay there.
+"""
+
+import ast
+import itertools
+import numbers
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from autograder.grading.loans import Loan, PartialResult
+from autograder.grading.suite import Suite
+from autograder.sandbox import wire
+from autograder.sandbox.process import Allowance
+from classkit.calling import Outcome
+from classkit.compare import matches
+from classkit.plain import Opaque, pack, unpack
+from classkit.reading.changes import changes_by
+from classkit.reading.program import Program, Step
+from classkit.reading.statements import DEFINITIONS, IMPORTS, tree_of
+from classkit.reading.usage import names_read
+
+MOST_PARTIAL_RESULTS, MOST_NAMES = 60, 20
+# Their parts have no single value.
+REPEATED = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr)
+
+# Makes a batch of calls in one program's process.
+Ask = Callable[[Sequence[wire.Call]], Sequence[Outcome]]
+
+
+class Source(NamedTuple):
+    """A value that an answer is worked out from, where it last changed on the way."""
+
+    step: Step
+    names: tuple[str, ...]
+
+
+def own_sources(suite: Suite, program: Program, question: str) -> dict[str, Source]:
+    """By name, the earliest first. Only what the student's own statements make or change counts,
+    and an earlier answer only if it is changed again below its own work."""
+    steps = program.through(question).steps
+    changes = zip(steps, changes_by(step.statement for step in steps), strict=True)
+    wanted, found = {*suite.names_behind(question, program)}, dict[str, Source]()
+    for step, values in reversed([*changes]):
+        statement = step.statement
+        answered = (step.towards | statement.binds & suite.forms.keys()) - {question}
+        for names in (each for each in values if wanted.intersection(each) - answered):
+            wanted |= names_read(statement)
+            is_code = isinstance(tree_of(statement).body[0], (*DEFINITIONS, *IMPORTS))
+            if not (is_code or statement.text in program.given):
+                new = wanted.intersection(names) - {question} - found.keys()
+                found |= dict.fromkeys(sorted(new), Source(step, names))
+    return dict(reversed(found.items()))
+
+
+def loans_to_try(suite: Suite, program: Program, question: str, ask: Ask) -> list[Loan]:
+    """The likeliest first. `ask` reaches the student's program as it is after this answer."""
+    targets = _targets(suite, program, question)
+    answer, *own = _values(ask, [question, *(each.partition(" =")[0] for each in targets)])
+    partial, ranked = _partial_results(suite, question), []
+    right = [*partial.values()][-1]
+    for (target, step), theirs in zip(targets.items(), own, strict=True):
+        # Then the fault lies further on, unless a change to it was left out.
+        is_right_so_far = any(_are_same(theirs, value) for value in partial.values())
+        if is_right_so_far and isinstance(theirs, numbers.Number):
+            continue
+        # To use the raw table where the cleaned one is due is a fault of its own.
+        only_leads_to_it = not isinstance(answer, Opaque | None) and not _are_same(theirs, answer)
+        tried = [theirs, *[right] * only_leads_to_it]
+        for result, value in partial.items():
+            is_alike = theirs is None or _sort_of(value) == _sort_of(theirs)
+            if is_alike and not any(_are_same(each, value) for each in tried):
+                tried.append(value)
+                ranked.append((is_right_so_far, Loan(step, target, result)))
+    return [loan for _, loan in sorted(ranked, key=lambda each: each[0])]
+
+
+def _targets(suite: Suite, program: Program, question: str) -> dict[str, Step]:
+    """Its own sources, after any that are written together, as in `coef = [m, b]`."""
+    sources = dict([*own_sources(suite, program, question).items()][-MOST_NAMES:])
+    groups = (
+        [getattr(each, "id", "") for each in node.elts]
+        for step in program.work_on(question)
+        for node in ast.walk(tree_of(step.statement))
+        if isinstance(node, (ast.List, ast.Tuple)) and len(node.elts) > 1
+    )
+    together = {
+        ", ".join(names): max((sources[each].step for each in names), key=program.steps.index)
+        for names in groups
+        if sources.keys() >= {*names}
+    }
+    return together | {" = ".join(names): step for step, names in sources.values()}
+
+
+def _partial_results(suite: Suite, question: str) -> dict[PartialResult, Any]:
+    """Copies of all that the solution works out for this answer. The last is the answer itself."""
+    solution, found = suite.reference.solution, dict[PartialResult, Any]()
+    work = solution.work_on(question)
+    expressions = {at: _expressions(solution.whole.steps[at]) for at in work}
+    for steps, texts in (expressions | {work.stop: [question]}).items():
+        with suite.solution_after(steps) as session:
+            values = _values(lambda calls: [*session.calls(calls, Allowance(suite.limits))], texts)
+        found |= zip((PartialResult(steps, text) for text in texts), values, strict=True)
+    return found
+
+
+def _expressions(step: Step) -> list[str]:
+    node = tree_of(step.statement).body[0]
+    texts = dict.fromkeys(map(ast.unparse, _parts(node)) if isinstance(node, SIMPLE) else ())
+    return [*itertools.islice(texts, MOST_PARTIAL_RESULTS)]
+
+
+def _parts(node: ast.AST) -> Iterator[ast.expr]:
+    """The innermost first, without the functions that are called and the names that are set."""
+    for part in () if isinstance(node, REPEATED) else ast.iter_child_nodes(node):
+        yield from _parts(part)
+        is_set = isinstance(node, ast.Assign) and part in node.targets
+        is_called = isinstance(node, ast.Call) and part is node.func
+        if isinstance(part, ast.expr) and not (is_set or is_called):
+            yield part
+
+
+def _values(ask: Ask, expressions: Sequence[str]) -> list[Any]:
+    """None for one that fails."""
+    calls = [wire.Call("", [pack(text)], operation="eval") for text in expressions]
+    outcomes = [*ask(calls)] if calls else []
+    values = [unpack(each.value) if each.returned else None for each in outcomes]
+    return values + [None] * (len(calls) - len(values))
+
+
+def _sort_of(value: Any) -> object:
+    """A list may serve for an array, but not for a number or a table."""
+    if isinstance(value, Opaque):
+        return value.description
+    if isinstance(value, (list, tuple, numbers.Number)):
+        return int(isinstance(value, (list, tuple)))
+    return getattr(value, "ndim", type(value))
+
+
+def _are_same(theirs: Any, ours: Any) -> bool:
+    try:
+        return _sort_of(theirs) == _sort_of(ours) and matches(theirs, ours)
+    except Exception:
+        return False

@@ -1,0 +1,179 @@
+"""A fault that travels to later values through a name of the student's own."""
+
+import pytest
+
+from tests.grading.test_values_in_steps import checks_of, graded, lost
+
+GIVEN = """
+import numpy as np
+t = np.array([0.0, 1.0, 2.0, 3.0, 4.0])
+y = np.array([0.5, 5.0, 20.0, 44.0, 79.0])
+volts = np.array([0.7, 1.3, 2.9, 1.8, 3.4])
+
+class Centre:
+    def fit(self, values):
+        self.at, self.top = float(values.mean()), float(values.max())
+        return self
+"""
+FALL = {
+    "coef": "coef = np.polyfit(t**2, y, 1)",
+    "g": "g = 2 * coef[0]",
+    "worst": "worst = abs(y - np.polyval(coef, t**2)).max()",
+    "total": "total = (t * y * 0.2).sum()",
+    "most": "most = (t * y * 0.2).max()",
+    "middle": "model = Centre().fit(np.sqrt(y))\nmiddle = model.at",
+    "top": "top = model.top",
+}
+BY_PARTS = {"g": "g = 2 * m", "worst": "line = m * t**2 + b\n\nworst = abs(y - line).max()"}
+
+
+@pytest.fixture(scope="module")
+def fall(small):
+    return small(FALL, checks_of(FALL), GIVEN, has_prose=True)
+
+
+@pytest.mark.parametrize(
+    "coef",
+    [
+        "m, b = np.polyfit(t, y, 1)\ncoef = [m, b]",
+        "p = np.polyfit(t, y, 1)\n\nm, b = p[0], p[1]\ncoef = np.array([m, b])",
+        "m = np.polyfit(t, y, 1)[0]\nb = np.polyfit(t, y, 1)[1]\ncoef = (m, b)",
+        "x = t\nm, b = np.polyfit(x, y, 1)\ncoef = [m, b]",
+        "coef = np.polyfit(t, y, 1)\nm, b = coef",
+    ],
+)
+def test_the_parts_of_a_wrong_answer_are_charged_once(fall, coef):
+    assert lost(fall, coef=coef, **BY_PARTS) == {"coef"}
+    assert lost(fall, coef=coef, **BY_PARTS | {"g": "g = m"}) == {"coef", "g"}
+
+
+@pytest.mark.parametrize(
+    ("total", "most", "expected"),
+    [
+        ("z = t + y * 0.2\ntotal = z.sum()", "z.max()", {"total"}),
+        ("z = [a + b for a, b in zip(t, y)]\ntotal = 0.2 * sum(z)", "max(z) / 5", {"total"}),
+        ("rate = 0.3\ntotal = (t * y).sum() * rate", "(t * y).max() * rate", {"total"}),
+        ("z = t + y * 0.2\ntotal = z.sum()", "z.min()", {"total", "most"}),
+        # The fault lies in the sum, so `z` has nothing to be excused for.
+        ("z = t * y * 0.2\ntotal = z.mean()", "z.sum()", {"total", "most"}),
+        # No value of the solution's may take the place of one that was never worked out.
+        ("z = 0\ntotal = z * 0", "z", {"total", "most"}),
+        ("z = 0\ntotal = z", "z", {"total", "most"}),
+    ],
+)
+def test_a_helper_that_the_solution_does_not_name_is_charged_once(fall, total, most, expected):
+    assert lost(fall, total=total, most=f"most = {most}") == expected
+
+
+def test_an_object_under_another_name_is_charged_once(fall):
+    middle = "mine = Centre()\nmine.fit(y)\nmiddle = mine.at"
+    assert lost(fall, middle=middle, top="top = mine.top") == {"middle"}
+    assert lost(fall, middle=middle, top="top = mine.at") == {"middle", "top"}
+
+
+def test_the_feedback_names_what_was_put_right_and_no_value(fall):
+    total, most = "z = t + y * 0.2\ntotal = z.sum()", "most = z.max()"
+    (said,) = (q.feedback for q in graded(fall, total=total, most=most) if q.id == "most")
+    assert "`z`" in said and "twice" in said and "__" not in said and "63" not in said
+
+
+VOLTS = {
+    "zero": "volts -= 0.2\nzero = volts.mean()",
+    "gain": "volts *= 2\ngain = volts.copy()",
+    "clip": "volts[volts > 5] = 5\nclip = volts.sum()",
+    "sd": "sd = volts.std()",
+}
+ON_A_COPY = {
+    "zero": "w = volts - 0.3\nzero = w.mean()",
+    "gain": "w *= 2\ngain = w.copy()",
+    "clip": "w = np.minimum(w, 5)\nclip = w.sum()",
+    "sd": "sd = w.std()",
+}
+COPY_MADE_LATER = {
+    "zero": "volts -= 0.3\nzero = volts.mean()",
+    "gain": "w = 2 * volts\ngain = w.copy()",
+}
+
+
+@pytest.fixture(scope="module")
+def volts(small):
+    return small(VOLTS, checks_of(VOLTS), GIVEN, has_prose=True)
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        ({}, {"zero"}),
+        (COPY_MADE_LATER, {"zero"}),
+        ({"zero": "w = volts.copy()\nw - 0.2\nzero = w.mean()"}, {"zero"}),
+        ({"gain": "w *= 3\ngain = w.copy()"}, {"zero", "gain"}),
+        ({"sd": "sd = w.var()"}, {"zero", "sd"}),
+        # It reads the data that this student has left as it was given.
+        ({"sd": "sd = volts.std()"}, {"zero", "sd"}),
+        (
+            {"clip": "clip = np.minimum(volts, 5).sum()", "sd": "sd = np.minimum(w, 5).std()"},
+            {"zero", "clip"},
+        ),
+    ],
+)
+def test_a_copy_of_the_data_is_followed_through_the_steps(volts, changed, expected):
+    assert lost(volts, **ON_A_COPY | changed) == expected
+
+
+def test_a_change_through_another_name_for_the_data_is_charged_once(volts):
+    assert lost(volts, zero="w = volts\nw -= 0.3\nzero = w.mean()") == {"zero"}
+
+
+def test_a_name_that_was_right_does_not_stand_for_what_was_wrongly_made_of_it(small):
+    answers = {"high": "high = y[y > 1]", "mean": "mean = high.mean()"}
+    course = small(answers, checks_of(answers), GIVEN, has_prose=True)
+    mean = "mean = mine.mean()"
+    assert lost(course, high="mine = y.copy()\nhigh = mine[mine > 2 - 2]", mean=mean) == {"high"}
+    assert lost(course, high="mine = y.copy()\nhigh = mine[mine != 5.5][:4]", mean=mean) == {
+        "high",
+        "mean",
+    }
+
+
+TOGETHER = {
+    "mean": "mean = y.mean()",
+    " sd": "sd = np.sqrt(((y - mean) ** 2).mean())",
+    "error": "error = sd / np.sqrt(len(y))",
+    " low": "low = mean - 2 * error",
+    " high": "high = mean + 2 * error",
+}
+
+
+@pytest.fixture(scope="module")
+def together(small):
+    return small(TOGETHER, checks_of(TOGETHER), GIVEN, has_prose=True)
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        ({"y.mean()": "np.median(y)"}, {"mean"}),
+        ({"y.mean()": "np.median(y)", "** 2": "** 4"}, {"mean", "sd"}),
+        ({"len(y)": "4"}, {"error"}),
+        ({"mean - 2": "mean - 3"}, {"low"}),
+        ({"low = mean - 2 * ": "k = 3\nlow = mean - k * ", "+ 2": "+ k"}, {"low"}),
+        ({"len(y)": "4", "+ 2": "+ 3"}, {"error", "high"}),
+    ],
+)
+@pytest.mark.parametrize("in_one_cell", [False, True])
+def test_answers_under_one_text_are_told_apart(together, changed, expected, in_one_cell):
+    whole = dict.fromkeys(TOGETHER, "") | {"mean": "\n".join(TOGETHER.values())}
+    answers = whole if in_one_cell else TOGETHER
+    for old, new in changed.items():
+        answers = {name: answer.replace(old, new) for name, answer in answers.items()}
+    results = graded(together, **answers)
+    assert {each.id for each in results if each.score < 1} == expected
+    for at, each in enumerate(results):
+        assert not any(f"`{later.id}`" in each.feedback for later in results[at + 1 :])
+        assert {*each.calls} <= {earlier.id for earlier in results[:at]}
+
+
+def test_a_wrong_change_under_the_same_text_costs_only_its_own_question(small):
+    answers = {"twice": "twice = 2 * y", " rest": "twice[0] = 0\nrest = twice.sum()"}
+    course = small(answers, checks_of(answers), GIVEN, has_prose=True)
+    assert lost(course, **{" rest": "twice[1] = 0\nrest = twice.sum()"}) == {"rest"}

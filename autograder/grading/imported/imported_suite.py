@@ -23,10 +23,11 @@ from autograder.grading.imported.function_search import Findings, Searches, mark
 from autograder.grading.imported.helper_state import state_in_helpers
 from autograder.grading.imported.notebook_reuse import NotebookReuse
 from autograder.grading.imported.notebook_run import NotebookRun, RunContext
-from autograder.grading.imported.planning import plan_run
+from autograder.grading.imported.passed_files import files_for_each
+from autograder.grading.imported.planning import Plan, plan_run
 from autograder.grading.imported.scoring import result_of_test
 from autograder.grading.imported.ties import Ties
-from autograder.grading.imported.work import Finder, ImportedWork, SheetWork, sheet_cells
+from autograder.grading.imported.work import Finder, SheetWork, sheet_cells
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import (
     Basis,
@@ -124,11 +125,18 @@ class ImportedSuite:
         paths = [path for path in paths if path.exists()]
         return work, {path.stem: read_cells(path.name, path.read_bytes()) for path in paths}
 
+    def own_plan(self, sheet: Sheet, wanted: Collection[str], solved: bool = True) -> Plan:
+        work, scripts = self.own_work(sheet, solved)
+        above = self.built.sheets[: self.built.sheets.index(sheet)]
+        notebooks = [*(self.own_work(each, solved)[0] for each in above), work]
+        files = files_for_each(self.showing, notebooks, scripts)
+        return plan_run(work, scripts, wanted, files[sheet.name])
+
     def prove(self) -> None:
         """The solution must earn full marks, here and today."""
         for sheet in self.built.sheets if self.built.has_solution else ():
             run = NotebookRun(
-                self.scoring, sheet, plan_run(*self.own_work(sheet), self.assignment.points)
+                self.scoring, sheet, self.own_plan(sheet, self.assignment.points)
             ).go()
             for name, verdicts in run.verdicts.items():
                 if any(verdict.share < 1 for verdict in verdicts):
@@ -145,6 +153,15 @@ class ImportedSuite:
         results: dict[str, QuestionResult] = {}
         notes, attention = [], list(submission.problems)
         unknown: set[str] = set()
+        work.scripts = {
+            name: cells
+            for name, cells in work.scripts.items()
+            # A script called numpy.py is not what `import numpy` means.
+            if name in self.scoring.their_modules or not _is_a_library(name)
+        }
+        # One that was not handed in may still make a file, as it was given.
+        every = [work.sheets.get(s.name) or self.own_work(s, False)[0] for s in self.built.sheets]
+        files = files_for_each(self.showing, every, work.scripts, work.data)
         for sheet in self.finder.sheets:
             points = {
                 t.id: assignment.points[t.id] for t in sheet.tests if t.id in assignment.points
@@ -155,7 +172,8 @@ class ImportedSuite:
                 for test in (test for test in sheet.tests if test.id in points):
                     results[test.id] = result_of_test(test, points[test.id], [], [], [], lost)
                 continue
-            done = self._grade_notebook(own, work, points, earlier)
+            plan = plan_run(own, work.scripts, points, files[sheet.name])
+            done = self._grade_notebook(own, plan, bool(work.scripts), points, earlier)
             results |= done.results
             unknown |= done.unknown_libraries
             notebooks[sheet.name] = done.basis
@@ -182,20 +200,19 @@ class ImportedSuite:
         )
 
     def _grade_notebook(
-        self, own: SheetWork, work: ImportedWork, points: dict[str, float], earlier: Result | None
+        self,
+        own: SheetWork,
+        plan: Plan,
+        has_scripts: bool,
+        points: dict[str, float],
+        earlier: Result | None,
     ) -> GradedNotebook:
-        scripts = {
-            name: cells
-            for name, cells in work.scripts.items()
-            # A script called numpy.py is not what `import numpy` means.
-            if name in self.scoring.their_modules or not _is_a_library(name)
-        }
-        plan, sheet = plan_run(own, scripts, points, work.data), own.sheet
+        sheet = own.sheet
         of_tests = {
             test.id: short_digest(
                 self._test_digests[test.id],
                 [(c.is_code, c.text * c.is_code) for c in own.written_for(test.answers)],
-                bool(work.scripts),
+                has_scripts,
             )
             for _, test in plan.stops
         }
@@ -209,7 +226,7 @@ class ImportedSuite:
         if run.skipped_something and run.plan != plan:
             run = NotebookRun(self.scoring, sheet, plan).go()
         shown = self._run_to_show(run, ties)
-        results = reuse.kept | _results_of(run, shown, own, points, bool(work.scripts))
+        results = reuse.kept | _results_of(run, shown, own, points, has_scripts)
         is_suspect = may_miss_something(plan.program, self._given_modules)
         held, unknown = self._held(run, results) if is_suspect else ({}, set())
         results |= held

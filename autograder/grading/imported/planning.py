@@ -1,6 +1,7 @@
 """Put a student's statements and the author's tests in the order in which they are to run."""
 
 import hashlib
+import marshal
 import re
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
@@ -20,6 +21,8 @@ CHECK = re.compile(r"""\bgrader\.check\(\s*["']([^"']+)["']""")
 SEED = "__import__('numpy').random.seed({0}), __import__('random').seed({0})"
 # How the place of a step that writes a handed-in file begins.
 A_FILE = "the file "
+# The end of a path in quotes.
+FILE_NAME = re.compile(r"""(?<=['"/\\])[^'"/\\\n]{1,255}(?=['"])""")
 
 
 class Plan(NamedTuple):
@@ -69,22 +72,37 @@ def _seeding(sheet: Sheet) -> str:
     )
 
 
-def _writing(data: Collection[File], steps: list[Step]) -> list[Step]:
+def data_files_named_in(program: Program) -> set[str]:
+    names = (name for each in program.statements for name in FILE_NAME.findall(each.text))
+    return {name for name in names if not name.endswith((".py", ".ipynb"))}
+
+
+def _writing(data: Collection[File], program: Program) -> list[Step]:
     """Steps that put the files which the code names beside the notebook."""
-    code, made = "\n".join(step.statement.text for step in steps), []
+    named, made = data_files_named_in(program) if data else set(), []
     for file in data:
-        name = PurePosixPath(file.name).name
-        if not name.endswith((".py", ".ipynb")) and re.search(
-            rf"['\"/\\]{re.escape(name)}['\"]", code
-        ):
-            # Not through `statements_in`, which would keep the file in its cache.
-            (writes,) = parse(
-                f"__import__('pathlib').Path({name!r}).write_bytes({file.data!r})"
-            ).statements
+        if (name := PurePosixPath(file.name).name) in named:
+            (writes,) = parse(f"__import__('pathlib').Path({name!r}).write_bytes(b'')").statements
+            # A cell could not hold a large file as text.
+            code = marshal.loads(writes.code)
+            constants = tuple(file.data if each == b"" else each for each in code.co_consts)
             # The text stands for the step in digests, so it must change with the file.
             text = f"open({name!r}, 'wb')\n# {hashlib.sha256(file.data).hexdigest()}"
-            made.append(Step(A_FILE + name, writes._replace(text=text)))
+            filled = marshal.dumps(code.replace(co_consts=constants))
+            made.append(Step(A_FILE + name, writes._replace(text=text, code=filled)))
     return made
+
+
+def whole_program(
+    work: SheetWork, scripts: Mapping[str, list[Cell]], data: Collection[File]
+) -> Program:
+    """Every statement of the notebook, whether or not a test needs it."""
+    slots = range(START, len(work.sheet.slots))
+    cells = (cell for number in slots for cell in _cells_at(work, number) if cell.is_code)
+    program = Program([Step(c.place, each) for c in cells for each in statements_in(c.text)])
+    add_modules(program, scripts, {})
+    program.steps[:0] = _writing(data, program)
+    return program
 
 
 def plan_run(
@@ -146,7 +164,7 @@ def plan_run(
     before = len(program.steps)
     named = {name for names in needs.values() for name in names}
     add_modules(program, scripts, {name: [] for name in scripts if name in named})
-    program.steps[:0] = _writing(data, program.steps)
+    program.steps[:0] = _writing(data, program)
     shift = len(program.steps) - before
     stops = [(places[t.id] + shift - sum(n < places[t.id] for n in left_out), t) for t in tests]
     return Plan(program, stops)

@@ -159,7 +159,7 @@ class TrialRun:
     ) -> NotebookRun:
         assignment = dataclasses.replace(self._assignment, limits=limits)
         with contextlib.closing(ImportedSuite(self._sandbox, assignment, self.built)) as suite:
-            planned = plan_run(*suite.own_work(sheet, solved), [test.id for test in sheet.tests])
+            planned = suite.own_plan(sheet, [test.id for test in sheet.tests], solved)
             planned.program.incidental.clear()
             run = NotebookRun(suite.scoring, sheet, planned, learning=learning)
             if learning:

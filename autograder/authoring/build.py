@@ -15,7 +15,7 @@ from autograder.authoring.every_core import on_every_core
 from autograder.course.layout import Assignment, Course, packaged_course
 from autograder.errors import ConfinementError, CourseError
 from autograder.grading.choosing import read_handout
-from autograder.grading.fingerprint import fingerprint
+from autograder.grading.fingerprint import fingerprint, kit_sources
 from autograder.grading.grader import Grader
 from autograder.grading.pool import cores
 from autograder.grading.proof_cache import is_proven, remember_proof
@@ -43,6 +43,7 @@ def authors_sandbox(course: Course) -> Sandbox:
 def _built_from(assignment: Assignment) -> str:
     templates = resources.files(__package__) / "templates"
     paths = [*(assignment.sources / name for name in SOURCES), *assignment.files]
+    paths += kit_sources(assignment)
     texts = [path.read_bytes().replace(b"\r\n", b"\n") for path in paths if path.exists()]
     texts += [(templates / f"{name}.md").read_bytes() for name in ("rules", "hand_in")]
     settings = assignment.settings

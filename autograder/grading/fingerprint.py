@@ -108,6 +108,17 @@ def _borrowed(judges: list[Path], files: list[Path]) -> list[Path]:
     return found and found + _borrowed([path for path in judges if path not in found], found)
 
 
+def kit_sources(assignment: Assignment) -> list[Path]:
+    """The course's data and modules, and this assignment's judges: its examples may use them."""
+    kit = assignment.public_checks.parent.parent
+    return [
+        path
+        for path in sorted(_files(kit))
+        if (folder := path.relative_to(kit).parts[0]) not in ("checks", "figures")
+        if folder != "judges" or path.stem == assignment.id
+    ]
+
+
 def _deciding_files(course: Course, assignment: Assignment) -> list[Path]:
     checks, others = assignment.hidden_checks, set(course.settings.assignments) - {assignment.id}
     files = [assignment.handout, checks]

@@ -18,6 +18,7 @@ from autograder.course.layout import Assignment
 from autograder.course.samples import Sample, mistakes
 from autograder.course.solution import read_source
 from autograder.errors import CourseError
+from autograder.grading.fingerprint import kit_sources
 from autograder.grading.public_cases import fill_cases, outcomes_on_cases
 from autograder.grading.recording import Collected
 from autograder.grading.session import Session
@@ -121,7 +122,8 @@ class PublicChecksBuilder:
     def _digest(self) -> str:
         assignment, collected = self._assignment, self._collected
         sources = [read_source(assignment, name, optional=True) for name in SOURCES]
-        files = [hashlib.sha256(path.read_bytes()).hexdigest() for path in assignment.files]
+        paths = *assignment.files, *kit_sources(assignment)
+        files = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths]
         forbids_changes = {
             name: any(c.unchanged for c in checks) for name, checks in collected.checks.items()
         }

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from autograder.authoring.build import build
+from autograder.authoring.build import build, is_fresh
 from autograder.authoring.findings import Findings
 from autograder.authoring.release import released_files
 from autograder.authoring.scaffold import add_assignment, start_course
@@ -108,6 +108,14 @@ def test_a_stale_handout_is_not_verified_and_is_built_again_for_a_release(edited
     (findings,) = verify_all(course, [assignment], 1)
     assert "stale" in findings.problems[0]
     assert b"`z_score` (7 points)" in released_files(course, assignment)["scaling.ipynb"]
+
+
+def test_public_checks_are_stale_once_the_courses_data_changes(edited):
+    data = "assignments/classkit/data/penguins.csv"
+    course, assignment = edited(data, "Adelie", "Gentoo", rebuild=False)
+    assert not is_fresh(assignment)
+    (findings,) = verify_all(course, [assignment], 1)
+    assert "stale" in findings.problems[0]
 
 
 def test_a_handout_that_was_edited_by_hand_is_not_built_over(edited):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -100,6 +101,11 @@ def assert_confined(done, result):
     assert done.returncode == 0, done.stderr
     assert result["score"] == FULL
     assert sum("PermissionError" in note for note in result["notes"]) == 7
+
+
+def test_it_gives_its_version(venv, tmp_path):
+    newest = re.search(r"(?m)^## (.*)", (COURSE.root / "CHANGELOG.md").read_text())[1]
+    assert run(venv / "bin/autograder", "--version", cwd=tmp_path).stdout == f"{newest}\n"
 
 
 def test_the_demo(venv, tmp_path):

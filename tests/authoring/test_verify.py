@@ -112,7 +112,7 @@ def test_a_stale_handout_is_not_verified_and_is_built_again_for_a_release(edited
 
 def test_public_checks_are_stale_once_the_courses_data_changes(edited):
     data = "assignments/classkit/data/penguins.csv"
-    course, assignment = edited(data, "Adelie", "Gentoo", rebuild=False)
+    course, assignment = edited(data, "39.1", "39.2", rebuild=False)
     assert not is_fresh(assignment)
     (findings,) = verify_all(course, [assignment], 1)
     assert "stale" in findings.problems[0]

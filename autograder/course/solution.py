@@ -66,6 +66,7 @@ class Solution:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.cells = cells_of(read_source(assignment, "solution.py"))
+        self.work_on = functools.cache(self._work_on)
         folder = assignment.sources / "files"
         self._files = [path.relative_to(folder).as_posix() for path in assignment.files]
         scripts = (name for name in self._files if name.endswith(".py"))
@@ -125,10 +126,12 @@ class Solution:
         steps = self.whole.steps
         return Program(steps if whole else needed_for(names, steps), modules=self.whole.modules)
 
-    def work_on(self, question: str) -> range:
+    def _work_on(self, question: str) -> range:
         """The numbers of its cell's steps. Nothing above them gives its answer away."""
         steps = self.whole.steps
-        first = next(step for step in steps if question in step.statement.binds)
+        written = {c.place for c in self.cells if c.is_code and question in names_to_write(c.text)}
+        binders = [step for step in steps if question in step.statement.binds]
+        first = next((step for step in binders if step.place in written), binders[0])
         own = [first] if first.module else [step for step in steps if step.place == first.place]
         return range(steps.index(own[0]), steps.index(own[-1]) + 1)
 

@@ -1,25 +1,18 @@
 """Call one piece of work for one question, with the reference standing in for earlier answers."""
 
 import contextlib
-import functools
 from collections.abc import Sequence
 from typing import Self
 
-from autograder.grading.changed_data import steps_to_undo
-from autograder.grading.loans import Loan, PartialResult, with_loans
+from autograder.grading.loans import Loan, loans_of_answer, with_loans
 from autograder.grading.session import Session, StandInsAtLoad
+from autograder.grading.solution_values import PartialResult
 from autograder.grading.suite import Suite
 from autograder.sandbox import wire
-from autograder.sandbox.check_end import CheckEnd, DidNotReturn
+from autograder.sandbox.check_end import CheckEnd
 from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
 from classkit.reading.program import Program
-
-# For a stand-in that is not a name.
-EXPRESSIONS = {
-    wire.GLOBAL_GENERATORS: "__import__('numpy').random.get_state(), "
-    "__import__('random').getstate()"
-}
 
 
 class Caller:
@@ -40,36 +33,25 @@ class Caller:
 
         The process may hold an earlier question's answer, so nothing that it says is ever shown.
         """
-        suite, lent = self._suite, [name for name in self.stand_ins if name not in self._arities]
+        suite = self._suite
         # The two would share a scratch folder.
         self.session.close()
-        answers = {name for name in self.stand_ins if name in suite.forms}
-        after = steps_to_undo(program, question, answers, lent, suite.forms)
-        program, wanted = with_loans(program, loans)
+        values = [name for name in suite.values_above(question) if name in self.stand_ins]
+        of_answers = (loan for name in values for loan in loans_of_answer(suite, program, name))
+        program, wanted = with_loans(program, [*loans, *of_answers])
+        code = {name for name in self.stand_ins if suite.forms[name] != "value"}
         above = suite.reference.solution.work_on(question).start
-        wanted |= {name: PartialResult(above, EXPRESSIONS.get(name, name)) for name in lent}
-        links, values = functools.cache(self._link_to_solution), {}
-        for name, (steps, expression) in wanted.items():
-            # It may come after this question in the solution.
-            with contextlib.suppress(NameError, DidNotReturn):
-                value = links(steps).request("", name, "eval", [expression], {})
-                values[name] = self.link.pack(value)
-        self._stand_in = wire.StandIn(self._arities, values)
+        wanted |= {name: PartialResult(above, name) for name in sorted(code - {*self._arities})}
+        lent = suite.solution_values.lent(wanted, self.link, self._own_sessions)
+        self._stand_in = wire.StandIn(self._arities, lent)
+        # Each of these may replace or change one that is code.
+        after = {
+            step
+            for step in program.steps * bool(code)
+            if step.statement.binds & {*code, "*"} or step.statement.touches & code
+        }
         at_load = StandInsAtLoad(self._stand_in, self._respond, after)
         self.session = self._own_sessions.enter_context(suite.session(program, at_load))
-
-    def _link_to_solution(self, steps: int) -> CheckEnd:
-        session = self._own_sessions.enter_context(self._suite.solution_after(steps))
-        allowance = Allowance(self._suite.limits)
-
-        def respond(request: wire.Call, seconds: float) -> Outcome:
-            return link.perform(request)
-
-        def send(call: wire.Call) -> Outcome:
-            return next(session.calls([call], allowance, respond=respond))
-
-        link = CheckEnd(send, self._suite.resources.max_bytes)
-        return link
 
     def _respond(self, request: wire.Call, seconds: float) -> Outcome:
         if isinstance(request.target, str):

@@ -9,6 +9,7 @@ from autograder.course.settings import Limits
 from autograder.grading.caller import Caller
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.half_marks import SHARE_KEPT, OrdinaryCall, WrongForm, wrong_form_in
+from autograder.grading.loans import Loan
 from autograder.grading.result import Soundness
 from autograder.grading.student_and_reference import StudentAndReference
 from autograder.grading.suite import Suite
@@ -35,8 +36,7 @@ class CheckRun:
     ordinary_calls: Sequence[OrdinaryCall] = ()
     # Why it keeps half of the points, although its checks earned less.
     wrong_form: WrongForm = ""
-    # Whether the value was judged without the cells of later questions.
-    was_changed_later: bool = False
+    loans: Sequence[Loan] = ()
 
 
 def run_checks(
@@ -108,7 +108,6 @@ def soundness_of(check_run: CheckRun | None, checks: list[HiddenCheck]) -> Sound
         is_faulty=check_run.share < 1,
         is_broken=bool(check_run.limit) or check_run.share <= 0.5,
         is_styled=any(_form(a) != _form(b) for a, b in pairs),
-        needed_help=bool(check_run.stand_ins) or check_run.was_changed_later,
     )
 
 

@@ -300,10 +300,11 @@ def _notes_on_others(
             f"This answer uses your {listed(answers)}. It was graded with the reference standing "
             "in there, so that nothing is charged twice."
         )
-    if data := [f"`{n}`" for n in check_run.stand_ins if n not in own.union(suite.forms)]:
+    lent = dict.fromkeys(each for loan in check_run.loans for each in loan.names)
+    if data := [f"`{each}`" for each in lent if each not in {*own, *check_run.stand_ins}]:
         yield (
-            f"It was graded with {listed(data)} in the state that this question expects, so that "
-            "nothing in your cells above is charged twice."
+            f"It was graded with {listed(data)} put right, so that it loses nothing for what your "
+            "cells above left there."
         )
     if check_run.share < 1 and suite.forms[name] == "value":
         places, counted = program.rival_places(name), program.binders_of(name)

@@ -1,38 +1,92 @@
-"""Put a value from the middle of the solution under a student's name, at one step of theirs."""
+"""Put a value of the solution's under a student's name, after one step of theirs.
 
+Their later steps then run on it, so a further fault in those still shows.
+"""
+
+import ast
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from autograder.grading.solution_values import PartialResult
+from autograder.grading.suite import Suite
+from classkit.reading.changes import steps_that_make
 from classkit.reading.program import Program, Step
-from classkit.reading.statements import parse
+from classkit.reading.statements import parse, tree_of
 
-
-class PartialResult(NamedTuple):
-    """What an expression gives once so many of the solution's steps have run."""
-
-    steps: int
-    expression: str
+# As a target, the state of `np.random` and of `random`.
+GLOBAL_GENERATORS = "np.random"
+GENERATORS = "(__import__('numpy').random, __import__('random'))"
+GET_STATES = f"{GENERATORS}[0].get_state(), {GENERATORS}[1].getstate()"
+SET_STATES = f"{GENERATORS}[0].set_state({{0}}[0]), {GENERATORS}[1].setstate({{0}}[1])"
 
 
 class Loan(NamedTuple):
-    after: Step
+    # None for before the first step.
+    after: Step | None
     # What stands left of the last `=`: `z`, `m, b` or `table = alias`.
     target: str
     value: PartialResult
 
+    @classmethod
+    def by_name(cls, after: Step | None, name: str, steps: int) -> "Loan":
+        expression = GET_STATES if name == GLOBAL_GENERATORS else name
+        return cls(after, name, PartialResult(steps, expression))
+
     @property
     def names(self) -> list[str]:
-        return re.findall(r"\w+", self.target)
+        return re.findall(r"[\w.]+", self.target)
+
+    def bears_on(self, used: set[str]) -> bool:
+        return self.target == GLOBAL_GENERATORS or not used.isdisjoint(self.names)
 
 
 def with_loans(program: Program, loans: Sequence[Loan]) -> tuple[Program, dict[str, PartialResult]]:
-    """The program with a step for each loan, and the values that those steps must be given."""
-    values, added = {}, dict[Step, list[Step]]()
-    for number, (after, target, value) in enumerate(loans):
-        values[lent := f"__loan_{number}__"] = value
-        (statement,) = parse(f"{target} = {lent}").statements
-        added.setdefault(after, []).append(after._replace(statement=statement))
+    """The program with a step for each loan, and the names under which those expect the values."""
+    uses = Counter(loan.value for loan in loans)
+    names = {value: f"__loan_{number}__" for number, value in enumerate(uses)}
+    added: dict[Step | None, list[Step]] = {}
+    for after, target, value in loans:
+        # The step may be in a module. The steps between two loans of one value may change it.
+        lent = f"__import__('__main__').{names[value]}"
+        lent = f"__import__('copy').deepcopy({lent})" if uses[value] > 1 else lent
+        text = SET_STATES.format(lent) if target == GLOBAL_GENERATORS else f"{target} = {lent}"
+        (statement,) = parse(text).statements
+        step = after._replace(statement=statement) if after else Step("the handout", statement)
+        added.setdefault(after, []).append(step)
     steps = [each for step in program.steps for each in (step, *added.get(step, ()))]
-    return replace(program, steps=steps), values
+    lent_program = replace(program, steps=[*added.get(None, ()), *steps])
+    return lent_program, {name: value for value, name in names.items()}
+
+
+def loans_of_answer(suite: Suite, program: Program, name: str) -> list[Loan]:
+    """The solution's value, after each step that makes the student's."""
+    steps = suite.reference.solution.work_on(name).stop
+    making: Sequence[Step | None] = steps_that_make(program, name) or [None]
+    return [Loan.by_name(step, name, steps) for step in making]
+
+
+def loans_made_with(suite: Suite, program: Program, name: str) -> list[Loan]:
+    """What one statement makes along with an answer, as `train, test = split(table)` does."""
+    solution = suite.reference.solution
+    steps = solution.whole.steps
+    ours = [at for at in solution.work_on(name) if name in steps[at].statement.binds]
+    if not (ours and (theirs := program.binders_of(name))):
+        return []
+    own, due = _unpacked_into(theirs[-1]), _unpacked_into(steps[ours[-1]])
+    by_place = dict(zip(own, due, strict=True)) if len(own) == len(due) else {}
+    same = (by_place if by_place.get(name) == name else {}) | {n: n for n in own if n in due}
+    return [
+        Loan(theirs[-1], target, PartialResult(ours[-1] + 1, there))
+        for target, there in same.items()
+        if target and there and target not in suite.forms
+    ]
+
+
+def _unpacked_into(step: Step) -> list[str]:
+    match tree_of(step.statement).body[0]:
+        case ast.Assign([ast.Tuple(parts) | ast.List(parts)]):
+            return [getattr(each, "id", "") for each in parts]
+    return []

@@ -10,19 +10,19 @@ import numbers
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from autograder.grading.loans import Loan, PartialResult
+from autograder.grading.loans import Loan
+from autograder.grading.solution_values import PartialResult, copies_in, evaluations
 from autograder.grading.suite import Suite
 from autograder.sandbox import wire
-from autograder.sandbox.process import Allowance
 from classkit.calling import Outcome
 from classkit.compare import matches
-from classkit.plain import Opaque, pack, unpack
-from classkit.reading.changes import changes_by
+from classkit.plain import Opaque
+from classkit.reading.changes import changes_by, through
 from classkit.reading.program import Program, Step
 from classkit.reading.statements import DEFINITIONS, IMPORTS, tree_of
 from classkit.reading.usage import names_read
 
-MOST_PARTIAL_RESULTS, MOST_NAMES = 60, 20
+MOST_PARTIAL_RESULTS, MOST_SOURCES = 60, 20
 # Their parts have no single value.
 REPEATED = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr)
@@ -32,37 +32,50 @@ Ask = Callable[[Sequence[wire.Call]], Sequence[Outcome]]
 
 
 class Source(NamedTuple):
-    """A value that an answer is worked out from, where it last changed on the way."""
+    """A value that an answer is worked out from, at a step that changed it on the way."""
 
     step: Step
     names: tuple[str, ...]
 
 
-def own_sources(suite: Suite, program: Program, question: str) -> dict[str, Source]:
-    """By name, the earliest first. Only what the student's own statements make or change counts,
-    and an earlier answer only if it is changed again below its own work."""
-    steps = program.through(question).steps
-    changes = zip(steps, changes_by(step.statement for step in steps), strict=True)
-    wanted, found = {*suite.names_behind(question, program)}, dict[str, Source]()
-    for step, values in reversed([*changes]):
+def own_sources(suite: Suite, program: Program, question: str) -> list[Source]:
+    """The earliest first. Only what the student's own statements make or change counts, and an
+    earlier answer only if it is changed again below its own work."""
+    changes = changes_by(tuple(program.steps))
+    wanted, found = {*suite.names_behind(question, program)}, []
+    for step in reversed(through(program, question).steps):
         statement = step.statement
-        answered = (step.towards | statement.binds & suite.forms.keys()) - {question}
-        for names in (each for each in values if wanted.intersection(each) - answered):
-            wanted |= names_read(statement)
+        answers = (statement.binds - step.reuses) & suite.forms.keys()
+        answered = (step.towards | answers) - {question}
+        for names in [each for each in changes[step] if wanted.intersection(each) - answered]:
             is_code = isinstance(tree_of(statement).body[0], (*DEFINITIONS, *IMPORTS))
-            if not (is_code or statement.text in program.given):
-                new = wanted.intersection(names) - {question} - found.keys()
-                found |= dict.fromkeys(sorted(new), Source(step, names))
-    return dict(reversed(found.items()))
+            if names != (question,) and not (is_code or statement.text in program.given):
+                found.append(Source(step, names))
+            wanted = wanted - (statement.binds - statement.touches) | names_read(statement)
+    return found[:MOST_SOURCES][::-1]
+
+
+def loans_by_name(suite: Suite, question: str, sources: list[Source]) -> list[Loan]:
+    """For all the sources that the solution has under the same names."""
+    solution = suite.reference.solution
+    steps, work = solution.whole.steps, solution.work_on(question)
+    made = max((at for at in work if question in steps[at].statement.binds), default=work.stop)
+    known = set().union(*(step.statement.binds for step in steps[:made])) - {question}
+    last = {name: source for source in sources for name in known.intersection(source.names)}
+    return [
+        Loan(step, " = ".join(names), PartialResult(made, name))
+        for name, (step, names) in sorted(last.items())
+    ]
 
 
 def loans_to_try(suite: Suite, program: Program, question: str, ask: Ask) -> list[Loan]:
-    """The likeliest first. `ask` reaches the student's program as it is after this answer."""
-    targets = _targets(suite, program, question)
-    answer, *own = _values(ask, [question, *(each.partition(" =")[0] for each in targets)])
+    """One source at a time, the likeliest first. `ask` reaches the program after this answer."""
+    targets = _targets(program, question, own_sources(suite, program, question))
+    expressions = [question, *(target.partition(" =")[0] for target, _ in targets)]
+    answer, *own = copies_in(ask(evaluations(expressions)), len(expressions))
     partial, ranked = _partial_results(suite, question), []
     right = [*partial.values()][-1]
-    for (target, step), theirs in zip(targets.items(), own, strict=True):
+    for (target, step), theirs in zip(targets, own, strict=True):
         # Then the fault lies further on, unless a change to it was left out.
         is_right_so_far = any(_are_same(theirs, value) for value in partial.values())
         if is_right_so_far and isinstance(theirs, numbers.Number):
@@ -78,9 +91,9 @@ def loans_to_try(suite: Suite, program: Program, question: str, ask: Ask) -> lis
     return [loan for _, loan in sorted(ranked, key=lambda each: each[0])]
 
 
-def _targets(suite: Suite, program: Program, question: str) -> dict[str, Step]:
-    """Its own sources, after any that are written together, as in `coef = [m, b]`."""
-    sources = dict([*own_sources(suite, program, question).items()][-MOST_NAMES:])
+def _targets(program: Program, question: str, sources: list[Source]) -> list[tuple[str, Step]]:
+    """The sources, after any that are written together, as in `coef = [m, b]`."""
+    last = {name: step for step, names in sources for name in names}
     groups = (
         [getattr(each, "id", "") for each in node.elts]
         for step in program.work_on(question)
@@ -88,23 +101,24 @@ def _targets(suite: Suite, program: Program, question: str) -> dict[str, Step]:
         if isinstance(node, (ast.List, ast.Tuple)) and len(node.elts) > 1
     )
     together = {
-        ", ".join(names): max((sources[each].step for each in names), key=program.steps.index)
+        ", ".join(names): max(map(last.__getitem__, names), key=program.steps.index)
         for names in groups
-        if sources.keys() >= {*names}
+        if last.keys() >= {*names}
     }
-    return together | {" = ".join(names): step for step, names in sources.values()}
+    return [*together.items(), *((" = ".join(names), step) for step, names in sources)]
 
 
 def _partial_results(suite: Suite, question: str) -> dict[PartialResult, Any]:
     """Copies of all that the solution works out for this answer. The last is the answer itself."""
-    solution, found = suite.reference.solution, dict[PartialResult, Any]()
+    solution = suite.reference.solution
     work = solution.work_on(question)
     expressions = {at: _expressions(solution.whole.steps[at]) for at in work}
-    for steps, texts in (expressions | {work.stop: [question]}).items():
-        with suite.solution_after(steps) as session:
-            values = _values(lambda calls: [*session.calls(calls, Allowance(suite.limits))], texts)
-        found |= zip((PartialResult(steps, text) for text in texts), values, strict=True)
-    return found
+    return {
+        PartialResult(steps, text): value
+        for steps, texts in (expressions | {work.stop: [question]}).items()
+        for text, value in zip(texts, suite.solution_values.copies(steps, texts), strict=True)
+        if not (isinstance(value, Opaque) and value.description == "module")
+    }
 
 
 def _expressions(step: Step) -> list[str]:
@@ -123,18 +137,8 @@ def _parts(node: ast.AST) -> Iterator[ast.expr]:
             yield part
 
 
-def _values(ask: Ask, expressions: Sequence[str]) -> list[Any]:
-    """None for one that fails."""
-    calls = [wire.Call("", [pack(text)], operation="eval") for text in expressions]
-    outcomes = [*ask(calls)] if calls else []
-    values = [unpack(each.value) if each.returned else None for each in outcomes]
-    return values + [None] * (len(calls) - len(values))
-
-
 def _sort_of(value: Any) -> object:
     """A list may serve for an array, but not for a number or a table."""
-    if isinstance(value, Opaque):
-        return value.description
     if isinstance(value, (list, tuple, numbers.Number)):
         return int(isinstance(value, (list, tuple)))
     return getattr(value, "ndim", type(value))

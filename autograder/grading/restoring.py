@@ -1,130 +1,131 @@
-"""What to put back as the solution has it, so that a value is not charged for a fault above it."""
+"""Which loans keep a value from being charged for a fault above it."""
 
 import functools
-import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
 
 from autograder.grading.caller import Caller
-from autograder.grading.changed_data import changed_above, data_changed_before, values_built_on
-from autograder.grading.check_run import run_checks
+from autograder.grading.changed_data import changed_as_asked, changed_unasked
+from autograder.grading.check_run import CheckRun, run_checks
 from autograder.grading.expected_calls import answers_relied_on
-from autograder.grading.loans import Loan, PartialResult
-from autograder.grading.own_names import loans_to_try, own_sources
+from autograder.grading.loans import Loan, loans_made_with, loans_of_answer
+from autograder.grading.own_names import loans_by_name, loans_to_try, own_sources
 from autograder.grading.result import Soundness
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from autograder.sandbox.process import Allowance
+from classkit.compare import is_a
+from classkit.reading.changes import through
 from classkit.reading.program import Program
 
-MOST_LOANS_TRIED = 12
-
-
-class Restoration(NamedTuple):
-    # These stand in as the solution has them just above the question.
-    names: Sequence[str]
-    loans: Sequence[Loan] = ()
+MOST_LOANS_TRIED = 16
 
 
 class Restorer:
     def __init__(
-        self, suite: Suite, program: Program, session: Session, soundness: Mapping[str, Soundness]
+        self,
+        suite: Suite,
+        program: Program,
+        session: Session,
+        soundness: Mapping[str, Soundness],
+        check_runs: Mapping[str, CheckRun | None],
     ) -> None:
-        """`soundness` fills as the answers are scored."""
-        self._suite, self._program = suite, program
-        self._session, self._soundness = session, soundness
+        """The last two fill as the answers are scored."""
+        self._suite, self._program, self._session = suite, program, session
+        self._soundness, self._check_runs = soundness, check_runs
         self._sources = functools.cache(functools.partial(own_sources, suite, program))
-        self._loan_that_mends = functools.cache(self._find_loan)
+        self._proven = functools.cache(self._loans_that_make_right)
 
     def faulty_values_above(self, name: str) -> list[str]:
         return [each for each in self._values_above(name) if self._soundness[each].is_faulty]
 
     def _values_above(self, name: str) -> list[str]:
-        above = itertools.takewhile(name.__ne__, self._suite.checks)
-        return [n for n in above if n in self._soundness and self._suite.forms[n] == "value"]
+        return [each for each in self._suite.values_above(name) if each in self._soundness]
 
-    def _is_unlike(self, name: str) -> bool:
-        """A fault may arrive through a value that was itself right, given what it was made from."""
-        return self._soundness[name].is_faulty or self._soundness[name].needed_help
+    def _used_by(self, name: str) -> set[str]:
+        behind = self._suite.names_behind(name, self._program)
+        return behind | self._program.reach(name, *behind)
 
-    def restorations(self, name: str, earlier: Sequence[str]) -> Iterator[Restoration]:
-        """Besides the faulty ones among the `earlier` answers that it may use. The least first."""
+    def _source_names(self, name: str) -> set[str]:
+        return {each for source in self._sources(name) for each in source.names}
+
+    def choices(self, name: str) -> Iterator[list[Loan]]:
+        """The loans to try, beside the stand-ins for faulty answers. The fewest first."""
         suite, program = self._suite, self._program
-        if suite.forms[name] != "value":
-            return
-        if data := self._changed_data(name):
-            yield Restoration(data)
-        if not self.faulty_values_above(name):
-            return
-        faulty = {each for each in earlier if self._soundness[each].is_faulty}
-        unlike = values_built_on(suite, program, name, [*filter(self._is_unlike, earlier)]) - faulty
-        if unlike:
-            yield Restoration([*data, *sorted(unlike)])
-        if loans := self._loans_above(name):
-            others = sorted(unlike.difference(*(loan.names for loan in loans)))
-            yield Restoration(others, loans)
-            if len(others) < len(data) + len(unlike):
-                yield Restoration([*data, *sorted(unlike)], loans)
+        for_faults, carried = self._for_faults_above(name), self._carried_down_to(name)
+        steps = suite.reference.solution.work_on(name).start
+        unasked = [
+            Loan.by_name(step, each, steps)
+            for step in program.before(name)[-1:] * (suite.forms[name] == "value")
+            for each in changed_unasked(suite, program, name)
+        ]
         # The reference's model may not fit a right table with its columns in another order.
-        if (every := values_built_on(suite, program, name, earlier) - faulty) - unlike:
-            yield Restoration([*data, *sorted(every)])
-
-    def _changed_data(self, name: str) -> list[str]:
-        """Data stays as it is for a student who works on a copy, if their fault lies in that."""
-        suite, program, faulty = self._suite, self._program, self.faulty_values_above(name)
-        data = data_changed_before(suite, program, name, faulty)
-        if not (untouched := {*filter(str.isidentifier, data)} - changed_above(program, name)):
-            return data
-        later = {n: program.steps[len(program.through(n).steps) :] for n in faulty}
-        on_a_copy = {
-            each
-            for each in faulty
-            if any(step.statement.uses & self._sources(each).keys() for step in later[each])
-            if self._loan_that_mends(each)
-        }
-        still = data_changed_before(suite, program, name, {*faulty} - on_a_copy)
-        return [each for each in data if each in still or each not in untouched]
-
-    def _loans_above(self, name: str) -> list[Loan]:
-        """For the names of the student's own that this value shares with an earlier one."""
-        return [
+        tables = [
             loan
-            for each in filter(self._is_unlike, self._values_above(name))
-            if self._sources(each).keys() & self._sources(name).keys()
-            for loan in (*self._inputs_of(each), *self._loan_that_mends(each))
+            for each in self._values_above(name) * bool(self.faulty_values_above(name))
+            if is_a(getattr(suite.reference.notebook, each), "pandas", "DataFrame")
+            if each in self._used_by(name) and not self._soundness[each].is_faulty
+            for loan in loans_of_answer(suite, program, each)
+            + loans_made_with(suite, program, each)
         ]
+        more = (carried, unasked, carried + unasked, tables)
+        choices = (tuple(dict.fromkeys(for_faults + each)) for each in ([], *more))
+        return (list(each) for each in dict.fromkeys(choices) if each)
 
-    def _inputs_of(self, name: str) -> list[Loan]:
-        """What the work on a value begins with, so that all else which it makes is right too."""
-        unlike = [*filter(self._is_unlike, self._values_above(name))]
-        inputs = {*self._changed_data(name)} | values_built_on(
-            self._suite, self._program, name, unlike
-        )
-        steps = self._suite.reference.solution.work_on(name).start
-        return [
-            Loan(step, each, PartialResult(steps, each))
-            for step in self._program.before(name)[-1:]
-            for each in sorted(filter(str.isidentifier, inputs))
-        ]
+    def _carried_down_to(self, name: str) -> list[Loan]:
+        """An earlier value that was right only with loans may have passed something on."""
+        runs = map(self._check_runs.get, self._values_above(name))
+        loans = (loan for run in runs if run and run.share == 1 for loan in run.loans)
+        return [loan for loan in loans if loan.bears_on(self._used_by(name))]
 
-    def _find_loan(self, name: str) -> list[Loan]:
-        """The one that makes a wrong value right, if there is one."""
-        suite, program = self._suite, self._program.through(name)
-        if not (self._soundness[name].is_faulty and self._sources(name)):
-            return []
+    def _for_faults_above(self, name: str) -> list[Loan]:
+        """What the work on each faulty value should have left behind, of all that this one uses."""
+        suite, program, used = self._suite, self._program, self._used_by(name)
+        # A faulty answer is stood in for, so what it was made from goes no further that way.
+        right = (n for n in self._values_above(name) if not self._soundness[n].is_faulty)
+        read = set().union(*map(self._source_names, (name, *used.intersection(right))))
+        found: list[Loan] = []
+        for faulty in self.faulty_values_above(name):
+            sources = self._source_names(faulty)
+            below = program.steps[len(through(program, faulty).steps) :]
+            data = [loan for loan in self._data_after(faulty) if loan.bears_on(used)]
+            # Data stays as it is for a student whose fault lies in a copy that they go on with.
+            goes_on = data and any(step.statement.uses & sources for step in below)
+            is_worth_proving = sources & read or goes_on
+            found += (self._proven(faulty) if is_worth_proving else []) or data
+            found += loans_made_with(suite, program, faulty)
+        return [loan for loan in found if loan.bears_on(used)]
+
+    def _data_after(self, name: str) -> list[Loan]:
+        suite, program, solution = self._suite, self._program, self._suite.reference.solution
+        steps, ours = through(program, name).steps, solution.work_on(name).stop
+        if not steps:
+            # It is blank, so the next answer's work begins where it would have ended.
+            later = (n for n in suite.forms if name in suite.values_above(n))
+            following = next(filter(program.binders_of, later), name)
+            steps, ours = program.before(following), solution.work_on(following).start
+        data = changed_as_asked(suite, name)
+        return [Loan.by_name(step, each, ours) for step in steps[-1:] for each in data]
+
+    def _loans_that_make_right(self, name: str) -> list[Loan]:
+        """Empty if none does. That they do is the proof that a wrong value's fault lies there."""
+        suite, program = self._suite, through(self._program, name)
         relied_on = (n for n in answers_relied_on(suite, program, name) if n in self._soundness)
         faulty = [each for each in relied_on if self._soundness[each].is_faulty]
-        earlier = [*self._loans_above(name), *self._inputs_of(name)]
+        earlier = [*dict.fromkeys(self._for_faults_above(name) + self._carried_down_to(name))]
         reference, allowance = suite.reference.as_answered(name), Allowance(suite.limits)
-        with Caller(suite, self._session, allowance, faulty) as caller:
-            caller.load_afresh(program, name, earlier)
-            loans = loans_to_try(suite, program, name, caller.until_limit)
-        for loan in loans[:MOST_LOANS_TRIED]:
+
+        def choices() -> Iterator[list[Loan]]:
+            yield loans_by_name(suite, name, self._sources(name))
             with Caller(suite, self._session, allowance, faulty) as caller:
-                caller.load_afresh(program, name, [*earlier, loan])
-                check_run = run_checks(suite, reference, suite.checks[name], caller, "")
-                if check_run.share == 1:
-                    return [loan]
+                caller.load_afresh(program, name, earlier)
+                loans = loans_to_try(suite, program, name, caller.until_limit)
+            yield from ([loan] for loan in loans[:MOST_LOANS_TRIED])
+
+        for loans in filter(None, choices()):
+            with Caller(suite, self._session, allowance, faulty) as caller:
+                caller.load_afresh(program, name, earlier + loans)
+                if run_checks(suite, reference, suite.checks[name], caller, "").share == 1:
+                    return loans
                 # Each further try would wait as long again.
                 if caller.session.accidents > self._session.accidents:
                     break

@@ -75,8 +75,6 @@ class Soundness(Struct, frozen=True, array_like=True):
     is_broken: bool
     # Its results differ from the reference's in form, as a list does from an array.
     is_styled: bool
-    # It was judged on other values than the notebook ends with, so a fault may pass through it.
-    needed_help: bool = False
 
 
 class NotebookBasis(Struct, frozen=True):

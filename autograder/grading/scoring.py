@@ -4,7 +4,6 @@ import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from autograder.course.reference import Reference
 from autograder.grading.caller import Caller
@@ -20,6 +19,8 @@ from autograder.grading.result import Soundness
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from autograder.sandbox.process import Allowance
+from classkit.kinds import KINDS
+from classkit.reading.changes import as_answered
 from classkit.reading.program import Program
 
 MOST_CHECK_RUNS = 8
@@ -51,7 +52,7 @@ class Scorer:
         # For each answer, the unwritten ones that it calls although the handout does not say to.
         self.not_stood_in: dict[str, list[str]] = {}
         self._run_live: set[str] = set()
-        self._restorer = Restorer(suite, program, session, self.soundness)
+        self._restorer = Restorer(suite, program, session, self.soundness, self.check_runs)
         self._relied_on = functools.cache(functools.partial(answers_relied_on, suite, program))
 
     def score_all(self, left_out: Collection[str] = ()) -> None:
@@ -66,21 +67,21 @@ class Scorer:
     def score(self, name: str) -> CheckRun | None:
         """Its best run. None if there is no answer."""
         best = self._with_or_without_stand_ins(name)
-        if best and best.share < 1 and self._suite.forms[name] == "value":
+        kind = KINDS[self._suite.public.questions[name].kind]
+        # A choice that counted at two places would be two guesses.
+        if best and best.share < 1 and kind.form == "value" and not kind.has_options:
             return self._right_as_answered(name) or best
         return best
 
     def _right_as_answered(self, name: str) -> CheckRun | None:
         """A later cell, the student's or the solution's, may have changed a right value."""
-        program, reference = self._program.until_reused(name), self._reference.as_answered(name)
+        program, reference = as_answered(self._program, name), self._reference.as_answered(name)
         if reference is self._reference and len(program.steps) == len(self._program.steps):
             return None
         # The two would share a scratch folder.
         self._session.close()
         check_run = self.score_instead(name, program, reference)
-        if check_run is None or check_run.share < 1:
-            return None
-        return replace(check_run, was_changed_later=True)
+        return check_run if check_run and check_run.share == 1 else None
 
     def _with_or_without_stand_ins(self, name: str) -> CheckRun | None:
         suite, program = self._suite, self._program
@@ -112,11 +113,10 @@ class Scorer:
             return check_run.share, self.can_be_shown(check_run), is_clean, returned
 
         best = max(check_runs, key=merit)
-        restorations = self._restorer.restorations(name, list(earlier))
-        while best.share < 1 and (restore := next(restorations, None)):
-            stand_ins = [*dict.fromkeys([*faulty, *restore.names])]
-            restored = self.run(name, stand_ins, best, restore.loans)
-            best = restored if restored.share > best.share else best
+        for loans in self._restorer.choices(name) if best.share < 1 and suite.public.whole else ():
+            restored = self.run(name, faulty, best, loans)
+            if (best := max(best, restored, key=lambda each: each.share)).share == 1:
+                break
         return best if name in self.found or best.share else None
 
     def is_faulty(self, name: str) -> bool:
@@ -124,7 +124,7 @@ class Scorer:
 
     def can_be_shown(self, check_run: CheckRun) -> bool:
         """Whether its stand-ins may serve in the process that feedback comes from."""
-        return all(name in self._suite.arities for name in check_run.stand_ins)
+        return not check_run.loans and self._suite.arities.keys() >= {*check_run.stand_ins}
 
     def run(
         self,
@@ -143,9 +143,7 @@ class Scorer:
         with self.calling(name, stand_ins, allowance, loans) as caller:
             banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
             check_run = run_checks(suite, self._reference, checks, caller, banned)
-        check_run.after_others = after_others
-        lent = (each for loan in loans for each in loan.names)
-        check_run.stand_ins = [*dict.fromkeys([*stand_ins, *lent])]
+        check_run.after_others, check_run.loans = after_others, loans
         return check_run
 
     @contextlib.contextmanager
@@ -168,14 +166,16 @@ class Scorer:
     ) -> CheckRun | None:
         """What this question would earn in a program with the same earlier answers."""
         with self._suite.session(program) as session:
-            return Scorer(self._suite, program, session, self.soundness, reference).score(name)
+            scorer = Scorer(self._suite, program, session, self.soundness, reference)
+            scorer._restorer = self._restorer
+            return scorer.score(name)
 
     def score_again_alone(self, name: str) -> None:
         """For a failure that nothing explains: another answer may have spoiled the process."""
         check_run = self.check_runs[name]
         if check_run and check_run.after_others:
             self._session.close()
-            afresh = self.run(name, check_run.stand_ins, check_run)
+            afresh = self.run(name, check_run.stand_ins, check_run, check_run.loans)
             self.check_runs[name] = max(check_run, afresh, key=lambda each: each.share)
 
 

@@ -18,6 +18,7 @@ from autograder.grading.public_checks import PublicChecksBuilder
 from autograder.grading.recording import functions_among
 from autograder.grading.reference_stand_in import ReferenceStandIn
 from autograder.grading.session import Session, StandInsAtLoad
+from autograder.grading.solution_values import SolutionValues
 from autograder.sandbox import wire
 from autograder.sandbox.host import Resources, Sandbox
 from classkit.diagnosis.differing_parts import has_parts
@@ -120,10 +121,21 @@ class Suite:
             self.sandbox, self.resources, program, self.forms, self.assignment.banned, at_load
         )
 
-    def solution_after(self, steps: int) -> Session:
+    @functools.cached_property
+    def solution_values(self) -> SolutionValues:
         whole = self.reference.solution.whole
-        program = Program(whole.steps[:steps], modules=whole.modules)
-        return Session(self.sandbox, self.resources, program, self.forms)
+
+        def session_after(steps: int) -> Session:
+            program = Program(whole.steps[:steps], modules=whole.modules)
+            return Session(self.sandbox, self.resources, program, self.forms)
+
+        return SolutionValues(session_after)
+
+    def values_above(self, question: str) -> list[str]:
+        """In the solution, so that nothing which is lent of them gives this answer away."""
+        work_on = self.reference.solution.work_on
+        values = (name for name, form in self.forms.items() if form == "value")
+        return [name for name in values if work_on(name).stop <= work_on(question).start]
 
     def close(self) -> None:
         self.reference.working_folder.close()

@@ -4,12 +4,9 @@ import builtins
 import contextlib
 import functools
 import inspect
-import random
 import types
 from collections.abc import Callable
 from typing import Any
-
-import numpy as np
 
 from autograder.sandbox import wire
 from autograder.sandbox.link import Link
@@ -40,9 +37,6 @@ class StandIns:
             self._undo.close()
         self._wanted, workspace = wanted, self._workspace
         values = {name: self._link.unpack(tree) for name, tree in wanted.values.items()}
-        if states := values.pop(wire.GLOBAL_GENERATORS, None):
-            np.random.set_state(states[0])
-            random.setstate(states[1])
         values |= {name: functools.partial(self._call, name) for name in wanted.arities}
         for module, scope in workspace.scopes.items():
             scope["__stand_in__"] = self._call

@@ -12,8 +12,6 @@ from classkit.reading.program import Names
 from classkit.reading.runnable import Runnable
 
 HEADER = struct.Struct("<I")
-# As a stand-in, this name is the state of `np.random` and of `random`.
-GLOBAL_GENERATORS = "np.random"
 encode = msgspec.msgpack.Encoder().encode
 
 

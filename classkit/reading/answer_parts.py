@@ -22,17 +22,20 @@ class Piece(NamedTuple):
 
 
 def by_answer(pieces: Sequence[Piece]) -> Iterator[slice]:
-    """An answer goes on while the lines begin with its name or draw, and to the end of a cell that
-    holds no other. What follows is work towards the next one."""
-    start = end = 0
+    """An answer goes on while the lines begin with its name or draw. The rest is the next one's."""
+    start, end, last_place = 0, 0, ""
     answers: set[str] = set()
     for at, (place, text, bound) in enumerate(pieces):
         if answers and bound - answers:
+            # Cells that hold only one of the two are not divided.
             while pieces[end].place == pieces[end - 1].place != place:
                 end += 1
+            while pieces[end - 1].place == place != last_place:
+                end -= 1
             yield slice(start, end)
             start, answers = end, set()
         answers |= bound
+        last_place = place if bound else last_place
         if bound or (at == end and re.split(r"\W", text)[0] in {*answers, "plt"}):
             end = at + 1
     yield slice(start, None)

@@ -1,22 +1,18 @@
-"""Which names each statement may change, following one value under several names."""
+"""Which names each step may change, following one value under several names."""
 
 import ast
+import dataclasses
+import functools
+import itertools
 import re
-from collections.abc import Iterable, Iterator
 
+from classkit.reading.program import Program, Step
+from classkit.reading.sections import ALIAS
 from classkit.reading.statements import Statement, tree_of
 from classkit.reading.usage import passed_for_an_effect, seems_to_change
 
-ALIAS = re.compile(r"(\w+) *= *(\w+)")
 
-
-def aliases_in(statements: Iterable[Statement]) -> list[set[str]]:
-    """After `clean = orders`, a change to either table is a change to both."""
-    matches = (ALIAS.fullmatch(each.text) for each in statements)
-    return [{*found.groups()} for found in matches if found]
-
-
-def is_fitted(name: str, statement: Statement) -> bool:
+def _is_fitted(name: str, statement: Statement) -> bool:
     return bool(re.search(rf"\b{name}\.\w*fit\w*\(", statement.text))
 
 
@@ -28,14 +24,17 @@ def _changed_in_place(statement: Statement) -> set[str]:
     return {*passed_for_an_effect(statement)} | {
         name
         for name in statement.touches - statement.binds - {"*"}
-        if is_for_an_effect or is_fitted(name, statement) or seems_to_change(name, statement)
+        if is_for_an_effect or _is_fitted(name, statement) or seems_to_change(name, statement)
     }
 
 
-def changes_by(statements: Iterable[Statement]) -> Iterator[list[tuple[str, ...]]]:
-    """For each statement, the values that it sets or may change, each with all of its names."""
+@functools.lru_cache(maxsize=8)
+def changes_by(steps: tuple[Step, ...]) -> dict[Step, list[tuple[str, ...]]]:
+    """For each step, the values that it sets or may change, each with all of its names."""
     names_of: dict[str, set[str]] = {}
-    for statement in statements:
+    found = {}
+    for step in steps:
+        statement = step.statement
         in_place = _changed_in_place(statement) if statement.kind == "other" else set()
         for name in (bound := statement.binds - in_place):
             names_of.pop(name, set()).discard(name)
@@ -43,4 +42,42 @@ def changes_by(statements: Iterable[Statement]) -> Iterator[list[tuple[str, ...]
             names_of[alias[1]] = names_of.setdefault(alias[2], {alias[2]})
             names_of[alias[1]].add(alias[1])
         shared = {tuple(sorted(names_of.get(name, [name]))) for name in in_place}
-        yield sorted({*zip(bound), *shared})
+        found[step] = sorted({*zip(bound), *shared})
+    return found
+
+
+def steps_that_make(program: Program, name: str) -> list[Step]:
+    """Those that set a value or may change it, from its work on and until another's."""
+    changes = changes_by(tuple(program.steps))
+    return [
+        step
+        for step in program.steps[len(program.before(name)) :]
+        if name in step.towards or not (step.towards or name in step.reuses)
+        if any(name in names for names in changes[step])
+    ]
+
+
+def through(program: Program, name: str) -> Program:
+    """Without all that comes after the work on a value."""
+    ends = [*program.work_on(name)[-1:], *steps_that_make(program, name)[-1:]]
+    count = max(map(program.steps.index, ends), default=-1) + 1
+    return dataclasses.replace(program, steps=program.steps[:count])
+
+
+def as_answered(program: Program, name: str) -> Program:
+    """Without the cells of later questions, if they may change this value.
+
+    They may through any name, since one array or table can be a view of another.
+    """
+    start = len(through(program, name).steps)
+    later = program.steps[start:]
+    if not any(name in step.reuses or _is_plain_change(step.statement) for step in later):
+        return program
+    own = itertools.takewhile(lambda step: not (name in step.reuses or step.towards), later)
+    return dataclasses.replace(program, steps=[*program.steps[:start], *own])
+
+
+def _is_plain_change(statement: Statement) -> bool:
+    changed = _changed_in_place(statement) if statement.kind == "other" else ()
+    is_passed = bool(passed_for_an_effect(statement))
+    return is_passed or any(seems_to_change(name, statement) for name in changed)

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import chain, groupby, takewhile
 from typing import NamedTuple
@@ -149,15 +149,6 @@ class Program:
         cells = {step.place for step in self.binders_of(name) if step.statement.kind == "other"}
         own = [step for step in self.steps if name in step.towards]
         return own or [step for step in self.steps if step.place in cells]
-
-    def through(self, name: str) -> "Program":
-        """Without all that comes after the work on a value."""
-        ends = [*self.work_on(name)[-1:], *self.binders_of(name)[-1:]]
-        return replace(self, steps=self.steps[: max(map(self.steps.index, ends), default=-1) + 1])
-
-    def until_reused(self, name: str) -> "Program":
-        """Without all from the first cell that may change a value after its own section."""
-        return replace(self, steps=[*takewhile(lambda s: name not in s.reuses, self.steps)])
 
     def banned_in(self, name: str, forms: dict[str, str], banned: Sequence[str]) -> str:
         """What an answer calls that is banned, as far as its text shows."""

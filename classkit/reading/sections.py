@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterator
 
 from classkit.reading.answer_parts import Piece, Section, by_answer
 from classkit.reading.cells import Cell
-from classkit.reading.changes import aliases_in
 from classkit.reading.statements import Statement, parse
 
 # So short a text may be part of a student's own comment by chance.
 FEW_LETTERS = 12
+ALIAS = re.compile(r"(\w+) *= *(\w+)")
 
 
 def _statements(cell: Cell) -> tuple[Statement, ...]:
@@ -61,7 +61,7 @@ def reuses(
     """For each place, the values that it sets or may change after their section answered them."""
     found: dict[str, set[str]] = {}
     texts = _handout_texts_in(cells, handout)
-    aliases = aliases_in(each for cell in cells for each in _statements(cell))
+    aliases = _aliases_in(cells)
     for name, asked in values_asked_at(handout, questions).items():
         same = {name}.union(*(pair for pair in aliases if name in pair))
         end = next((at for at, text in texts.items() if text > asked), None)
@@ -81,6 +81,12 @@ def reuses(
         for place in places:
             found.setdefault(place, set()).add(name)
     return found
+
+
+def _aliases_in(cells: list[Cell]) -> list[set[str]]:
+    """After `clean = orders`, a change to either table is a change to both."""
+    matches = (ALIAS.fullmatch(each.text) for cell in cells for each in _statements(cell))
+    return [{*found.groups()} for found in matches if found]
 
 
 def _later_changes(

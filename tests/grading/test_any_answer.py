@@ -388,7 +388,7 @@ def test_given_data_that_an_answer_spoils_is_charged_once(shared, first):
 
 def test_feedback_names_only_the_answers_that_one_uses(shared):
     feedback = question(shared.grade(first="first = data.count(0)"), "second").feedback
-    assert "with `rng` in the state" in feedback
+    assert "with `rng` put right" in feedback
     assert "`first`" not in feedback
 
 

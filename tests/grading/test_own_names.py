@@ -74,7 +74,7 @@ def test_an_object_under_another_name_is_charged_once(fall):
 def test_the_feedback_names_what_was_put_right_and_no_value(fall):
     total, most = "z = t + y * 0.2\ntotal = z.sum()", "most = z.max()"
     (said,) = (q.feedback for q in graded(fall, total=total, most=most) if q.id == "most")
-    assert "`z`" in said and "twice" in said and "__" not in said and "63" not in said
+    assert "`z`" in said and "put right" in said and "__" not in said and "63" not in said
 
 
 VOLTS = {
@@ -177,3 +177,66 @@ def test_a_wrong_change_under_the_same_text_costs_only_its_own_question(small):
     answers = {"twice": "twice = 2 * y", " rest": "twice[0] = 0\nrest = twice.sum()"}
     course = small(answers, checks_of(answers), GIVEN, has_prose=True)
     assert lost(course, **{" rest": "twice[1] = 0\nrest = twice.sum()"}) == {"rest"}
+
+
+SPLIT = {
+    "both": "both = np.stack([t, y])",
+    "early": "early, late = both[:, :3], both[:, 3:]",
+    "scale": "scale = early.max()",
+    "peak": "peak = late[1].max() / scale",
+    " least": "least = late[1].min() / scale",
+}
+WRONG_BOTH = {"both": "both = np.stack([t, y + 1])"}
+
+
+@pytest.fixture(scope="module")
+def split(small):
+    return small(SPLIT, checks_of(SPLIT), GIVEN, has_prose=True)
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        ({"early": SPLIT["early"] + "\nlate = late * 2"}, {"peak"}),
+        ({"peak": "scale = round(scale, -2) + 1\n" + SPLIT["peak"]}, {"peak"}),
+        ({"scale": SPLIT["scale"] + "\nlate += 1"}, {"peak"}),
+    ],
+)
+def test_a_second_fault_is_charged_once_as_it_would_be_alone(split, changed, expected):
+    assert lost(split, **changed) == expected
+    assert lost(split, **WRONG_BOTH | changed) == {"both", *expected}
+
+
+def test_what_is_made_along_with_a_wrong_answer_may_have_any_name(split):
+    answers = {name: answer.replace("late", "rest") for name, answer in SPLIT.items()}
+    assert lost(split, **answers | {"early": "early, rest = both[:, :4], both[:, 4:]"}) == {"early"}
+
+
+def test_two_names_that_are_wrong_together_are_charged_once(small):
+    answers = {"rise": "a = t\nb = y\nrise = b.max() / a.max()", "gap": "gap = b.sum() - a.sum()"}
+    course = small(answers, checks_of(answers), GIVEN, has_prose=True)
+    assert lost(course, rise="a = y\nb = t\nrise = b.max() / a.max()") == {"rise"}
+
+
+def test_data_that_was_put_right_for_one_answer_stays_right_for_those_built_on_it(small):
+    answers = {
+        "top": "top = volts.max()",
+        "first": "first = volts[0]",
+        "twice": "twice = 2 * first",
+    }
+    course = small(answers, checks_of(answers), GIVEN, has_prose=True)
+    assert lost(course, top="volts[::-1].sort()\ntop = volts[0]") == set()
+
+
+def test_a_later_change_through_a_view_or_a_function_costs_a_right_value_nothing(split):
+    for change in "row = both[0]\nrow += 1", "def clear(a): a[0] = 0\nclear(both)":
+        assert lost(split, **{" least": f"{SPLIT[' least']}\n{change}"}) == set()
+
+
+def test_a_choice_that_is_changed_further_down_is_no_second_guess(small):
+    answers = {"pick": 'pick = ["A", "C"]', "n": "n = 1"}
+    checks = "def test_n(student): assert student.n == 1"
+    course = small(answers, checks, "x = 1\n\n# %% [markdown]\n# A. one\n# B. two\n# C. three")
+    assert course.lost() == set()
+    assert course.lost("pick[1] = 'B'") == {"pick"}
+    assert course.lost("pick[1] = 'C'", pick='pick = ["A", "B"]') == set()

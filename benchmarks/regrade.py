@@ -4,11 +4,13 @@ Each regrade follows one edit to the course, and brings every page up to date.
 """
 
 import argparse
+import functools
 import json
 import random
 import re
 import statistics
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from common import AUTOGRADER, COURSE, WORKERS, timed, with_figures, write_class
@@ -72,16 +74,28 @@ def time_imported(source: Path, course: Path, work: Path, size: int) -> dict[str
     for number, files in enumerate(submissions(assignment, built, size)):
         write(work / f"s{number}", files)
     first = run(course, "grade", "imported", work)
-    tests = {}
-    for name, test in ((sheet.name, test) for sheet in built.sheets for test in sheet.tests):
-        notebook = json.loads((path := assignment.sources / name).read_bytes())
-        cells = {c["metadata"].get("nbgrader", {}).get("grade_id"): c for c in notebook["cells"]}
-        cell = cells[test.id]
-        cell["source"] = ["assert True\n", "".join(cell["source"])]
+
+    def regrade_with(line: str, sheet: str, is_edited: Callable[[dict], bool]) -> float:
+        notebook = json.loads((path := assignment.sources / sheet).read_bytes())
+        cell = next(filter(is_edited, notebook["cells"]))
+        cell["source"] = [line, "".join(cell["source"])]
         path.write_text(json.dumps(notebook))
         timed(AUTOGRADER, "build", "imported", cwd=course)
-        tests[test.id] = run(course, "regrade", "imported", "--apply")
-    return {"first run": first, **tests, "a test, mean": statistics.fmean(tests.values())}
+        return run(course, "regrade", "imported", "--apply")
+
+    tests = {
+        test.id: regrade_with("assert True\n", sheet.name, functools.partial(has_id, test.id))
+        for sheet in built.sheets
+        for test in sheet.tests
+    }
+    # No student's code runs again, so this is the least that any regrade takes.
+    floor = regrade_with("Note.\n", built.sheets[0].name, lambda c: c["cell_type"] == "markdown")
+    mean = statistics.fmean(tests.values())
+    return {"first run": first, **tests, "a test, mean": mean, "a text cell": floor}
+
+
+def has_id(name: str, cell: dict) -> bool:
+    return cell["metadata"].get("nbgrader", {}).get("grade_id") == name
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from autograder.course.reference import Reference
 from autograder.grading.caller import Caller
@@ -52,12 +53,15 @@ class Scorer:
         # For each answer, the unwritten ones that it calls although the handout does not say to.
         self.not_stood_in: dict[str, list[str]] = {}
         self._run_live: set[str] = set()
+        self._waiting: list[str] = []
+        # By question, stand-ins and loans.
+        self._run_ahead: dict[tuple[object, ...], CheckRun] = {}
         self._restorer = Restorer(suite, program, session, self.soundness, self.check_runs)
         self._relied_on = functools.cache(functools.partial(answers_relied_on, suite, program))
 
     def score_all(self, left_out: Collection[str] = ()) -> None:
         checks = self._suite.checks
-        waiting = [name for name in checks if name not in self.soundness and name not in left_out]
+        waiting = self._waiting = [n for n in checks if n not in {*self.soundness, *left_out}]
         while waiting:
             ready = (name for name in waiting if {*waiting}.isdisjoint(self._relied_on(name)))
             waiting.remove(name := next(ready, waiting[0]))
@@ -134,6 +138,8 @@ class Scorer:
         loans: Sequence[Loan] = (),
     ) -> CheckRun:
         suite, checks = self._suite, self._suite.checks[name]
+        if ahead := self._run_ahead.pop((name, *stand_ins, *loans), None):
+            return ahead
         if name in self._run_live:
             # The last run may have used up a generator, or changed an object.
             self._session.close_if_used()
@@ -141,10 +147,29 @@ class Scorer:
             self._run_live.add(name)
         allowance, after_others = allowance_after(suite.limits, after), self._session.is_used
         with self.calling(name, stand_ins, allowance, loans) as caller:
-            banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
-            check_run = run_checks(suite, self._reference, checks, caller, banned)
-        check_run.after_others, check_run.loans = after_others, loans
+            check_run = self._run_checks(name, caller, loans)
+            if check_run.share == 1 and caller.session is not self._session:
+                self._run_later_values(caller, loans)
+        check_run.after_others = after_others
         return check_run
+
+    def _run_checks(self, name: str, caller: Caller, loans: Sequence[Loan]) -> CheckRun:
+        suite = self._suite
+        banned = self._program.banned_in(name, suite.forms, suite.assignment.banned_in(name))
+        check_run = run_checks(suite, self._reference, suite.checks[name], caller, banned)
+        return replace(check_run, loans=loans)
+
+    def _run_later_values(self, caller: Caller, loans: Sequence[Loan]) -> None:
+        """Those after a fault mostly need the same process, which is slow to load again."""
+        suite, stand_ins = self._suite, {*caller.stand_ins}
+        for name in filter(suite.only_read.__contains__, self._waiting):
+            if caller.session.is_used or any(outcome.limit for outcome in caller.seen):
+                return
+            is_same_program = stand_ins <= {*suite.values_above(name), *suite.arities}
+            if is_same_program and stand_ins <= {*self._relied_on(name)}:
+                caller.seen, caller.allowance = [], Allowance(suite.limits)
+                check_run = self._run_checks(name, caller, loans)
+                self._run_ahead[name, *caller.stand_ins, *loans] = check_run
 
     @contextlib.contextmanager
     def calling(

@@ -85,6 +85,15 @@ class Suite:
         return {name for name, value in self.outlines.items() if plots_in(value) is not None}
 
     @functools.cached_property
+    def only_read(self) -> set[str]:
+        """The questions whose checks call nothing, and so leave a process as they found it."""
+        return {
+            name
+            for name, checks in self.checks.items()
+            if not any(c.is_live or {x.operation for x in c.calls} - {"value"} for c in checks)
+        }
+
+    @functools.cached_property
     def used_by_others(self) -> set[str]:
         """The answers on which a later one may build."""
         return {name for name, form in self.forms.items() if form != "text"}

@@ -58,18 +58,19 @@ class Restorer:
             for step in program.before(name)[-1:] * (suite.forms[name] == "value")
             for each in changed_unasked(suite, program, name)
         ]
-        # The reference's model may not fit a right table with its columns in another order.
-        tables = [
-            loan
-            for each in self._values_above(name) * bool(self.faulty_values_above(name))
-            if is_a(getattr(suite.reference.notebook, each), "pandas", "DataFrame")
-            if each in self._used_by(name) and not self._soundness[each].is_faulty
-            for loan in loans_of_answer(suite, program, each)
-            + loans_made_with(suite, program, each)
-        ]
-        more = (carried, unasked, carried + unasked, tables)
+        more = (carried, unasked, carried + unasked, self._right_tables_above(name))
         choices = (tuple(dict.fromkeys(for_faults + each)) for each in ([], *more))
         return (list(each) for each in dict.fromkeys(choices) if each)
+
+    def _right_tables_above(self, name: str) -> list[Loan]:
+        """A model that stands in may not fit a right table with its columns in another order."""
+        suite, program, loans = self._suite, self._program, []
+        faulty, used = self.faulty_values_above(name), self._used_by(name)
+        for each in (n for n in self._values_above(name) if faulty and n in used - {*faulty}):
+            if is_a(getattr(suite.reference.notebook, each), "pandas", "DataFrame"):
+                loans += loans_of_answer(suite, program, each)
+                loans += loans_made_with(suite, program, each)
+        return loans
 
     def _carried_down_to(self, name: str) -> list[Loan]:
         """An earlier value that was right only with loans may have passed something on."""
@@ -101,7 +102,8 @@ class Restorer:
         if not steps:
             # It is blank, so the next answer's work begins where it would have ended.
             later = (n for n in suite.forms if name in suite.values_above(n))
-            following = next(filter(program.binders_of, later), name)
+            answered = filter(program.binders_of, later)
+            following = min(answered, key=lambda n: solution.work_on(n).start, default=name)
             steps, ours = program.before(following), solution.work_on(following).start
         data = changed_as_asked(suite, name)
         return [Loan.by_name(step, each, ours) for step in steps[-1:] for each in data]

@@ -1,5 +1,7 @@
 """A fault that travels to later values through a name of the student's own."""
 
+import random
+
 import pytest
 
 from tests.grading.test_values_in_steps import checks_of, graded, lost
@@ -240,3 +242,30 @@ def test_a_choice_that_is_changed_further_down_is_no_second_guess(small):
     assert course.lost() == set()
     assert course.lost("pick[1] = 'B'") == {"pick"}
     assert course.lost("pick[1] = 'C'", pick='pick = ["A", "B"]') == set()
+
+
+def test_a_stand_in_model_fits_a_right_table_with_its_columns_in_another_order(small):
+    answers = {
+        "table": "table = pd.DataFrame({'t': t, 'y': y})",
+        "means": "means = table.to_numpy().mean(axis=0)",
+        "spread": "spread = abs(table.to_numpy() - means).max()",
+    }
+    course = small(answers, checks_of(answers), f"import pandas as pd{GIVEN}", has_prose=True)
+    table = "table = pd.DataFrame({'y': y, 't': t})"
+    assert lost(course, table=table, means="means = table.to_numpy().sum(axis=0)") == {"means"}
+
+
+VARIANTS = {
+    "zero": [VOLTS["zero"], ON_A_COPY["zero"], COPY_MADE_LATER["zero"], "w = volts\nzero = 1", ""],
+    "gain": [VOLTS["gain"], ON_A_COPY["gain"], COPY_MADE_LATER["gain"], "gain = volts"],
+    "clip": [VOLTS["clip"], ON_A_COPY["clip"], "gain[0] = 0\nclip = gain.sum()", ""],
+    "sd": [VOLTS["sd"], ON_A_COPY["sd"], "sd = volts.var()"],
+}
+
+
+def test_a_result_does_not_depend_on_who_was_graded_before(small):
+    chance = random.Random(0)
+    students = [{name: chance.choice(each) for name, each in VARIANTS.items()} for _ in range(12)]
+    one, other = (small(VOLTS, checks_of(VOLTS), GIVEN, has_prose=True) for _ in range(2))
+    backwards = [graded(other, **answers) for answers in reversed(students)]
+    assert [graded(one, **answers) for answers in students] == backwards[::-1]

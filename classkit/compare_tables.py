@@ -29,9 +29,14 @@ def assert_tables_match(got: Any, expected: Any, rtol: float, atol: float) -> No
 
 
 def _was_renumbered(got: Any, expected: Any) -> bool:
-    """The row numbers that a filter or a sort leaves behind say nothing, so they may be reset."""
-    are_row_numbers = expected.name is None and expected.dtype.kind in "iu"
-    return bool(are_row_numbers and got.equals(pd.RangeIndex(len(expected))))
+    """The row numbers that a filter or a sort leaves behind say nothing, so they may be reset.
+
+    Only a RangeIndex demands that they are.
+    """
+    counting = pd.RangeIndex(len(expected))
+    are_numbers = (each.name is None and each.dtype.kind in "iu" for each in (got, expected))
+    may_be_any = expected.equals(counting) and not isinstance(expected, pd.RangeIndex)
+    return len(got) == len(expected) and all(are_numbers) and (may_be_any or got.equals(counting))
 
 
 def _in_order_of(expected: Any, table: Any, axis: str) -> Any:
@@ -60,7 +65,7 @@ def _assert_entries(got: Any, expected: Any, rtol: float, atol: float) -> None:
         return
     missing = expected.isna().to_numpy()
     if (got.isna().to_numpy() != missing).any():
-        raise Mismatch("Other entries are missing than expected.")
+        raise Mismatch("Its missing values are in other places than expected.")
     if missing.any():
         got, expected = got[~missing], expected[~missing]
     if got.dtype.kind == expected.dtype.kind in "Mm":

@@ -29,6 +29,8 @@ from classkit.report import Cause, CheckLine, Report
 
 EXAMPLES_HOLD = "Gives the results in its examples"
 
+EMPTY_PLOT = "an empty plot"
+
 
 class Probe:
     """One answer, as the public side may try it. The notebook and the grader each have theirs."""
@@ -149,7 +151,8 @@ class ValueKind(Kind):
             fits = question.sort in sorts or not sorts
             report.checks.append(CheckLine(f"Is {question.sort}", "passed" if fits else "failed"))
             if not fits:
-                hint = f"`{question.id}` is {sorts[0]}, where {question.sort} is wanted."
+                wanted = "" if sorts[0] == EMPTY_PLOT else f", where {question.sort} is wanted"
+                hint = f"`{question.id}` is {sorts[0]}{wanted}."
                 report.causes.append(Cause("wrong_type", hint))
         report.causes = self._known(question, value) or report.causes
         if not report.causes and (cause := difference(value, probe.right)):
@@ -211,7 +214,7 @@ def forms_of(questions: dict[str, Question]) -> dict[str, str]:
 def sorts_of(value: Any) -> Iterator[str]:
     """What a value may pass for, its own sort first. An object could pass for anything."""
     if (plots := plots_in(value)) is not None:
-        yield "an empty plot" if all(plot.is_empty for plot in plots) else "a plot"
+        yield EMPTY_PLOT if all(plot.is_empty for plot in plots) else "a plot"
         return
     if isinstance(value, Opaque) and value.description.endswith(("method", "function")):
         yield "a function that was not called"

@@ -134,6 +134,8 @@ def _of_one_part(subject: str, results: list[Compared]) -> Cause | None:
         got, expected = _as_array(each.got), _as_array(each.expected)
         if got is None or expected is None:
             return None
+        if _has_the_same_labels(each) and not _same(got, expected):
+            return None
         if isinstance(each.expected, SETS) and _same_rows(got, expected):
             got = expected
         is_right = matches(each.got, each.expected)
@@ -152,6 +154,15 @@ def _of_one_part(subject: str, results: list[Compared]) -> Cause | None:
         if not layout.in_any_order or any(_is_more_than_an_order(*pair) for pair in pairs):
             return Cause(layout.id, f"{subject} holds the right values, but {layout.how}.")
     return None
+
+
+def _has_the_same_labels(result: Compared) -> bool:
+    """Then a value in another place belongs to another label, and is simply wrong."""
+    if not all(is_a(each, "pandas", "Series") for each in result[:2]):
+        return False
+    labels = result.expected.index
+    are_row_numbers = labels.name is None and labels.dtype.kind in "iu"
+    return not are_row_numbers and bool(labels.equals(result.got.index))
 
 
 def _may_differ_in_type(result: Compared) -> bool:

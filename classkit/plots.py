@@ -107,8 +107,11 @@ def _read(axes: Any) -> Drawn:
     lines: list[Floats] = []
     markers = [np.empty((0, 5)), *map(_markers_in, _of_class(axes.collections, "PathCollection"))]
     for line in axes.get_lines():
-        if not np.isfinite(rows := _rows_of(line)).all(axis=1).any():
+        shown = np.flatnonzero(np.isfinite(rows := _rows_of(line)).all(axis=1))
+        if not len(shown):
             continue
+        # Missing values at either end draw nothing.
+        rows = rows[shown[0] : shown[-1] + 1]
         if line.get_linestyle() == "None":
             colours = line.get_markerfacecolor(), line.get_markeredgecolor()
             markers.append(_with_looks(rows, *colours, [repr(line.get_marker()).encode()]))

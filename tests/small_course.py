@@ -22,13 +22,22 @@ IMPORTS = "import pytest, numpy as np\nfrom classkit.compare import assert_match
 class Small:
     """`answers` gives each question's solution. Each is worth 1. `more` lists any others.
 
-    A key that begins with a space has no text cell above it.
+    A key that begins with a space has no text cell above it. `after` has given cells.
     """
 
     numbers = itertools.count()
 
     def __init__(
-        self, sandbox, answers, checks, given="", files=None, settings="", more="", has_prose=False
+        self,
+        sandbox,
+        answers,
+        checks,
+        given="",
+        files=None,
+        settings="",
+        more="",
+        has_prose=False,
+        after=(),
     ):
         self.id, root = f"a{next(self.numbers)}", sandbox.course.root
         self.answers = {name: textwrap.dedent(code).strip() for name, code in answers.items()}
@@ -36,6 +45,7 @@ class Small:
         regions = (
             f"# %% [markdown]\n# Set `{name}`.\n\n" * (has_prose and name[0] != " ")
             + f"# %%\n### BEGIN SOLUTION\n{code}\n### END SOLUTION\n\n"
+            + dict(after).get(name, "")
             for name, code in self.answers.items()
         )
         points = ", ".join([f"{name}: 1" for name in answers] + [more] * bool(more))

@@ -20,10 +20,12 @@ from autograder.course.solution import Solution
 from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from classkit.automatic_labels import note_automatic_labels
+from classkit.compare import is_a
 from classkit.reading.program import Step, needed_for
 from classkit.reading.runnable import close_figures, execute, runnables_of
 from classkit.reading.workspace import Ignored
 
+RENUMBERING = {"reset_index", "ignore_index"}
 DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|\bseaborn\b")
 
 
@@ -58,8 +60,19 @@ class Reference:
             return value
         if not (inspect.isfunction(value) and value.__closure__):
             with contextlib.suppress(TypeError):
-                return copy.deepcopy(value)
+                return self.as_demanded(name, copy.deepcopy(value))
         return getattr(self._run(needed_for([name], self.program.steps)), name)
+
+    def as_demanded(self, name: str, value: Any) -> Any:
+        """A merge numbers its rows afresh, unasked. That is demanded only if the cell does so."""
+        if not (is_a(value, "pandas", "DataFrame") and name in self.solution.assignment.points):
+            return value
+        cell = (self.solution.whole.steps[at].statement for at in self.solution.work_on(name))
+        is_numbered = is_a(value.index, "pandas", "RangeIndex") and value.index.name is None
+        if is_numbered and all(RENUMBERING.isdisjoint(re.findall(r"\w+", s.text)) for s in cell):
+            value = value.copy(deep=False)
+            value.index = value.index.to_numpy()
+        return value
 
     def as_answered(self, question: str) -> "Reference":
         """As it stands before the cells of later questions change this one's value."""

@@ -11,7 +11,7 @@ from autograder.course.stubs import ChoiceKey, choice_in, is_closed, names_to_wr
 from autograder.errors import CourseError
 from classkit.reading.cells import Cell
 from classkit.reading.modules import add_modules
-from classkit.reading.program import Program, needed_for, steps_of
+from classkit.reading.program import Program, Step, needed_for, steps_of
 from classkit.reading.statements import parse
 
 CELL = re.compile(r"(?m)^# ?%%(.*)\n")
@@ -135,16 +135,18 @@ class Solution:
         own = [first] if first.module else [step for step in steps if step.place == first.place]
         return range(steps.index(own[0]), steps.index(own[-1]) + 1)
 
+    def given_after(self, question: str) -> list[Step]:
+        """The steps between its cell and the next question's."""
+        start = self.work_on(question).stop
+        starts = (self.work_on(name).start for name in self.to_write)
+        return self.whole.steps[start : min((at for at in starts if at >= start), default=None)]
+
     def until_changed(self, question: str) -> Program | None:
         """All that comes before the next question, if the rest may change this one's value."""
-        written = [(c.place, names_to_write(c.text)) for c in self.cells if c.is_code]
-        others = self.assignment.points.keys() - {question}
-        below = [*itertools.dropwhile(lambda cell: question not in cell[1], written)][1:]
-        end = next((place for place, names in below if others.intersection(names)), None)
-        steps = [*itertools.takewhile(lambda step: step.place != end, self.whole.steps)]
-        rest = (step.statement for step in self.whole.steps[len(steps) :])
+        end = self.work_on(question).stop + len(self.given_after(question))
+        rest = (step.statement for step in self.whole.steps[end:])
         may_change = any(question in each.binds | each.touches for each in rest)
-        return Program(steps, modules=self.whole.modules) if may_change else None
+        return Program(self.whole.steps[:end], modules=self.whole.modules) if may_change else None
 
     @functools.cached_property
     def libraries(self) -> tuple[str, ...]:

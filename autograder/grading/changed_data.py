@@ -1,12 +1,14 @@
 """Which data the cells above a value may have left other than the solution does."""
 
 import random
+from collections.abc import Collection
 
 import numpy as np
 
 from autograder.grading.loans import GLOBAL_GENERATORS
 from autograder.grading.suite import Suite
 from classkit.facts import RANDOM
+from classkit.reading.changes import changes_by, is_plain_change
 from classkit.reading.program import Program, Step, steps_of
 from classkit.reading.statements import Statement
 from classkit.reading.usage import seems_to_change
@@ -47,21 +49,30 @@ def changed_as_asked(suite: Suite, question: str) -> list[str]:
     )
 
 
-def changed_unasked(suite: Suite, program: Program, question: str) -> list[str]:
-    """The given data that this value uses, and that only the student's cells above it change.
+def changed_unasked(
+    suite: Suite, program: Program, question: str, excused: Collection[Step]
+) -> list[str]:
+    """The given data that this value uses, and that only `excused` steps of the student's change.
 
-    A change that the solution makes too was asked for, and a mistake in it is charged where it
-    shows. Generators count either way, since a right answer may draw more numbers or fewer.
+    Any other change, and a mistake in one that the solution makes too, is charged where it shows.
+    Generators count either way, since a right answer may draw more numbers or fewer.
     """
     solution, above = suite.reference.solution, program.before(question)
     ours = solution.whole.steps[: solution.work_on(question).start]
     own, asked = _written(suite, above), _written(suite, ours)
+    changes = changes_by(tuple(program.steps))
+    changing = [
+        step
+        for step in above
+        if step.statement in own and (step.statement.binds or is_plain_change(step.statement))
+    ]
 
     def is_changed(name: str) -> bool:
         if _is_generator(suite, name):
             return any(name in each.uses for each in (*own, *asked))
-        by_each = (any(seems_to_change(name, each) for each in side) for side in (own, asked))
-        return [*by_each] == [True, False]
+        steps = [step for step in changing if any(name in names for names in changes[step])]
+        is_asked = any(seems_to_change(name, each) for each in asked)
+        return bool(steps) and all(step in excused for step in steps) and not is_asked
 
     used = program.builds_on(question)
     may_draw = (

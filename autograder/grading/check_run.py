@@ -119,6 +119,10 @@ def _form(result: Packed) -> object:
             return [
                 _form(part) for part in parts if isinstance(part, list) and part[:1] == ["array"]
             ]
+        case ["pandas frame", rows, columns, *_]:
+            return rows, columns
+        case ["pandas series", _, rows, *_]:
+            return rows
         case ["scalar", *_] | int() | float():
             return "number"
         case [str(tag), *_]:

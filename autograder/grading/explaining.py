@@ -33,7 +33,9 @@ from classkit.formula import as_read
 from classkit.kinds import KINDS, Probe
 from classkit.layouts import Compared
 from classkit.plain import Packed, pack, unpack
+from classkit.reading.changes import sources_of
 from classkit.reading.program import Program
+from classkit.reading.usage import names_read
 from classkit.render import as_text
 from classkit.repair.marked_line import point_out
 from classkit.repair.trying import needs_a_line
@@ -204,7 +206,8 @@ def _result(
         names = listed([f"`{each}`" for each in blank])
         hint = f"It calls {names}, which you have not written, and which it is not meant to need."
         report.causes = [Cause("calls_unwritten", hint)]
-    reach = program.builds_on(name) if check_run and (share < 1 or check_run.stand_ins) else set()
+    is_worth_saying = check_run and (share < 1 or check_run.stand_ins)
+    reach = _built_on(suite, program, name) if is_worth_saying else set()
     later = itertools.dropwhile(name.__ne__, suite.checks)
     own = reach.difference(check_run.stand_ins) if check_run else reach
     called = [n for n in later if n in own and suite.forms[n] == "function"]
@@ -232,6 +235,14 @@ def _result(
         calls=[each for each in suite.assignment.points if each in reach],
         names_an_option=kind.has_options and (share == 1 or names_valid_options),
     )
+
+
+def _built_on(suite: Suite, program: Program, name: str) -> set[str]:
+    """A value uses what a helper's name held on the way to it, and not what it holds later."""
+    if suite.forms[name] != "value":
+        return program.builds_on(name)
+    on_the_way = sources_of(program, name, suite.names_behind(name, program))
+    return set().union(*(names_read(step.statement) for step, _ in on_the_way)) - {name}
 
 
 def _hundredths(score: float, check_run: CheckRun | None) -> float:
@@ -292,7 +303,8 @@ def _notes_on_others(
     # Each plot may call its figure `fig`.
     own = set().union(*(step.statement.binds for step in program.binders_of(name))) - {name}
     asked_for = suite.names_behind(name, program) - own
-    used = asked_for.union(*map(program.builds_on, asked_for)) if check_run.stand_ins else set()
+    built_on = (_built_on(suite, program, n) for n in asked_for & suite.forms.keys())
+    used = asked_for.union(*built_on) if check_run.stand_ins else set()
     if answers := [
         f"`{each}`" for each in check_run.stand_ins if each in used & suite.forms.keys()
     ]:

@@ -63,12 +63,15 @@ def with_loans(program: Program, loans: Sequence[Loan]) -> tuple[Program, dict[s
 
 def loans_of_answer(suite: Suite, program: Program, name: str) -> list[Loan]:
     """The solution's value, after each step that makes the student's."""
-    steps = suite.reference.solution.work_on(name).stop
-    making: Sequence[Step | None] = steps_that_make(program, name) or [None]
-    return [Loan.by_name(step, name, steps) for step in making]
+    solution = suite.reference.solution
+    given = {step.statement.text for step in solution.given_after(name)}
+    making = [s for s in steps_that_make(program, name) if s.statement.text not in given]
+    places: Sequence[Step | None] = making or [None]
+    own = [Loan.by_name(step, name, solution.work_on(name).stop) for step in places]
+    return own + _loans_made_with(suite, program, name)
 
 
-def loans_made_with(suite: Suite, program: Program, name: str) -> list[Loan]:
+def _loans_made_with(suite: Suite, program: Program, name: str) -> list[Loan]:
     """What one statement makes along with an answer, as `train, test = split(table)` does."""
     solution = suite.reference.solution
     steps = solution.whole.steps

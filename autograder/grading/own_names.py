@@ -17,10 +17,9 @@ from autograder.sandbox import wire
 from classkit.calling import Outcome
 from classkit.compare import matches
 from classkit.plain import Opaque
-from classkit.reading.changes import changes_by, through
+from classkit.reading.changes import sources_of
 from classkit.reading.program import Program, Step
 from classkit.reading.statements import DEFINITIONS, IMPORTS, tree_of
-from classkit.reading.usage import names_read
 
 MOST_PARTIAL_RESULTS, MOST_SOURCES = 60, 20
 # Their parts have no single value.
@@ -41,17 +40,13 @@ class Source(NamedTuple):
 def own_sources(suite: Suite, program: Program, question: str) -> list[Source]:
     """The earliest first. Only what the student's own statements make or change counts, and an
     earlier answer only if it is changed again below its own work."""
-    changes = changes_by(tuple(program.steps))
-    wanted, found = {*suite.names_behind(question, program)}, []
-    for step in reversed(through(program, question).steps):
-        statement = step.statement
-        answers = (statement.binds - step.reuses) & suite.forms.keys()
-        answered = (step.towards | answers) - {question}
-        for names in [each for each in changes[step] if wanted.intersection(each) - answered]:
-            is_code = isinstance(tree_of(statement).body[0], (*DEFINITIONS, *IMPORTS))
-            if names != (question,) and not (is_code or statement.text in program.given):
-                found.append(Source(step, names))
-            wanted = wanted - (statement.binds - statement.touches) | names_read(statement)
+    wanted = suite.names_behind(question, program)
+    found = [
+        Source(step, names)
+        for step, names in sources_of(program, question, wanted, suite.forms)
+        if names != (question,) and step.statement.text not in program.given
+        if not isinstance(tree_of(step.statement).body[0], (*DEFINITIONS, *IMPORTS))
+    ]
     return found[:MOST_SOURCES][::-1]
 
 

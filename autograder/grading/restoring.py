@@ -3,19 +3,19 @@
 import functools
 from collections.abc import Iterator, Mapping
 
+from autograder.grading.as_answered import as_answered
 from autograder.grading.caller import Caller
 from autograder.grading.changed_data import changed_as_asked, changed_unasked
 from autograder.grading.check_run import CheckRun, run_checks
 from autograder.grading.expected_calls import answers_relied_on
-from autograder.grading.loans import Loan, loans_made_with, loans_of_answer
+from autograder.grading.loans import Loan
 from autograder.grading.own_names import loans_by_name, loans_to_try, own_sources
 from autograder.grading.result import Soundness
 from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from autograder.sandbox.process import Allowance
-from classkit.compare import is_a
 from classkit.reading.changes import through
-from classkit.reading.program import Program
+from classkit.reading.program import Program, Step
 
 MOST_LOANS_TRIED = 16
 
@@ -56,21 +56,19 @@ class Restorer:
         unasked = [
             Loan.by_name(step, each, steps)
             for step in program.before(name)[-1:] * (suite.forms[name] == "value")
-            for each in changed_unasked(suite, program, name)
+            for each in changed_unasked(suite, program, name, self._excused_steps(name))
         ]
-        more = (carried, unasked, carried + unasked, self._right_tables_above(name))
+        more = (carried, unasked, carried + unasked)
         choices = (tuple(dict.fromkeys(for_faults + each)) for each in ([], *more))
         return (list(each) for each in dict.fromkeys(choices) if each)
 
-    def _right_tables_above(self, name: str) -> list[Loan]:
-        """A model that stands in may not fit a right table with its columns in another order."""
-        suite, program, loans = self._suite, self._program, []
-        faulty, used = self.faulty_values_above(name), self._used_by(name)
-        for each in (n for n in self._values_above(name) if faulty and n in used - {*faulty}):
-            if is_a(getattr(suite.reference.notebook, each), "pandas", "DataFrame"):
-                loans += loans_of_answer(suite, program, each)
-                loans += loans_made_with(suite, program, each)
-        return loans
+    def _excused_steps(self, name: str) -> set[Step]:
+        """Those by which an earlier value was right, and all that a wrong one has paid for."""
+        excused: set[Step] = set()
+        for each in self._values_above(name):
+            work, sources = {*self._program.work_on(each)}, {s.step for s in self._sources(each)}
+            excused |= work | sources if self._soundness[each].is_faulty else work & sources
+        return excused
 
     def _carried_down_to(self, name: str) -> list[Loan]:
         """An earlier value that was right only with loans may have passed something on."""
@@ -80,7 +78,7 @@ class Restorer:
 
     def _for_faults_above(self, name: str) -> list[Loan]:
         """What the work on each faulty value should have left behind, of all that this one uses."""
-        suite, program, used = self._suite, self._program, self._used_by(name)
+        program, used = self._program, self._used_by(name)
         # A faulty answer is stood in for, so what it was made from goes no further that way.
         right = (n for n in self._values_above(name) if not self._soundness[n].is_faulty)
         read = set().union(*map(self._source_names, (name, *used.intersection(right))))
@@ -93,7 +91,6 @@ class Restorer:
             goes_on = data and any(step.statement.uses & sources for step in below)
             is_worth_proving = sources & read or goes_on
             found += (self._proven(faulty) if is_worth_proving else []) or data
-            found += loans_made_with(suite, program, faulty)
         return [loan for loan in found if loan.bears_on(used)]
 
     def _data_after(self, name: str) -> list[Loan]:
@@ -110,7 +107,7 @@ class Restorer:
 
     def _loans_that_make_right(self, name: str) -> list[Loan]:
         """Empty if none does. That they do is the proof that a wrong value's fault lies there."""
-        suite, program = self._suite, through(self._program, name)
+        suite, program = self._suite, as_answered(self._suite, self._program, name)
         relied_on = (n for n in answers_relied_on(suite, program, name) if n in self._soundness)
         faulty = [each for each in relied_on if self._soundness[each].is_faulty]
         earlier = [*dict.fromkeys(self._for_faults_above(name) + self._carried_down_to(name))]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from autograder.course.reference import Reference
+from autograder.grading.as_answered import earlier_states
 from autograder.grading.caller import Caller
 from autograder.grading.check_run import CheckRun, allowance_after, run_checks, soundness_of
 from autograder.grading.expected_calls import (
@@ -21,7 +22,6 @@ from autograder.grading.session import Session
 from autograder.grading.suite import Suite
 from autograder.sandbox.process import Allowance
 from classkit.kinds import KINDS
-from classkit.reading.changes import as_answered
 from classkit.reading.program import Program
 
 MOST_CHECK_RUNS = 8
@@ -79,13 +79,13 @@ class Scorer:
 
     def _right_as_answered(self, name: str) -> CheckRun | None:
         """A later cell, the student's or the solution's, may have changed a right value."""
-        program, reference = as_answered(self._program, name), self._reference.as_answered(name)
-        if reference is self._reference and len(program.steps) == len(self._program.steps):
-            return None
-        # The two would share a scratch folder.
-        self._session.close()
-        check_run = self.score_instead(name, program, reference)
-        return check_run if check_run and check_run.share == 1 else None
+        for program in earlier_states(self._suite, self._program, name):
+            # The two would share a scratch folder.
+            self._session.close()
+            check_run = self.score_instead(name, program, self._reference.as_answered(name))
+            if check_run and check_run.share == 1:
+                return check_run
+        return None
 
     def _with_or_without_stand_ins(self, name: str) -> CheckRun | None:
         suite, program = self._suite, self._program
@@ -193,7 +193,7 @@ class Scorer:
         with self._suite.session(program) as session:
             scorer = Scorer(self._suite, program, session, self.soundness, reference)
             scorer._restorer = self._restorer
-            return scorer.score(name)
+            return scorer._with_or_without_stand_ins(name)
 
     def score_again_alone(self, name: str) -> None:
         """For a failure that nothing explains: another answer may have spoiled the process."""

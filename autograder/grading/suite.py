@@ -63,7 +63,8 @@ class Suite:
     @functools.cached_property
     def outlines(self) -> dict[str, Any]:
         """Of the solution's tables and plots."""
-        found = {name: outline(getattr(self.reference.notebook, name)) for name in self.forms}
+        values = ((name, getattr(self.reference.notebook, name)) for name in self.forms)
+        found = {name: outline(self.reference.as_demanded(name, each)) for name, each in values}
         return {name: value for name, value in found.items() if has_parts(value)}
 
     @functools.cached_property

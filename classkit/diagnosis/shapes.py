@@ -42,7 +42,9 @@ def _form(value: Floats, has_arrays: bool) -> str:
         return "a single number"
     if has_arrays:
         return f"an array of shape {value.shape}"
-    return f"a list of {' lists of '.join(map(str, value.shape))} number{'s' * (value.size != 1)}"
+    *outer, last = value.shape
+    lists = "".join(f"{count} list{'s' * (count != 1)} of " for count in outer)
+    return f"a list of {lists}{last} number{'s' * (last != 1)}"
 
 
 def _reduces_to(many: Floats, few: Floats) -> bool:

@@ -21,6 +21,7 @@ BLOCK_START = re.compile(r"(?![\s#)\]}]|(?:else|elif|except|finally)\b).")
 CONTINUED = re.compile(r"[^#]*\\")
 TEXT_BLOCK = re.compile(r"[rR]?(\"\"\"|''')(.*?)\1[ \t]*(?:\n|\Z)", re.DOTALL)
 CELL_MARKER = re.compile(r"(?m)^# ?(%%( .*)?|In ?\[.*\]:?|<\w+cell>|[+-])\s*$")
+NEW_CELL = re.compile(r"# ?(%%( .*)?|In ?\[.*\]:?)\s*")
 COLAB_MAGIC = re.compile(r"(?m)^# Commented out IPython magic.*\n# %%(\w*)(.*)\n((?:#.*\n?)*)")
 COLAB_LINE_MAGIC = re.compile(r"(?m)^# (?=%(pylab|run|time)\b)")
 
@@ -44,6 +45,10 @@ class NotebookCell(Cell):
     """Keeps what the editor saved with it (id, metadata, outputs, attachments), unchecked."""
 
     saved: dict[str, Any]
+
+
+class CellStart(Cell):
+    """In an exported script, the first block of code after the mark of a new cell."""
 
 
 def saved_with(cell: Cell) -> dict[str, Any]:
@@ -139,12 +144,14 @@ def script_cells(text: str) -> list[Cell]:
     text = COLAB_LINE_MAGIC.sub("", text) if is_export else text
     lines = text.split("\n")
     cells: list[Cell] = []
-    start, joins = 0, iter(range(MAX_JOINS))
+    start, joins, is_new = 0, iter(range(MAX_JOINS)), False
     while start < len(lines):
         _refuse_oversize("", len(cells))
         is_code, body, end = _next_block(lines, start, joins)
         if body.strip():
-            cells.append(Cell(is_code, body, f"line {start + 1}"))
+            kind = CellStart if is_code and is_new else Cell
+            cells.append(kind(is_code, body, f"line {start + 1}"))
+        is_new = not is_code and (is_new or any(map(NEW_CELL.fullmatch, lines[start:end])))
         start = end
     return cells
 

@@ -3,13 +3,13 @@
 import ast
 import dataclasses
 import functools
-import itertools
 import re
+from collections.abc import Collection, Iterator
 
 from classkit.reading.program import Program, Step
 from classkit.reading.sections import ALIAS
 from classkit.reading.statements import Statement, tree_of
-from classkit.reading.usage import passed_for_an_effect, seems_to_change
+from classkit.reading.usage import names_read, passed_for_an_effect, seems_to_change
 
 
 def _is_fitted(name: str, statement: Statement) -> bool:
@@ -64,20 +64,25 @@ def through(program: Program, name: str) -> Program:
     return dataclasses.replace(program, steps=program.steps[:count])
 
 
-def as_answered(program: Program, name: str) -> Program:
-    """Without the cells of later questions, if they may change this value.
+def sources_of(
+    program: Program, name: str, wanted: set[str], answers: Collection[str] = ()
+) -> Iterator[tuple[Step, tuple[str, ...]]]:
+    """Each step on the way to a value, the last first, with the names of what it changes.
 
-    They may through any name, since one array or table can be a view of another.
+    The way ends at the work on any of the other `answers`.
     """
-    start = len(through(program, name).steps)
-    later = program.steps[start:]
-    if not any(name in step.reuses or _is_plain_change(step.statement) for step in later):
-        return program
-    own = itertools.takewhile(lambda step: not (name in step.reuses or step.towards), later)
-    return dataclasses.replace(program, steps=[*program.steps[:start], *own])
+    changes = changes_by(tuple(program.steps))
+    for step in reversed(through(program, name).steps):
+        statement = step.statement
+        made = step.towards | (statement.binds - step.reuses)
+        answered = made.intersection(answers) - {name}
+        for names in [each for each in changes[step] if wanted.intersection(each) - answered]:
+            yield step, names
+            wanted = wanted - (statement.binds - statement.touches) | names_read(statement)
 
 
-def _is_plain_change(statement: Statement) -> bool:
+def is_plain_change(statement: Statement) -> bool:
+    """In place, and not only because any method may be one."""
     changed = _changed_in_place(statement) if statement.kind == "other" else ()
     is_passed = bool(passed_for_an_effect(statement))
     return is_passed or any(seems_to_change(name, statement) for name in changed)

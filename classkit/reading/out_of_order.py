@@ -2,15 +2,18 @@
 
 import re
 import sys
+import traceback
 from collections.abc import Collection
 from typing import NamedTuple
 
 from classkit.calling import Outcome
 from classkit.reading.runnable import Runnable
 
+# How the code's name begins, of what stands under a function's name until that is written.
+UNWRITTEN = "unwritten "
 WORD = re.compile(r"\w+")
 # To a name, or to a part of its value, as in `table["total"] = ...`.
-ASSIGNMENT = re.compile(r"^(\w+)(?:[.\[][^=(\n]*)? *=(?!=)")
+ASSIGNMENT = re.compile(r"^(\w+)(?:\.\w+)*(?:\[.*\])? *=(?!=)")
 
 
 class Waiting(NamedTuple):
@@ -27,20 +30,29 @@ class OutOfOrder:
         self._cell: list[tuple[Runnable, set[str] | None]] = []
 
     def ran(self, runnable: Runnable) -> None:
+        if answers := runnable.binds.intersection(self._questions):
+            self._cell = [each for each in self._cell if not (each[1] and each[0].binds & answers)]
         self._cell.append((runnable, None))
         if self._waiting and runnable.binds:
             self._waiting = [
-                Waiting(lacked, [each for each in own if not self._is_replaced(each, runnable)])
-                for lacked, own in self._waiting
+                Waiting(lacked, self._not_replaced(own, runnable)) for lacked, own in self._waiting
             ]
 
-    def _is_replaced(self, old: Runnable, new: Runnable) -> bool:
-        """Each plot may call its figure `fig`."""
-        both = old.binds & new.binds
-        return bool(both) and (both == old.binds or not both.isdisjoint(self._questions))
+    def _not_replaced(self, old: list[Runnable], new: Runnable) -> list[Runnable]:
+        """Each plot may call its figure `fig`. A helper stays for the statements that read it."""
+
+        def is_replaced(at: int, binds: frozenset[str]) -> bool:
+            read = {word for each in old[at + 1 :] for word in WORD.findall(each.text)}
+            is_answer = not (both := binds & new.binds).isdisjoint(self._questions)
+            return is_answer or (bool(both) and both == binds and both.isdisjoint(read))
+
+        return [each for at, each in enumerate(old) if not is_replaced(at, each.binds)]
 
     def failed(self, runnable: Runnable, error: BaseException, outcome: Outcome) -> None:
         lacked = {error.name or ""} if isinstance(error, (NameError, AttributeError)) else set()
+        if isinstance(error, NotImplementedError):
+            called = {frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)}
+            lacked = {name for name in self._questions if UNWRITTEN + name in called}
         if isinstance(error, KeyError):
             # pandas names a missing column in many sentences.
             lacked = {*WORD.findall(outcome.message)} & {*WORD.findall(runnable.text)}
@@ -63,7 +75,10 @@ class OutOfOrder:
         else:
             again = [each for each, _ in failed if self._makes_something_needed(each)]
         if again:
-            self._waiting.append(Waiting(set().union(*(lacked for _, lacked in failed)), again))
+            lacking = set().union(*(lacked for _, lacked in failed))
+            # It does not wait for what only its own failed statements would have made.
+            outside = lacking.difference(*(each.binds for each, _ in failed))
+            self._waiting.append(Waiting(outside or lacking, again))
         return due
 
     def _draws_an_answer(self, cell: list[tuple[Runnable, set[str] | None]]) -> bool:

@@ -37,7 +37,7 @@ def runnables_of(steps: Sequence[Step]) -> list[Runnable]:
 
 
 def _closes_figures(before: Step, step: Step) -> bool:
-    is_new_cell = step.place != before.place and step.place.startswith("cell")
+    is_new_cell = step.place != before.place and step.place.startswith(("cell", "the cell"))
     return is_new_cell or step.section != before.section or before.statement.text.endswith("show()")
 
 

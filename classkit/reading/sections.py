@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from classkit.reading.answer_parts import Piece, Section, by_answer
-from classkit.reading.cells import Cell
+from classkit.reading.cells import Cell, CellStart
 from classkit.reading.statements import Statement, parse
 
 # So short a text may be part of a student's own comment by chance.
@@ -102,11 +102,18 @@ def _later_changes(
 
 def cells_of_script(cells: list[Cell], questions: Collection[str]) -> dict[str, str]:
     """For the place of each of a script's statements, that of the cell which it seems to be of."""
+    groups = _grouped(cells, questions)
+    if _has_cell_marks(cells):
+        return {cell.place: f"the cell at {group[0].place}" for group in groups for cell in group}
     return {
         cell.place: f"lines {_lines_of(group[0])[0]} to {_lines_of(group[-1])[-1]}"
-        for group in _grouped(cells, questions)
+        for group in groups
         for cell in group * (len(group) > 1)
     }
+
+
+def _has_cell_marks(cells: list[Cell]) -> bool:
+    return sum(isinstance(cell, CellStart) for cell in cells) > 1
 
 
 def _lines_of(cell: Cell) -> range:
@@ -118,15 +125,20 @@ def _lines_of(cell: Cell) -> range:
 
 
 def _grouped(cells: list[Cell], questions: Collection[str]) -> list[list[Cell]]:
-    """A notebook's cells one by one. A script's statements go together until a gap between lines,
-    or until an answer is complete and the next one's work begins."""
+    """A notebook's cells one by one, and an exported script's as they are marked.
+
+    Other statements go together until a gap between lines, or until the next answer's work begins.
+    """
     paragraphs: list[list[Cell]] = []
-    next_line = 0
+    is_marked, next_line = _has_cell_marks(cells), 0
     for cell in (each for each in cells if each.is_code):
-        if next_line not in (lines := _lines_of(cell)):
+        lines = _lines_of(cell)
+        if not paragraphs or (isinstance(cell, CellStart) if is_marked else next_line not in lines):
             paragraphs.append([])
         paragraphs[-1].append(cell)
         next_line = lines.stop
+    if is_marked:
+        return paragraphs
     return [each[part] for each in paragraphs for part in by_answer(_pieces(each, questions))]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from classkit.calling import Outcome, failure, library_of
 from classkit.formula import text_of
 from classkit.plain import clean
-from classkit.reading.out_of_order import OutOfOrder
+from classkit.reading.out_of_order import UNWRITTEN, OutOfOrder
 from classkit.reading.program import Names
 from classkit.reading.runnable import Runnable, close_figures, execute
 
@@ -64,7 +64,8 @@ class Workspace:
         self.absent: dict[str, str] = {}
 
     def _placeholder(self, name: str) -> Any:
-        function = types.FunctionType(_unwritten.__code__, self.scope, name)
+        code = _unwritten.__code__.replace(co_name=UNWRITTEN + name)
+        function = types.FunctionType(code, self.scope, name)
         return {"function": function, "text": ""}.get(self.names.forms[name], ...)
 
     def run(self, runnable: Runnable) -> Outcome:

@@ -3,9 +3,11 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import sparse
 
 from classkit.compare import Mismatch, assert_matches, matches
+from classkit.layouts import Compared, other_layout
 from classkit.plain import pack, unpack
 
 VECTOR = np.array([1.0, 0.0, 1.0])
@@ -123,3 +125,19 @@ def test_row_numbers_may_be_reset_and_labels_may_not():
     assert not matches(filtered, filtered.reset_index(drop=True))
     assert not matches(filtered.reset_index(drop=True), filtered.rename_axis("year"))
     assert not matches(filtered[::-1].reset_index(drop=True), filtered)
+
+
+def test_missing_values_at_the_ends_of_a_line_draw_nothing():
+    def plot(x, y):
+        axes = Figure().subplots()
+        axes.plot(x, y)
+        return axes
+
+    assert matches(plot([1, 2, 3], [5, 6, 8]), plot([0, 1, 2, 3], [np.nan, 5, 6, 8]))
+    assert not matches(plot([0, 1, 3], [5, 6, 8]), plot([0, 1, 2, 3], [5, 6, np.nan, 8]))
+
+
+def test_values_under_the_wrong_labels_are_not_right_values_in_another_order():
+    right = pd.Series([1.5, 2.5, 4.5], index=[*"abc"])
+    assert other_layout([Compared(right.iloc[[1, 2, 0]], right, ())])
+    assert not other_layout([Compared(right.iloc[[1, 2, 0]].set_axis(right.index), right, ())])

@@ -269,3 +269,24 @@ def test_a_result_does_not_depend_on_who_was_graded_before(small):
     one, other = (small(VOLTS, checks_of(VOLTS), GIVEN, has_prose=True) for _ in range(2))
     backwards = [graded(other, **answers) for answers in reversed(students)]
     assert [graded(one, **answers) for answers in students] == backwards[::-1]
+
+
+def test_a_change_to_given_data_is_free_only_as_a_way_to_a_right_answer(small):
+    answers = {"top": "top = volts.max()", " first": "first = volts[0]", "last": "last = volts[-2]"}
+    course = small(answers, checks_of(answers), GIVEN, has_prose=True)
+    assert lost(course, top="volts = np.sort(volts)[::-1]\ntop = volts[0]") == set()
+    assert lost(course, top="top = volts\ntop[:] = 3.4\ntop = top[0]") == set()
+    assert lost(course, top="top = volts.max()\nvolts = volts * 2") == {"first"}
+
+
+def test_a_value_that_the_next_answers_cell_makes_over_still_counts(small):
+    answers = {"twice": "twice = 2 * y", " top": "top = twice.max()"}
+    course = small(answers, checks_of(answers), GIVEN, has_prose=True)
+    assert lost(course, **{" top": "twice = twice[1:]\ntop = twice.max()"}) == set()
+    assert lost(course, **{" top": "twice = twice[:2]\ntop = twice.max()"}) == {"top"}
+
+
+def test_a_helpers_name_that_is_used_again_ties_no_answers_together(together):
+    answers = {"mean": "mean = 1", "error": "k = 7\nerror = k", " low": "k = mean\nlow = k"}
+    feedback = {each.id: each.feedback for each in graded(together, **answers)}
+    assert "`mean`" not in feedback["error"]

@@ -282,3 +282,57 @@ def test_a_wrong_answer_to_something_else_does_not_excuse_a_wrong_step(small):
     course = small(answers, checks_of(answers), GIVEN, has_prose=True)
     total = "total = (raw.x * raw.y).sum()\nraw['z'] = raw.x + raw.y"
     assert lost(course, sides="sides = 3", total=total) == {"sides", "most"}
+
+
+TOWNS = """
+import pandas as pd
+raw = pd.DataFrame({"town": [1, 1, 2, 1], "x": [1.5, 1.5, 9.5, 4.0]})
+names = pd.DataFrame({"town": [1, 2], "name": ["a", "b"]})
+"""
+JOINED = {
+    "rows": "rows = raw.drop_duplicates().copy()",
+    "large": "large = rows.x[rows.x > 2]",
+    "joined": "joined = rows.merge(names, how='left')",
+    "ranked": "ranked = rows.sort_values('x').reset_index(drop=True)",
+}
+
+
+def test_row_numbers_count_only_where_the_solution_resets_them(small):
+    course = small(JOINED, checks_of(JOINED), TOWNS, has_prose=True)
+    assert lost(course, joined="joined = rows.join(names.set_index('town'), on='town')") == set()
+    assert lost(course, rows="rows = raw.drop_duplicates(ignore_index=True)") == set()
+    assert lost(course, joined=JOINED["joined"] + "[::-1]") == {"joined"}
+    assert lost(course, ranked="ranked = rows.sort_values('x')") == {"ranked"}
+
+
+@pytest.mark.parametrize("has_prose", [True, False])
+def test_a_given_cell_may_change_an_answer_before_the_next_question(small, has_prose):
+    given = "# %% [markdown]\n# In pence.\n\n# %%\nrows['x'] *= 100\n"
+    answers = {"rows": JOINED["rows"], "top": "top = rows.x.max()"}
+    course = small(answers, checks_of(answers), TOWNS, has_prose=True, after={"rows": given})
+
+    def loses(rows, top):
+        texts = [TOWNS, "Set `rows`.", rows, "In pence.", "rows['x'] *= 100", "Set `top`.", top]
+        cells = [text(t) if t[-1] == "." else code(t) for t in texts if has_prose or t[-1] != "."]
+        handed_in = File("a.ipynb", json.dumps({"cells": cells}).encode())
+        result = course.grader.grade(course.id, Submission("s", (handed_in,)))
+        return {each.id for each in result.questions if each.score < 1}
+
+    assert loses(answers["rows"], "rows['z'] = rows.x\ntop = rows.z.max()") == set()
+    assert loses("rows = raw[:2].copy()", answers["top"]) == {"rows"}
+    assert loses("mine = raw[:2].copy()\nrows = mine", "top = mine.x.max()") == {"rows"}
+
+
+def test_a_value_may_stand_above_the_function_that_it_calls(small):
+    answers = {"half": "def half(x):\n    return x / 2", "n": "n = half(len(raw))"}
+    checks = checks_of({"n": ""}) + "def test_half(student): assert student.half(3) == 1.5"
+    course = small(answers, checks, TOWNS)
+    result = course.grade("k = 0", answers["half"], half="", n="k = half(len(raw))\nn = k")
+    assert (result.score, result.notes) == (2, [])
+
+
+@pytest.mark.parametrize("mark", ["# %%", "# In[3]:"])
+def test_a_figure_ends_with_its_cell_in_an_exported_script(shop, mark):
+    cells = [shop.given, *(SHOP | {"dots": ON_OPEN_FIGURES["dots"]}).values(), "plt.plot([1, 2])"]
+    script = File("a.py", "".join(f"{mark}\n{cell}\n\n" for cell in cells).encode())
+    assert shop.grader.grade(shop.id, Submission("s", (script,))).score == len(SHOP)

@@ -11,7 +11,8 @@ from classkit.kinds import forms_of
 from classkit.portability import warnings_for_file
 from classkit.reading.cells import Unreadable, read_cells
 from classkit.reading.modules import add_modules
-from classkit.reading.program import plan, skipped_note, steps_of
+from classkit.reading.plan import plan
+from classkit.reading.program import skipped_note, steps_of
 from classkit.reading.runnable import runnables_of
 from classkit.reading.workspace import Workspace
 from classkit.reading.written import status_lines, written_answers

@@ -22,9 +22,9 @@ def _given_data(suite: Suite) -> set[str]:
     return {n for each in handout if each.kind == "other" for n in each.binds} - suite.forms.keys()
 
 
-def _written(suite: Suite, steps: list[Step]) -> list[Statement]:
+def _written(suite: Suite, steps: list[Step]) -> set[Statement]:
     texts = {step.statement.text for step in steps_of(suite.public.handout)}
-    return [step.statement for step in steps if step.statement.text not in texts]
+    return {step.statement for step in steps if step.statement.text not in texts}
 
 
 def _is_generator(suite: Suite, name: str) -> bool:
@@ -39,12 +39,12 @@ def changed_as_asked(suite: Suite, question: str) -> list[str]:
     used = solution.whole.reach(question).union(
         *(solution.whole.steps[at].statement.uses for at in work)
     )
-    earlier = {n for n, form in suite.forms.items() if form == "value"} - {question}
+    given, earlier = _given_data(suite), suite.values_above(question)
     return sorted(
         name
         for name in used
         if _is_generator(suite, name)
-        or (name in _given_data(suite) and any(seems_to_change(name, each) for each in asked))
+        or (name in given and any(seems_to_change(name, each) for each in asked))
         or (name in earlier and any(seems_to_change(name, s) for s in asked if name not in s.binds))
     )
 

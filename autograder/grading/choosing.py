@@ -11,7 +11,8 @@ from autograder.intake.submission import File, script_name
 from classkit.reading.cells import Cell, OtherAssignment, Unreadable, read_cells, trimmed_lines
 from classkit.reading.modules import add_modules, imported_by
 from classkit.reading.needs import statements_behind
-from classkit.reading.program import Program, plan, steps_of
+from classkit.reading.plan import plan
+from classkit.reading.program import Program, steps_of
 
 MOST_MODULES = 10
 

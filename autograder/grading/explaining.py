@@ -5,10 +5,9 @@ input.
 """
 
 import hashlib
-import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec.structs import replace
@@ -18,6 +17,7 @@ from autograder.grading.check_run import CheckRun, allowance_after
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.half_marks import OrdinaryCall
 from autograder.grading.line_search import find_repair
+from autograder.grading.other_answers import built_on, faults_that_reach, notes_on_others
 from autograder.grading.result import MOST_CODE_KEPT, QuestionResult, StoredRepair
 from autograder.grading.scoring import Scorer
 from autograder.grading.session import Session
@@ -33,9 +33,7 @@ from classkit.formula import as_read
 from classkit.kinds import KINDS, Probe
 from classkit.layouts import Compared
 from classkit.plain import Packed, pack, unpack
-from classkit.reading.changes import sources_of
 from classkit.reading.program import Program
-from classkit.reading.usage import names_read
 from classkit.render import as_text
 from classkit.repair.marked_line import point_out
 from classkit.repair.trying import needs_a_line
@@ -200,26 +198,16 @@ def _result(
     report.checks = _check_lines(suite.checks[name], check_run)
     if check_run:
         _add_hidden_facts(report, check_run, was_tried_in_public and kind.judges_in_public)
-        report.notes += _notes_on_others(suite, program, name, check_run)
+        report.notes += notes_on_others(suite, program, name, check_run)
     share = check_run.share if check_run else 0.0
     if share < 1 and (blank := scorer.not_stood_in.get(name)):
         names = listed([f"`{each}`" for each in blank])
         hint = f"It calls {names}, which you have not written, and which it is not meant to need."
         report.causes = [Cause("calls_unwritten", hint)]
     is_worth_saying = check_run and (share < 1 or check_run.stand_ins)
-    reach = _built_on(suite, program, name) if is_worth_saying else set()
-    later = itertools.dropwhile(name.__ne__, suite.checks)
-    own = reach.difference(check_run.stand_ins) if check_run else reach
-    called = [n for n in later if n in own and suite.forms[n] == "function"]
-    called += [
-        n for n in suite.checks if n in own and suite.forms[n] == suite.forms[name] == "value"
-    ]
-    if share < 1 and (faulty := [each for each in called if scorer.is_faulty(each)]):
-        names = listed([f"`{each}`" for each in faulty])
-        are, those = ("are", "those") if len(faulty) > 1 else ("is", "that")
-        report.notes.append(
-            f"It uses your {names}, which {are} not right either. Fix {those} first."
-        )
+    reach = built_on(suite, program, name) if is_worth_saying else set()
+    if check_run and share < 1:
+        report.notes += faults_that_reach(suite, scorer, name, reach - {*check_run.stand_ins})
     # Rounding must never turn a wrong answer into full marks.
     most = math.floor(points * 100 - 1) / 100
     return QuestionResult(
@@ -235,14 +223,6 @@ def _result(
         calls=[each for each in suite.assignment.points if each in reach],
         names_an_option=kind.has_options and (share == 1 or names_valid_options),
     )
-
-
-def _built_on(suite: Suite, program: Program, name: str) -> set[str]:
-    """A value uses what a helper's name held on the way to it, and not what it holds later."""
-    if suite.forms[name] != "value":
-        return program.builds_on(name)
-    on_the_way = sources_of(program, name, suite.names_behind(name, program))
-    return set().union(*(names_read(step.statement) for step, _ in on_the_way)) - {name}
 
 
 def _hundredths(score: float, check_run: CheckRun | None) -> float:
@@ -294,34 +274,6 @@ def _add_hidden_facts(report: Report, check_run: CheckRun, was_tried_in_public: 
             report.causes.append(CHANGED)
         elif was_tried_in_public:
             report.notes.append(NO_EXAMPLE)
-
-
-def _notes_on_others(
-    suite: Suite, program: Program, name: str, check_run: CheckRun
-) -> Iterator[str]:
-    """How the rest of the notebook bears on this answer."""
-    # Each plot may call its figure `fig`.
-    own = set().union(*(step.statement.binds for step in program.binders_of(name))) - {name}
-    asked_for = suite.names_behind(name, program) - own
-    built_on = (_built_on(suite, program, n) for n in asked_for & suite.forms.keys())
-    used = asked_for.union(*built_on) if check_run.stand_ins else set()
-    if answers := [
-        f"`{each}`" for each in check_run.stand_ins if each in used & suite.forms.keys()
-    ]:
-        yield (
-            f"This answer uses your {listed(answers)}. It was graded with the reference standing "
-            "in there, so that nothing is charged twice."
-        )
-    lent = dict.fromkeys(each for loan in check_run.loans for each in loan.names)
-    if data := [f"`{each}`" for each in lent if each not in {*own, *check_run.stand_ins}]:
-        yield (
-            f"It was graded with {listed(data)} put right, so that it loses nothing for what your "
-            "cells above left there."
-        )
-    if check_run.share < 1 and suite.forms[name] == "value":
-        places, counted = program.rival_places(name), program.binders_of(name)
-        if places and counted:
-            yield f"`{name}` is set in {listed(places)}. Its value from {counted[-1].place} counts."
 
 
 def _behaviour(outcomes: list[Outcome]) -> str:

@@ -18,9 +18,9 @@ from classkit.reading.statements import parse, tree_of
 
 # As a target, the state of `np.random` and of `random`.
 GLOBAL_GENERATORS = "np.random"
-GENERATORS = "(__import__('numpy').random, __import__('random'))"
-GET_STATES = f"{GENERATORS}[0].get_state(), {GENERATORS}[1].getstate()"
-SET_STATES = f"{GENERATORS}[0].set_state({{0}}[0]), {GENERATORS}[1].setstate({{0}}[1])"
+MODULES = "(__import__('numpy').random, __import__('random'))"
+GET_STATES = f"{MODULES}[0].get_state(), {MODULES}[1].getstate()"
+SET_STATES = f"{MODULES}[0].set_state({{0}}[0]), {MODULES}[1].setstate({{0}}[1])"
 
 
 class Loan(NamedTuple):

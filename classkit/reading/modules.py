@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterable, Mapping
 
 from classkit.reading.cells import Cell, script_cells
-from classkit.reading.program import Program, Step, plan
+from classkit.reading.plan import plan
+from classkit.reading.program import Program, Step
 from classkit.reading.statements import magic_in, tree_of
 from classkit.versions import COMPANIONS, LIBRARIES
 

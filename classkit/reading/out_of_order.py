@@ -9,7 +9,7 @@ from typing import NamedTuple
 from classkit.calling import Outcome
 from classkit.reading.runnable import Runnable
 
-# How the code's name begins, of what stands under a function's name until that is written.
+# A function that is not written yet has a placeholder, whose code has this before its name.
 UNWRITTEN = "unwritten "
 WORD = re.compile(r"\w+")
 # To a name, or to a part of its value, as in `table["total"] = ...`.
@@ -42,7 +42,7 @@ class OutOfOrder:
         """Each plot may call its figure `fig`. A helper stays for the statements that read it."""
 
         def is_replaced(at: int, binds: frozenset[str]) -> bool:
-            read = {word for each in old[at + 1 :] for word in WORD.findall(each.text)}
+            read = (word for each in old[at + 1 :] for word in WORD.findall(each.text))
             is_answer = not (both := binds & new.binds).isdisjoint(self._questions)
             return is_answer or (bool(both) and both == binds and both.isdisjoint(read))
 

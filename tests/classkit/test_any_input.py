@@ -17,7 +17,7 @@ from classkit.facts import Facts
 from classkit.plain import pack, unpack
 from classkit.public import installed
 from classkit.reading.cells import Unreadable, read_cells
-from classkit.reading.program import plan
+from classkit.reading.plan import plan
 from classkit.reading.written import written_answers
 from classkit.render import as_html
 from tests.support import FUZZ, solved

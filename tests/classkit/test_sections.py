@@ -3,7 +3,7 @@
 import pytest
 
 from classkit.reading.cells import Cell
-from classkit.reading.program import plan
+from classkit.reading.plan import plan
 from classkit.reading.runnable import runnables_of
 from classkit.reading.workspace import Workspace
 

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.intake.submission import File, Submission
 from classkit.reading.cells import Cell
-from classkit.reading.program import plan
+from classkit.reading.plan import plan
 from tests.handouts import code, text
 
 GIVEN = """

@@ -14,7 +14,8 @@ from autograder.grading.imported.work import SheetWork
 from autograder.intake.submission import File
 from classkit.reading.cells import Cell, saved_with
 from classkit.reading.modules import add_modules
-from classkit.reading.program import OTTER, Program, Step, syntax_note
+from classkit.reading.plan import OTTER
+from classkit.reading.program import Program, Step, syntax_note
 from classkit.reading.statements import parse
 
 CHECK = re.compile(r"""\bgrader\.check\(\s*["']([^"']+)["']""")

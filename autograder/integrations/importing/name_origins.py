@@ -12,7 +12,7 @@ from pathlib import Path
 from autograder.course.imported import NameOrigins, Sheet, Test
 from autograder.grading.imported.helper_state import JUDGES
 from autograder.grading.imported.placing import statements_in
-from classkit.reading.program import OTTER
+from classkit.reading.plan import OTTER
 from classkit.reading.statements import Statement, imports_of, tree_of
 
 # With no notebook to say what a test means by these, they mean what they do everywhere.

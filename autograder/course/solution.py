@@ -135,6 +135,10 @@ class Solution:
         own = [first] if first.module else [step for step in steps if step.place == first.place]
         return range(steps.index(own[0]), steps.index(own[-1]) + 1)
 
+    def made_for(self, question: str) -> set[str]:
+        """All the names that its cell sets."""
+        return {n for at in self.work_on(question) for n in self.whole.steps[at].statement.binds}
+
     def given_after(self, question: str) -> list[Step]:
         """The steps between its cell and the next question's."""
         start = self.work_on(question).stop

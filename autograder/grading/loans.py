@@ -80,9 +80,11 @@ def _loans_made_with(suite: Suite, program: Program, name: str) -> list[Loan]:
         return []
     own, due = _unpacked_into(theirs[-1]), _unpacked_into(steps[ours[-1]])
     by_place = dict(zip(own, due, strict=True)) if len(own) == len(due) else {}
-    same = (by_place if by_place.get(name) == name else {}) | {n: n for n in own if n in due}
+    in_the_cell = solution.made_for(name).intersection(own)
+    same = (by_place if by_place.get(name) == name else {}) | {n: n for n in sorted(in_the_cell)}
+    stop = solution.work_on(name).stop
     return [
-        Loan(theirs[-1], target, PartialResult(ours[-1] + 1, there))
+        Loan(theirs[-1], target, PartialResult(ours[-1] + 1 if there in due else stop, there))
         for target, there in same.items()
         if target and there and target not in suite.forms
     ]

@@ -9,15 +9,20 @@ from autograder.grading.suite import Suite
 from classkit.diagnosis.wording import listed
 from classkit.reading.changes import sources_of
 from classkit.reading.program import Program
-from classkit.reading.usage import names_read
+from classkit.reading.usage import variables_read
 
 
 def built_on(suite: Suite, program: Program, name: str) -> set[str]:
     """A value uses what a helper's name held on the way to it, and not what it holds later."""
     if suite.forms[name] != "value":
         return program.builds_on(name)
-    on_the_way = sources_of(program, name, suite.names_behind(name, program))
-    return set().union(*(names_read(step.statement) for step, _ in on_the_way)) - {name}
+    drawn = set().union(*map(variables_read, program.working_on(name, suite.forms)))
+    wanted = suite.names_behind(name, program) & (suite.names_used[name] | drawn)
+    steps = [step for step, _ in sources_of(program, name, wanted)]
+    # As where `k` is an earlier answer, and now also serves as an index.
+    reused = ((s.statement.binds & s.reuses) - variables_read(s.statement) for s in steps)
+    made_anew = set().union(*reused)
+    return wanted.union(*(variables_read(s.statement) for s in steps)) - made_anew - {name}
 
 
 def notes_on_others(
@@ -26,7 +31,7 @@ def notes_on_others(
     """What stood in for it, and where else its value is set."""
     # Each plot may call its figure `fig`.
     own = set().union(*(step.statement.binds for step in program.binders_of(name))) - {name}
-    asked_for = suite.names_behind(name, program) - own
+    asked_for = suite.names_used[name] - own
     behind = (built_on(suite, program, n) for n in asked_for & suite.forms.keys())
     used = asked_for.union(*behind) if check_run.stand_ins else set()
     if answers := [

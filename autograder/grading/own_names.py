@@ -40,7 +40,8 @@ class Source(NamedTuple):
 def own_sources(suite: Suite, program: Program, question: str) -> list[Source]:
     """The earliest first. Only what the student's own statements make or change counts, and an
     earlier answer only if it is changed again below its own work."""
-    wanted = suite.names_behind(question, program)
+    made_with = (step.statement.binds for step in program.binders_of(question)[-1:])
+    wanted = suite.names_behind(question, program) | set().union(*made_with) - suite.forms.keys()
     found = [
         Source(step, names)
         for step, names in sources_of(program, question, wanted, suite.forms)
@@ -87,8 +88,9 @@ def loans_to_try(suite: Suite, program: Program, question: str, ask: Ask) -> lis
 
 
 def _targets(program: Program, question: str, sources: list[Source]) -> list[tuple[str, Step]]:
-    """The sources, after any that are written together, as in `coef = [m, b]`."""
-    last = {name: step for step, names in sources for name in names}
+    """The sources, after any that are written together, as in `coef = [m, b]` or `m, b = fit`."""
+    answer = [Source(step, (question,)) for step in program.binders_of(question)]
+    last = {name: step for step, names in (*sources, *answer) for name in names}
     groups = (
         [getattr(each, "id", "") for each in node.elts]
         for step in program.work_on(question)

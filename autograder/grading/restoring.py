@@ -102,7 +102,10 @@ class Restorer:
             answered = filter(program.binders_of, later)
             following = min(answered, key=lambda n: solution.work_on(n).start, default=name)
             steps, ours = program.before(following), solution.work_on(following).start
-        data = changed_as_asked(suite, name)
+        # Of what both cells make beside the answer, no loan can be proven right or wrong.
+        made = (step.statement.binds for step in program.work_on(name))
+        beside = solution.made_for(name) & set().union(*made) - self._source_names(name)
+        data = changed_as_asked(suite, name) + sorted(beside - suite.forms.keys())
         return [Loan.by_name(step, each, ours) for step in steps[-1:] for each in data]
 
     def _loans_that_make_right(self, name: str) -> list[Loan]:

@@ -54,6 +54,8 @@ def _of_lines(theirs: Sequence[Floats], ours: Sequence[Floats]) -> str:
 
 
 def _of_tables(got: Any, right: Any) -> Cause | None:
+    if got.ndim == 2 and got.index.equals(right.columns) and not got.columns.equals(right.columns):
+        return Cause("table_differs", "Its rows and columns are exchanged.")
     for what, theirs, ours in zip(("rows", "columns"), got.shape, right.shape, strict=False):
         if theirs != ours:
             return Cause("table_differs", f"It has another number of {what} than the solution's.")

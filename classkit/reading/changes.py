@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from classkit.reading.program import Program, Step
 from classkit.reading.sections import ALIAS
 from classkit.reading.statements import Statement, tree_of
-from classkit.reading.usage import names_read, passed_for_an_effect, seems_to_change
+from classkit.reading.usage import passed_for_an_effect, seems_to_change, variables_read
 
 
 def _is_fitted(name: str, statement: Statement) -> bool:
@@ -78,7 +78,7 @@ def sources_of(
         answered = made.intersection(answers) - {name}
         for names in [each for each in changes[step] if wanted.intersection(each) - answered]:
             yield step, names
-            wanted = wanted - (statement.binds - statement.touches) | names_read(statement)
+            wanted = wanted - (statement.binds - statement.touches) | variables_read(statement)
 
 
 def is_plain_change(statement: Statement) -> bool:

@@ -75,6 +75,12 @@ def names_read(statement: Statement) -> frozenset[str]:
     return statement.uses.difference(once)
 
 
+@functools.lru_cache(maxsize=1024)
+def variables_read(statement: Statement) -> frozenset[str]:
+    """Without the names of attributes, such as the `scatter` of `ax.scatter`."""
+    return names_read(statement) & {n.id for n in _nodes([statement]) if isinstance(n, ast.Name)}
+
+
 def seems_to_change(name: str, statement: Statement) -> bool:
     if name in statement.binds or name not in statement.uses:
         return name in statement.binds

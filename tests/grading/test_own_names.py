@@ -290,3 +290,41 @@ def test_a_helpers_name_that_is_used_again_ties_no_answers_together(together):
     answers = {"mean": "mean = 1", "error": "k = 7\nerror = k", " low": "k = mean\nlow = k"}
     feedback = {each.id: each.feedback for each in graded(together, **answers)}
     assert "`mean`" not in feedback["error"]
+
+
+LINE = {
+    "k": "coef = np.polyfit(t, y, 1)\nk = coef[0]\nb = coef[1]",
+    "scatter": "scatter = (y - k * t - b).std() + b",
+    "ax": "fig, ax = plt.subplots()\nax.scatter(t, y)",
+    "last": "last = t[np.argmax(y)]",
+}
+
+
+@pytest.fixture(scope="module")
+def line(small):
+    return small(LINE, checks_of(LINE), f"import matplotlib.pyplot as plt{GIVEN}", has_prose=True)
+
+
+@pytest.mark.parametrize(
+    ("k", "b"),
+    [
+        ("k, b = np.polyfit(y, t, 1)", "b"),
+        ("k, c = np.polyfit(y, t, 1)", "c"),
+        ("fit = np.polyfit(t, y, 1)\nk = fit[1]\nb = fit[0]", "b"),
+    ],
+)
+def test_what_is_made_beside_a_wrong_answer_is_charged_once(line, k, b):
+    assert lost(line, k=k, scatter=LINE["scatter"].replace("b", b)) == {"k"}
+    assert lost(line, k=k, scatter=f"scatter = {b}") == {"k", "scatter"}
+
+
+def test_a_method_or_an_index_is_not_taken_for_the_answer_of_that_name(line):
+    results = graded(line, k="k = b = 0", scatter="scatter = 0", last="k = y.argmax()\nlast = t[k]")
+    assert [each.feedback for each in results[2:]] == ["All checks passed."] * 2
+
+
+def test_a_table_with_its_rows_and_columns_exchanged_is_told_so(small):
+    answers = {"table": "table = pd.DataFrame({'t': t, 'y': y})"}
+    course = small(answers, checks_of(answers), f"import pandas as pd{GIVEN}")
+    (result,) = course.grade(table=answers["table"] + ".T").questions
+    assert "rows and columns are exchanged" in result.feedback

@@ -33,9 +33,11 @@ def changes_by(steps: tuple[Step, ...]) -> dict[Step, list[tuple[str, ...]]]:
     """For each step, the values that it sets or may change, each with all of its names."""
     names_of: dict[str, set[str]] = {}
     found = {}
+    # `np.polyfit(...)` fits nothing in `np`.
+    imported = {name for s in steps if s.statement.kind == "import" for name in s.statement.binds}
     for step in steps:
         statement = step.statement
-        in_place = _changed_in_place(statement) if statement.kind == "other" else set()
+        in_place = _changed_in_place(statement) - imported if statement.kind == "other" else set()
         for name in (bound := statement.binds - in_place):
             names_of.pop(name, set()).discard(name)
         if alias := ALIAS.fullmatch(statement.text):

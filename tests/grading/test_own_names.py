@@ -319,7 +319,8 @@ def test_what_is_made_beside_a_wrong_answer_is_charged_once(line, k, b):
 
 
 def test_a_method_or_an_index_is_not_taken_for_the_answer_of_that_name(line):
-    results = graded(line, k="k = b = 0", scatter="scatter = 0", last="k = y.argmax()\nlast = t[k]")
+    last = "k = np.argmax(y)\nlast = t[k]"
+    results = graded(line, k="k, b = np.polyfit(y, t, 1)", scatter="scatter = 0", last=last)
     assert [each.feedback for each in results[2:]] == ["All checks passed."] * 2
 
 

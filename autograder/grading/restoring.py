@@ -33,7 +33,8 @@ class Restorer:
         self._suite, self._program, self._session = suite, program, session
         self._soundness, self._check_runs = soundness, check_runs
         self._sources = functools.cache(functools.partial(own_sources, suite, program))
-        self._proven = functools.cache(self._loans_that_make_right)
+        # A cached method would make a cycle, and keep large results alive until it is collected.
+        self._proven: dict[str, list[Loan]] = {}
 
     def faulty_values_above(self, name: str) -> list[str]:
         return [each for each in self._values_above(name) if self._soundness[each].is_faulty]
@@ -90,7 +91,9 @@ class Restorer:
             # Data stays as it is for a student whose fault lies in a copy that they go on with.
             goes_on = data and any(step.statement.uses & sources for step in below)
             is_worth_proving = sources & read or goes_on
-            found += (self._proven(faulty) if is_worth_proving else []) or data
+            if is_worth_proving and faulty not in self._proven:
+                self._proven[faulty] = self._loans_that_make_right(faulty)
+            found += (self._proven[faulty] if is_worth_proving else []) or data
         return [loan for loan in found if loan.bears_on(used)]
 
     def _data_after(self, name: str) -> list[Loan]:

@@ -14,7 +14,7 @@ def assert_tables_match(got: Any, expected: Any, rtol: float, atol: float) -> No
     # A column is known by its label. Rows are often sorted for a reason.
     if kind is pd.DataFrame:
         got = _in_order_of(expected, got, "columns")
-        if _was_renumbered(got.index, expected.index):
+        if not got.index.equals(expected.index) and _was_renumbered(got.index, expected.index):
             got = got.set_axis(expected.index)
     if (ordered := _in_order_of(expected, got, "index")) is not got:
         also = "" if matches(ordered, expected, rtol, atol) else ", and its values differ too"

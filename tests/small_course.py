@@ -17,12 +17,16 @@ from autograder.sandbox.host import Sandbox
 from tests.desk import write_tree
 
 IMPORTS = "import pytest, numpy as np\nfrom classkit.compare import assert_matches\n"
+PUBLIC = """from autograder.course.declare import Check, Public
+PUBLIC = {{name: Public([Check("Works", cases)]) for name, cases in {}.items()}}
+"""
 
 
 class Small:
     """`answers` gives each question's solution. Each is worth 1. `more` lists any others.
 
-    A key that begins with a space has no text cell above it. `after` has given cells.
+    A key that begins with a space has no text cell above it. `after` has given cells, and
+    `public` the arguments of each function's public cases.
     """
 
     numbers = itertools.count()
@@ -38,6 +42,7 @@ class Small:
         more="",
         has_prose=False,
         after=(),
+        public=None,
     ):
         self.id, root = f"a{next(self.numbers)}", sandbox.course.root
         self.answers = {name: textwrap.dedent(code).strip() for name, code in answers.items()}
@@ -56,6 +61,8 @@ class Small:
             f"tests/hidden/test_{self.id}.py": IMPORTS + textwrap.dedent(checks),
         }
         files = {f"solutions/{self.id}/files/{name}": text for name, text in (files or {}).items()}
+        if public:
+            sources[f"solutions/{self.id}/examples.py"] = PUBLIC.format(public)
         write_tree(root, sources | files)
         self.course = sandbox.course = load_course(root)
         self.assignment = self.course.assignment(self.id)

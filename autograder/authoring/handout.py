@@ -34,7 +34,7 @@ def _shared_text(name: str, solution: Solution) -> str:
     assignment = solution.assignment
     own = dict.fromkeys(library.partition(".")[0] for library in solution.libraries)
     extra = [f"`{library}`" for library in own if library not in ("scipy", *assignment.banned)]
-    answers = {name: solution.whole.source_of(name) for name in assignment.points}
+    answers = {name: solution.full_program.source_of(name) for name in assignment.points}
     facts = {
         "id": assignment.id,
         "limits": assignment.limits,

@@ -74,7 +74,9 @@ def leaks(course: Course, assignment: Assignment, files: Mapping[str, bytes]) ->
     anywhere = secrets(course, solution)
     forms = forms_of(public.questions if public else {})
     texts = (name for name in forms if forms[name] == "text")
-    formulas = {name: str(literal_in(solution.whole.source_of(name), name)) for name in texts}
+    formulas = {
+        name: str(literal_in(solution.full_program.source_of(name), name)) for name in texts
+    }
     # For other notations and other assignments, see `printed_answers`.
     own = {
         formula: f"the answer to {name}"

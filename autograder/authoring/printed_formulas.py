@@ -54,7 +54,7 @@ def formulas_asked_in(assignment: Assignment) -> list[Asked]:
     """The formula questions of the last build, apart from those too small to be recognised."""
     public = stored_public_checks(assignment)
     questions = [q for q in (public.questions.values() if public else ()) if q.kind == "formula"]
-    program, asked = Solution(assignment).whole if questions else Program(), []
+    program, asked = Solution(assignment).full_program if questions else Program(), []
     for question in questions:
         answer = literal_in(program.source_of(question.id), question.id)
         steps = LEAST_STEPS_IN_OTHER_LETTERS

@@ -69,7 +69,9 @@ def _sample(entry: Step, helpers: list[Step], solution: Solution) -> Sample | No
     node.decorator_list = node.decorator_list[1:]
     node.body = node.body[bool(hint) :] or [ast.Pass()]
     code = ast.unparse(node)
-    is_defined = re.search(rf"(?m)^(def|class) {question}\b", solution.whole.source_of(question))
+    is_defined = re.search(
+        rf"(?m)^(def|class) {question}\b", solution.full_program.source_of(question)
+    )
     # Where the answer is a value or a formula, the function returns it.
     if isinstance(node, ast.FunctionDef) and not ast.unparse(node.args) and not is_defined:
         match node.body:

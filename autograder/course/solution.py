@@ -56,6 +56,11 @@ def cells_of(source: str) -> list[Cell]:
     ]
 
 
+def module_of(file: str) -> str:
+    """The name by which a file beside the notebook, or its folder, would be imported."""
+    return re.split(r"[/.]", file)[0]
+
+
 def uncommented(text: str) -> str:
     if quoted := re.fullmatch(r"\s*[rR]?(\"\"\"|''')(.*)\1\s*", text, re.DOTALL):
         return quoted[2]
@@ -66,7 +71,7 @@ class Solution:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.cells = cells_of(read_source(assignment, "solution.py"))
-        self.work_on = functools.cache(self._work_on)
+        self.numbers_of_steps = functools.cache(self._numbers_of_steps)
         folder = assignment.sources / "files"
         self._files = [path.relative_to(folder).as_posix() for path in assignment.files]
         scripts = (name for name in self._files if name.endswith(".py"))
@@ -110,7 +115,7 @@ class Solution:
         return with_stubs(self.modules[name], self.module_questions[name])
 
     @functools.cached_property
-    def whole(self) -> Program:
+    def full_program(self) -> Program:
         program = Program(steps_of(self.cells))
         scripts = {name: [Cell(True, code, "the text")] for name, code in self.modules.items()}
         add_modules(program, scripts, self.module_questions)
@@ -118,17 +123,19 @@ class Solution:
 
     def only_defines(self, names: list[str]) -> bool:
         """Whether these are all functions, classes or constants, which need nothing else to run."""
-        steps = [step for step in self.whole.steps if step.statement.kind != "import"]
+        steps = [step for step in self.full_program.steps if step.statement.kind != "import"]
         last = {name: step.statement for step in steps for name in step.statement.binds}
         return all(name in last and last[name].kind == "definition" for name in names)
 
     def program(self, names: list[str], whole: bool) -> Program:
-        steps = self.whole.steps
-        return Program(steps if whole else needed_for(names, steps), modules=self.whole.modules)
+        steps = self.full_program.steps
+        return Program(
+            steps if whole else needed_for(names, steps), modules=self.full_program.modules
+        )
 
-    def _work_on(self, question: str) -> range:
+    def _numbers_of_steps(self, question: str) -> range:
         """The numbers of its cell's steps. Nothing above them gives its answer away."""
-        steps = self.whole.steps
+        steps = self.full_program.steps
         written = {c.place for c in self.cells if c.is_code and question in names_to_write(c.text)}
         binders = [step for step in steps if question in step.statement.binds]
         first = next((step for step in binders if step.place in written), binders[0])
@@ -137,30 +144,42 @@ class Solution:
 
     def made_for(self, question: str) -> set[str]:
         """All the names that its cell sets."""
-        return {n for at in self.work_on(question) for n in self.whole.steps[at].statement.binds}
+        return {
+            n
+            for at in self.numbers_of_steps(question)
+            for n in self.full_program.steps[at].statement.binds
+        }
 
     def given_after(self, question: str) -> list[Step]:
         """The steps between its cell and the next question's."""
-        start = self.work_on(question).stop
-        starts = (self.work_on(name).start for name in self.to_write)
-        return self.whole.steps[start : min((at for at in starts if at >= start), default=None)]
+        start = self.numbers_of_steps(question).stop
+        starts = (self.numbers_of_steps(name).start for name in self.to_write)
+        return self.full_program.steps[
+            start : min((at for at in starts if at >= start), default=None)
+        ]
 
     def until_changed(self, question: str) -> Program | None:
         """All that comes before the next question, if the rest may change this one's value."""
-        end = self.work_on(question).stop + len(self.given_after(question))
-        rest = (step.statement for step in self.whole.steps[end:])
+        end = self.numbers_of_steps(question).stop + len(self.given_after(question))
+        rest = (step.statement for step in self.full_program.steps[end:])
         may_change = any(question in each.binds | each.touches for each in rest)
-        return Program(self.whole.steps[:end], modules=self.whole.modules) if may_change else None
+        return (
+            Program(self.full_program.steps[:end], modules=self.full_program.modules)
+            if may_change
+            else None
+        )
 
     @functools.cached_property
     def libraries(self) -> tuple[str, ...]:
         """The modules that it imports, other than those that every sandbox has loaded."""
-        imports = (s.statement.text for s in self.whole.steps if s.statement.kind == "import")
+        imports = (
+            s.statement.text for s in self.full_program.steps if s.statement.kind == "import"
+        )
         names: list[str] = []
         for node in (ast.parse(text).body[0] for text in imports):
             start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             names += [start + alias.name for alias in getattr(node, "names", [])]
-        own = {re.split(r"[/.]", name)[0] for name in self._files}
+        own = set(map(module_of, self._files))
         usual = {*sys.stdlib_module_names, "numpy", "classkit", *own}
         return tuple(name for name in names if name.partition(".")[0] not in usual)
 

@@ -12,7 +12,7 @@ from classkit.reading.usage import names_read
 
 
 def as_answered(suite: Suite, program: Program, name: str) -> Program:
-    """The reference's value is taken after the handout's cells down to the next question."""
+    """The program down to this answer, and then the handout's cells above the next question."""
     steps, after = through(program, name).steps, suite.reference.solution.given_after(name)
     given = [step for step in after if step.statement.text in program.given]
     texts, start = {step.statement.text for step in given}, len(program.before(name))

@@ -11,6 +11,7 @@ from autograder.grading.suite import Suite
 from autograder.sandbox import wire
 from autograder.sandbox.check_end import CheckEnd
 from autograder.sandbox.process import Allowance
+from autograder.sandbox.shared_state import to_lend
 from classkit.calling import Outcome
 from classkit.reading.program import Program
 
@@ -21,7 +22,9 @@ class Caller:
     ) -> None:
         self._suite, self.session, self.allowance = suite, session, allowance
         self.stand_ins = stand_ins
-        self._arities = {name: suite.arities[name] for name in stand_ins if name in suite.arities}
+        self._arities = {
+            name: suite.pure_functions[name] for name in stand_ins if name in suite.pure_functions
+        }
         self._stand_in = wire.StandIn(self._arities)
         self._own_sessions = contextlib.ExitStack()
         self.link = CheckEnd(self._send_live, suite.resources.max_bytes)
@@ -34,21 +37,21 @@ class Caller:
         The process may hold an earlier question's answer, so nothing that it says is ever shown.
         """
         suite = self._suite
-        # The two would share a scratch folder.
-        self.session.close()
         values = [name for name in suite.values_above(question) if name in self.stand_ins]
         of_answers = (loan for name in values for loan in loans_of_answer(suite, program, name))
         program, wanted = with_loans(program, [*loans, *of_answers])
         code = {name for name in self.stand_ins if suite.forms[name] != "value"}
-        above = suite.reference.solution.work_on(question).start
-        wanted |= {name: PartialResult(above, name) for name in sorted(code - {*self._arities})}
+        above = suite.reference.solution.numbers_of_steps(question).start
+        states = {name: suite.shared_states[name] for name in code & suite.shared_states.keys()}
+        for name in sorted(code - {*self._arities}):
+            wanted[name] = PartialResult(above, to_lend(name) if name in states else name)
         lent = suite.solution_values.lent(wanted, self.link, self._own_sessions)
-        self._stand_in = wire.StandIn(self._arities, lent)
+        self._stand_in = wire.StandIn(self._arities, lent, states)
         # Each of these may replace or change one that is code.
         after = {
             step
-            for step in program.steps * bool(code)
-            if step.statement.binds & {*code, "*"} or step.statement.touches & code
+            for step in program.steps
+            if code and (step.statement.binds & {*code, "*"} or step.statement.touches & code)
         }
         at_load = StandInsAtLoad(self._stand_in, self._respond, after)
         self.session = self._own_sessions.enter_context(suite.session(program, at_load))
@@ -90,7 +93,7 @@ class Caller:
 
     def scratch(self) -> str:
         folder = self.session.load().scratch
-        self.session.is_used = True
+        self.session.mark_used()
         return folder
 
     def __enter__(self) -> Self:

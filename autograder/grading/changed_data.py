@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from autograder.grading.loans import GLOBAL_GENERATORS
 from autograder.grading.suite import Suite
+from autograder.sandbox.shared_state import GLOBAL_GENERATORS
 from classkit.facts import RANDOM
 from classkit.reading.changes import changes_by, is_plain_change
 from classkit.reading.program import Program, Step, steps_of
@@ -34,10 +34,10 @@ def _is_generator(suite: Suite, name: str) -> bool:
 def changed_as_asked(suite: Suite, question: str) -> list[str]:
     """The data that the solution changes on its way to this value, or in the same cell."""
     solution = suite.reference.solution
-    work = solution.work_on(question)
-    asked = _written(suite, solution.whole.steps[: work.stop])
-    used = solution.whole.reach(question).union(
-        *(solution.whole.steps[at].statement.uses for at in work)
+    work = solution.numbers_of_steps(question)
+    asked = _written(suite, solution.full_program.steps[: work.stop])
+    used = solution.full_program.reach(question).union(
+        *(solution.full_program.steps[at].statement.uses for at in work)
     )
     given, earlier = _given_data(suite), suite.values_above(question)
     return sorted(
@@ -58,8 +58,8 @@ def changed_unasked(
     Generators count either way, since a right answer may draw more numbers or fewer.
     """
     solution, above = suite.reference.solution, program.before(question)
-    ours = solution.whole.steps[: solution.work_on(question).start]
-    own, asked = _written(suite, above), _written(suite, ours)
+    solutions_steps = solution.full_program.steps[: solution.numbers_of_steps(question).start]
+    own, asked = _written(suite, above), _written(suite, solutions_steps)
     changes = changes_by(tuple(program.steps))
     changing = [
         step
@@ -80,7 +80,7 @@ def changed_unasked(
         for each in (*own, *asked)
         if each.kind == "other"
     )
-    is_seeded = any("seed" in step.statement.uses for step in (*above, *ours))
+    is_seeded = any("seed" in step.statement.uses for step in (*above, *solutions_steps))
     shares_draws = is_seeded and bool(RANDOM & used) and any(may_draw)
     data = sorted(filter(is_changed, _given_data(suite) & used))
     return data + [GLOBAL_GENERATORS] * shares_draws

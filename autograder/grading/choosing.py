@@ -1,12 +1,12 @@
 """Among the files that were handed in, find the one that holds this assignment's answers."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from typing import NamedTuple
 
 from autograder.course.layout import Assignment, Course
 from autograder.course.solution import Solution
 from autograder.errors import CourseError
+from autograder.grading.missing_libraries import names_a_library
 from autograder.intake.submission import File, script_name
 from classkit.reading.cells import Cell, OtherAssignment, Unreadable, read_cells, trimmed_lines
 from classkit.reading.modules import add_modules, imported_by
@@ -87,8 +87,7 @@ def _module_name(work: Work, given: Given) -> str:
     """The name under which a script is imported. Empty if it cannot be."""
     if (stem := script_name(work.file)) in given.modules:
         return stem
-    # A script called numpy.py is not what `import numpy` means.
-    return stem if stem.isidentifier() and not find_spec(stem) else ""
+    return stem if stem.isidentifier() and not names_a_library(stem) else ""
 
 
 def _with_modules(readable: list[Work], given: Given) -> list[Work]:

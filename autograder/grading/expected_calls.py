@@ -22,7 +22,7 @@ def answers_relied_on(suite: Suite, program: Program, name: str) -> list[str]:
     return [each for each in above if each in reach] + [
         each
         for each in below
-        if each in reach and each in suite.arities and each in program.builds_on(name)
+        if each in reach and each in suite.pure_functions and each in program.builds_on(name)
         if name not in program.reach(each) | suite.reference.program.reach(each)
     ]
 

@@ -17,7 +17,7 @@ from autograder.grading.check_run import CheckRun, allowance_after
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.half_marks import OrdinaryCall
 from autograder.grading.line_search import find_repair
-from autograder.grading.other_answers import built_on, faults_that_reach, notes_on_others
+from autograder.grading.other_answers import faults_that_reach, names_to_mention, notes_on_others
 from autograder.grading.result import MOST_CODE_KEPT, QuestionResult, StoredRepair
 from autograder.grading.scoring import Scorer
 from autograder.grading.session import Session
@@ -165,7 +165,11 @@ def _explain(
     check_run = scorer.check_runs[name]
     if check_run is None:
         return Report(name, notes=[_why_missing(suite, program, name)]), ""
-    if check_run.share == 1 or not scorer.can_be_shown(check_run) or name not in scorer.found:
+    if (
+        check_run.share == 1
+        or not scorer.is_safe_for_feedback(check_run)
+        or name not in scorer.found
+    ):
         text, symbols = scorer.found.get(name, ""), suite.public.questions[name].parameters
         return Report(name, formula=text and as_read(text, symbols)), ""
     return review(suite, session, name, check_run)
@@ -202,10 +206,12 @@ def _result(
     share = check_run.share if check_run else 0.0
     if share < 1 and (blank := scorer.not_stood_in.get(name)):
         names = listed([f"`{each}`" for each in blank])
-        hint = f"It calls {names}, which you have not written, and which it is not meant to need."
+        is_missing = all(scorer.soundness[each].is_missing for each in blank)
+        done = "written" if is_missing else "finished"
+        hint = f"It calls {names}, which you have not {done}, and which it is not meant to need."
         report.causes = [Cause("calls_unwritten", hint)]
     is_worth_saying = check_run and (share < 1 or check_run.stand_ins)
-    reach = built_on(suite, program, name) if is_worth_saying else set()
+    reach = names_to_mention(suite, program, name) if is_worth_saying else set()
     if check_run and share < 1:
         report.notes += faults_that_reach(suite, scorer, name, reach - {*check_run.stand_ins})
     # Rounding must never turn a wrong answer into full marks.

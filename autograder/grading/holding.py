@@ -1,6 +1,5 @@
 """Hold each question that lost points because the grader lacks something that students have."""
 
-from autograder.grading.caller import Caller
 from autograder.grading.check_run import CheckRun, allowance_after
 from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
 from autograder.grading.result import QuestionResult
@@ -27,7 +26,7 @@ def with_holds(
         if needs.stopped_loading(session.failures) or (
             check_run
             and needs.lacks
-            and _stopped_a_call(needs, suite, session, result.id, check_run)
+            and _stopped_a_call(needs, suite, scorer, result.id, check_run)
         ):
             held[result.id] = needs.hold(result)
     results = [held.get(result.id, result) for result in results]
@@ -35,7 +34,7 @@ def with_holds(
 
 
 def _stopped_a_call(
-    needs: Needs, suite: Suite, session: Session, name: str, check_run: CheckRun
+    needs: Needs, suite: Suite, scorer: Scorer, name: str, check_run: CheckRun
 ) -> bool:
     if suite.forms[name] != "function":
         return False
@@ -44,6 +43,6 @@ def _stopped_a_call(
         # A live check keeps its errors to itself, so the student has the benefit of the doubt.
         return True
     allowance = allowance_after(suite.limits, check_run)
-    with Caller(suite, session, allowance, check_run.stand_ins) as caller:
+    with scorer.calling(name, check_run.stand_ins, allowance, check_run.loans) as caller:
         groups = caller.in_groups([check.calls for check in checks])
     return any(needs.accounts_for(outcome) for group in groups for outcome in group)

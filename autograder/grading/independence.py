@@ -12,6 +12,7 @@ from enum import IntEnum
 from autograder.grading.fingerprint import libraries_imported
 from classkit.facts import RANDOM, nested
 from classkit.reading.statements import Statement
+from classkit.reading.usage import FILE_READERS, FILE_WRITERS
 
 # They change the interpreter or a library, or reach names that the code does not spell out.
 FAR_REACHING = {
@@ -24,7 +25,9 @@ FAR_REACHING = {
 OUTSIDE = {
     *RANDOM,
     *("seed", "rand", "rvs", "sample", "choice"),
-    *("open", "os", "Path", "load", "save", "time", "input", "plt"),
+    *FILE_READERS,
+    *FILE_WRITERS,
+    *("os", "Path", "time", "input", "plt"),
 }
 REBINDING = {opmap["STORE_GLOBAL"], opmap["DELETE_GLOBAL"]}
 SETTING = {opmap["STORE_ATTR"], opmap["DELETE_ATTR"]}
@@ -48,12 +51,19 @@ def imports_any(statement: Statement, modules: Collection[str]) -> bool:
     return bool(modules) and not libraries_imported(statement.text.encode()).isdisjoint(modules)
 
 
+def _names_in(statement: Statement) -> frozenset[str]:
+    # Under another name, what an import brings would go unnoticed.
+    imported = statement.text * (statement.kind == "import")
+    return statement.uses.union(imported.replace(",", " ").replace(".", " ").split())
+
+
+def reaches_outside(statement: Statement) -> bool:
+    return not _names_in(statement).isdisjoint(OUTSIDE | FAR_REACHING)
+
+
 @functools.lru_cache(maxsize=1024)
 def side_effects_of(statement: Statement) -> SideEffects:
-    names = statement.uses
-    if statement.kind == "import":
-        # Under another name, what it brings would go unnoticed.
-        names = names.union(statement.text.replace(",", " ").replace(".", " ").split())
+    names = _names_in(statement)
     top, *inner = (set(part.co_code[::2]) for part in nested(marshal.loads(statement.code)))
     operations = top.union(*inner)
     sets_attributes = operations & SETTING and not statement.text.startswith("class ")

@@ -73,14 +73,13 @@ def find_repair(
         return next(filter(None, map(confirmed, found_repairs[key])), None)
     limits, found = suite.limits, None
     short = replace(limits, cpu_seconds=limits.cpu_seconds / 4, wall_seconds=limits.cpu_seconds / 4)
-    with scorer.calling(name, check_run.stand_ins, Allowance(short, steps=10**6)) as caller:
+    allowance = Allowance(short, steps=10**6)
+    with scorer.calling(name, check_run.stand_ins, allowance, check_run.loans) as caller:
         trying = _CandidateTests(suite, caller, name, steps[0].module)
         cases = [c for c in suite.public.questions[name].cases if only_stable or not c.stable]
         tests, work = trying.tests(cases, check_run, only_stable), WORK / 4 if only_stable else WORK
         search = repairs(source, tests, trying.numeric, work, plain=plain_among(cases))
         for repair in itertools.islice(search, MOST_CONFIRMATIONS):
-            # The two would share a scratch folder.
-            caller.session.close()
             if found := confirmed(repair):
                 break
     if len(found_repairs) < MOST_REMEMBERED and (found or not trying.was_stopped):

@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 from autograder.grading.solution_values import PartialResult
 from autograder.grading.suite import Suite
+from autograder.sandbox.shared_state import GLOBAL_GENERATORS
 from classkit.reading.changes import steps_that_make
 from classkit.reading.program import Program, Step
 from classkit.reading.statements import parse, tree_of
 
-# As a target, the state of `np.random` and of `random`.
-GLOBAL_GENERATORS = "np.random"
 MODULES = "(__import__('numpy').random, __import__('random'))"
 GET_STATES = f"{MODULES}[0].get_state(), {MODULES}[1].getstate()"
 SET_STATES = f"{MODULES}[0].set_state({{0}}[0]), {MODULES}[1].setstate({{0}}[1])"
@@ -31,13 +30,13 @@ class Loan(NamedTuple):
     value: PartialResult
 
     @classmethod
-    def by_name(cls, after: Step | None, name: str, steps: int) -> "Loan":
+    def by_name(cls, after: Step | None, name: str, step_count: int) -> "Loan":
         expression = GET_STATES if name == GLOBAL_GENERATORS else name
-        return cls(after, name, PartialResult(steps, expression))
+        return cls(after, name, PartialResult(step_count, expression))
 
     @property
     def names(self) -> list[str]:
-        return re.findall(r"[\w.]+", self.target)
+        return re.split("[ ,=]+", self.target)
 
     def bears_on(self, used: set[str]) -> bool:
         return self.target == GLOBAL_GENERATORS or not used.isdisjoint(self.names)
@@ -67,24 +66,24 @@ def loans_of_answer(suite: Suite, program: Program, name: str) -> list[Loan]:
     given = {step.statement.text for step in solution.given_after(name)}
     making = [s for s in steps_that_make(program, name) if s.statement.text not in given]
     places: Sequence[Step | None] = making or [None]
-    own = [Loan.by_name(step, name, solution.work_on(name).stop) for step in places]
+    own = [Loan.by_name(step, name, solution.numbers_of_steps(name).stop) for step in places]
     return own + _loans_made_with(suite, program, name)
 
 
 def _loans_made_with(suite: Suite, program: Program, name: str) -> list[Loan]:
     """What one statement makes along with an answer, as `train, test = split(table)` does."""
     solution = suite.reference.solution
-    steps = solution.whole.steps
-    ours = [at for at in solution.work_on(name) if name in steps[at].statement.binds]
-    if not (ours and (theirs := program.binders_of(name))):
+    steps = solution.full_program.steps
+    binding = [at for at in solution.numbers_of_steps(name) if name in steps[at].statement.binds]
+    if not (binding and (theirs := program.binders_of(name))):
         return []
-    own, due = _unpacked_into(theirs[-1]), _unpacked_into(steps[ours[-1]])
+    own, due = _unpacked_into(theirs[-1]), _unpacked_into(steps[binding[-1]])
     by_place = dict(zip(own, due, strict=True)) if len(own) == len(due) else {}
     in_the_cell = solution.made_for(name).intersection(own)
     same = (by_place if by_place.get(name) == name else {}) | {n: n for n in sorted(in_the_cell)}
-    stop = solution.work_on(name).stop
+    stop = solution.numbers_of_steps(name).stop
     return [
-        Loan(theirs[-1], target, PartialResult(ours[-1] + 1 if there in due else stop, there))
+        Loan(theirs[-1], target, PartialResult(binding[-1] + 1 if there in due else stop, there))
         for target, there in same.items()
         if target and there and target not in suite.forms
     ]

@@ -42,6 +42,11 @@ def _is_installed(library: str) -> bool:
     return library in _installed
 
 
+def names_a_library(script: str) -> bool:
+    """A script called numpy.py is not what `import numpy` means."""
+    return script in sys.modules or (script.isidentifier() and bool(find_spec(script)))
+
+
 def may_miss_something(program: Program, given: Collection[str]) -> bool:
     """A quick look, which spares most work a closer one. `given` are the assignment's modules."""
     code = "\n".join(each.text for each in program.statements if "import" in each.text)

@@ -12,11 +12,14 @@ from classkit.reading.program import Program
 from classkit.reading.usage import variables_read
 
 
-def built_on(suite: Suite, program: Program, name: str) -> set[str]:
-    """A value uses what a helper's name held on the way to it, and not what it holds later."""
+def names_to_mention(suite: Suite, program: Program, name: str) -> set[str]:
+    """What feedback may say that an answer uses.
+
+    A value uses what a variable held on the way to it, and not what that holds later.
+    """
     if suite.forms[name] != "value":
-        return program.builds_on(name)
-    drawn = set().union(*map(variables_read, program.working_on(name, suite.forms)))
+        return program.answers_behind(name, suite.forms)
+    drawn = set().union(*map(variables_read, program.statements_shaping(name, suite.forms)))
     wanted = suite.names_behind(name, program) & (suite.names_used[name] | drawn)
     steps = [step for step, _ in sources_of(program, name, wanted)]
     # As where `k` is an earlier answer, and now also serves as an index.
@@ -32,7 +35,7 @@ def notes_on_others(
     # Each plot may call its figure `fig`.
     own = set().union(*(step.statement.binds for step in program.binders_of(name))) - {name}
     asked_for = suite.names_used[name] - own
-    behind = (built_on(suite, program, n) for n in asked_for & suite.forms.keys())
+    behind = (names_to_mention(suite, program, n) for n in asked_for & suite.forms.keys())
     used = asked_for.union(*behind) if check_run.stand_ins else set()
     if answers := [
         f"`{each}`" for each in check_run.stand_ins if each in used & suite.forms.keys()

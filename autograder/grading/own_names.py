@@ -54,7 +54,7 @@ def own_sources(suite: Suite, program: Program, question: str) -> list[Source]:
 def loans_by_name(suite: Suite, question: str, sources: list[Source]) -> list[Loan]:
     """For all the sources that the solution has under the same names."""
     solution = suite.reference.solution
-    steps, work = solution.whole.steps, solution.work_on(question)
+    steps, work = solution.full_program.steps, solution.numbers_of_steps(question)
     made = max((at for at in work if question in steps[at].statement.binds), default=work.stop)
     known = set().union(*(step.statement.binds for step in steps[:made])) - {question}
     last = {name: source for source in sources for name in known.intersection(source.names)}
@@ -72,13 +72,13 @@ def loans_to_try(suite: Suite, program: Program, question: str, ask: Ask) -> lis
     partial, ranked = _partial_results(suite, question), []
     right = [*partial.values()][-1]
     for (target, step), theirs in zip(targets, own, strict=True):
-        # Then the fault lies further on, unless a change to it was left out.
+        # A number that the solution has too is not the fault. Other values may lack a change.
         is_right_so_far = any(_are_same(theirs, value) for value in partial.values())
         if is_right_so_far and isinstance(theirs, numbers.Number):
             continue
         # To use the raw table where the cleaned one is due is a fault of its own.
         only_leads_to_it = not isinstance(answer, Opaque | None) and not _are_same(theirs, answer)
-        tried = [theirs, *[right] * only_leads_to_it]
+        tried = [theirs, right] if only_leads_to_it else [theirs]
         for result, value in partial.items():
             is_alike = theirs is None or _sort_of(value) == _sort_of(theirs)
             if is_alike and not any(_are_same(each, value) for each in tried):
@@ -108,12 +108,12 @@ def _targets(program: Program, question: str, sources: list[Source]) -> list[tup
 def _partial_results(suite: Suite, question: str) -> dict[PartialResult, Any]:
     """Copies of all that the solution works out for this answer. The last is the answer itself."""
     solution = suite.reference.solution
-    work = solution.work_on(question)
-    expressions = {at: _expressions(solution.whole.steps[at]) for at in work}
+    work = solution.numbers_of_steps(question)
+    expressions = {at: _expressions(solution.full_program.steps[at]) for at in work}
     return {
-        PartialResult(steps, text): value
-        for steps, texts in (expressions | {work.stop: [question]}).items()
-        for text, value in zip(texts, suite.solution_values.copies(steps, texts), strict=True)
+        PartialResult(count, text): value
+        for count, texts in (expressions | {work.stop: [question]}).items()
+        for text, value in zip(texts, suite.solution_values.copies(count, texts), strict=True)
         if not (isinstance(value, Opaque) and value.description == "module")
     }
 

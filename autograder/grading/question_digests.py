@@ -45,7 +45,7 @@ def _shared_digest(suite: Suite) -> str:
         suite.sandbox.confined,
         [cell.text for cell in cells if cell.is_code],
         as_json(signatures),
-        (list(assignment.points), list(suite.checks), suite.arities),
+        (list(assignment.points), list(suite.checks), suite.pure_functions),
         (public.whole, suite.resources.max_bytes),
     )
 

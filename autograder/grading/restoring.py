@@ -1,4 +1,4 @@
-"""Which loans keep a value from being charged for a fault above it."""
+"""Choose which of the solution's values to lend, so that an earlier fault is not charged again."""
 
 import functools
 from collections.abc import Iterator, Mapping
@@ -29,7 +29,7 @@ class Restorer:
         soundness: Mapping[str, Soundness],
         check_runs: Mapping[str, CheckRun | None],
     ) -> None:
-        """The last two fill as the answers are scored."""
+        """`soundness` and `check_runs` are the scorer's own, and grow as it scores."""
         self._suite, self._program, self._session = suite, program, session
         self._soundness, self._check_runs = soundness, check_runs
         self._sources = functools.cache(functools.partial(own_sources, suite, program))
@@ -53,10 +53,11 @@ class Restorer:
         """The loans to try, beside the stand-ins for faulty answers. The fewest first."""
         suite, program = self._suite, self._program
         for_faults, carried = self._for_faults_above(name), self._carried_down_to(name)
-        steps = suite.reference.solution.work_on(name).start
+        step_count = suite.reference.solution.numbers_of_steps(name).start
         unasked = [
-            Loan.by_name(step, each, steps)
-            for step in program.before(name)[-1:] * (suite.forms[name] == "value")
+            Loan.by_name(step, each, step_count)
+            for step in program.before(name)[-1:]
+            if suite.forms[name] == "value"
             for each in changed_unasked(suite, program, name, self._excused_steps(name))
         ]
         more = (carried, unasked, carried + unasked)
@@ -64,7 +65,7 @@ class Restorer:
         return (list(each) for each in dict.fromkeys(choices) if each)
 
     def _excused_steps(self, name: str) -> set[Step]:
-        """Those by which an earlier value was right, and all that a wrong one has paid for."""
+        """The steps that a right earlier value needed, or that a wrong one has lost points for."""
         excused: set[Step] = set()
         for each in self._values_above(name):
             work, sources = {*self._program.work_on(each)}, {s.step for s in self._sources(each)}
@@ -88,7 +89,8 @@ class Restorer:
             sources = self._source_names(faulty)
             below = program.steps[len(through(program, faulty).steps) :]
             data = [loan for loan in self._data_after(faulty) if loan.bears_on(used)]
-            # Data stays as it is for a student whose fault lies in a copy that they go on with.
+            # After `mine = raw.dropna()`, later steps may use `mine`. To lend the solution's `raw`
+            # would then not help, so look for the loan that makes the faulty value right.
             goes_on = data and any(step.statement.uses & sources for step in below)
             is_worth_proving = sources & read or goes_on
             if is_worth_proving and faulty not in self._proven:
@@ -96,23 +98,30 @@ class Restorer:
             found += (self._proven[faulty] if is_worth_proving else []) or data
         return [loan for loan in found if loan.bears_on(used)]
 
+    def _end_of_work(self, name: str) -> tuple[list[Step], int]:
+        """The student's steps down to the end of this answer, and how many the solution has."""
+        suite, program = self._suite, self._program
+        numbers = suite.reference.solution.numbers_of_steps
+        if steps := through(program, name).steps:
+            return steps, numbers(name).stop
+        # It is blank, so it ends where the next answer that is written begins.
+        later = (each for each in suite.forms if name in suite.values_above(each))
+        answered = filter(program.binders_of, later)
+        following = min(answered, key=lambda each: numbers(each).start, default=name)
+        return program.before(following), numbers(following).start
+
     def _data_after(self, name: str) -> list[Loan]:
+        """The data as the solution leaves it, once it has made this value."""
         suite, program, solution = self._suite, self._program, self._suite.reference.solution
-        steps, ours = through(program, name).steps, solution.work_on(name).stop
-        if not steps:
-            # It is blank, so the next answer's work begins where it would have ended.
-            later = (n for n in suite.forms if name in suite.values_above(n))
-            answered = filter(program.binders_of, later)
-            following = min(answered, key=lambda n: solution.work_on(n).start, default=name)
-            steps, ours = program.before(following), solution.work_on(following).start
-        # Of what both cells make beside the answer, no loan can be proven right or wrong.
+        steps, step_count = self._end_of_work(name)
+        # No check covers the other names that both cells set, so those are the solution's too.
         made = (step.statement.binds for step in program.work_on(name))
         beside = solution.made_for(name) & set().union(*made) - self._source_names(name)
         data = changed_as_asked(suite, name) + sorted(beside - suite.forms.keys())
-        return [Loan.by_name(step, each, ours) for step in steps[-1:] for each in data]
+        return [Loan.by_name(step, each, step_count) for step in steps[-1:] for each in data]
 
     def _loans_that_make_right(self, name: str) -> list[Loan]:
-        """Empty if none does. That they do is the proof that a wrong value's fault lies there."""
+        """Loans with which this wrong value is right, and so show where its fault lies. Or none."""
         suite, program = self._suite, as_answered(self._suite, self._program, name)
         relied_on = (n for n in answers_relied_on(suite, program, name) if n in self._soundness)
         faulty = [each for each in relied_on if self._soundness[each].is_faulty]

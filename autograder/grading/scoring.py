@@ -39,6 +39,7 @@ class Scorer:
         session: Session,
         soundness: Mapping[str, Soundness] = {},
         reference: Reference | None = None,
+        restorer: Restorer | None = None,
     ) -> None:
         """Answers whose `soundness` is given are not scored again."""
         self._suite, self._program, self._session = suite, program, session
@@ -56,7 +57,9 @@ class Scorer:
         self._waiting: list[str] = []
         # By question, stand-ins and loans.
         self._run_ahead: dict[tuple[object, ...], CheckRun] = {}
-        self._restorer = Restorer(suite, program, session, self.soundness, self.check_runs)
+        self._restorer = restorer or Restorer(
+            suite, program, session, self.soundness, self.check_runs
+        )
         self._relied_on = functools.cache(functools.partial(answers_relied_on, suite, program))
 
     def score_all(self, left_out: Collection[str] = ()) -> None:
@@ -65,8 +68,11 @@ class Scorer:
         while waiting:
             ready = (name for name in waiting if {*waiting}.isdisjoint(self._relied_on(name)))
             waiting.remove(name := next(ready, waiting[0]))
-            self.check_runs[name] = self.score(name)
-            self.soundness[name] = soundness_of(self.check_runs[name], checks[name])
+            self._keep(name, self.score(name))
+
+    def _keep(self, name: str, check_run: CheckRun | None) -> None:
+        self.check_runs[name] = check_run
+        self.soundness[name] = soundness_of(check_run, self._suite.checks[name])
 
     def score(self, name: str) -> CheckRun | None:
         """Its best run. None if there is no answer."""
@@ -80,8 +86,6 @@ class Scorer:
     def _right_as_answered(self, name: str) -> CheckRun | None:
         """A later cell, the student's or the solution's, may have changed a right value."""
         for program in earlier_states(self._suite, self._program, name):
-            # The two would share a scratch folder.
-            self._session.close()
             check_run = self.score_instead(name, program, self._reference.as_answered(name))
             if check_run and check_run.share == 1:
                 return check_run
@@ -98,7 +102,8 @@ class Scorer:
         for each in blank - answers_it_may_call(suite, name) if blank else ():
             broken.remove(each)
             del earlier[each]
-            self.not_stood_in.setdefault(name, []).append(each)
+            if each in program.answers_behind(name, suite.forms):
+                self.not_stood_in.setdefault(name, []).append(each)
         # A value may be missing only because an earlier answer failed while the notebook loaded.
         has_cause = broken or self._restorer.faulty_values_above(name)
         may_appear = has_cause and suite.public.whole and program.source_of(name)
@@ -114,7 +119,7 @@ class Scorer:
             """On a tie, the run with no earlier fault or style in it shows its own most clearly."""
             returned = sum(outcome.returned for _, outcome, _ in check_run.ordinary_calls)
             is_clean = set(faulty) <= set(check_run.stand_ins)
-            return check_run.share, self.can_be_shown(check_run), is_clean, returned
+            return check_run.share, self.is_safe_for_feedback(check_run), is_clean, returned
 
         best = max(check_runs, key=merit)
         for loans in self._restorer.choices(name) if best.share < 1 and suite.public.whole else ():
@@ -126,9 +131,9 @@ class Scorer:
     def is_faulty(self, name: str) -> bool:
         return name in self.soundness and self.soundness[name].is_faulty
 
-    def can_be_shown(self, check_run: CheckRun) -> bool:
+    def is_safe_for_feedback(self, check_run: CheckRun) -> bool:
         """Whether its stand-ins may serve in the process that feedback comes from."""
-        return not check_run.loans and self._suite.arities.keys() >= {*check_run.stand_ins}
+        return not check_run.loans and self._suite.pure_functions.keys() >= {*check_run.stand_ins}
 
     def run(
         self,
@@ -160,12 +165,12 @@ class Scorer:
         return replace(check_run, loans=loans)
 
     def _run_later_values(self, caller: Caller, loans: Sequence[Loan]) -> None:
-        """Those after a fault mostly need the same process, which is slow to load again."""
+        """Grade later values in this process too, if they need the same one: loading is slow."""
         suite, stand_ins = self._suite, {*caller.stand_ins}
         for name in filter(suite.only_read.__contains__, self._waiting):
             if caller.session.is_used or any(outcome.limit for outcome in caller.seen):
                 return
-            is_same_program = stand_ins <= {*suite.values_above(name), *suite.arities}
+            is_same_program = stand_ins <= {*suite.values_above(name), *suite.pure_functions}
             if is_same_program and stand_ins <= {*self._relied_on(name)}:
                 caller.seen, caller.allowance = [], Allowance(suite.limits)
                 check_run = self._run_checks(name, caller, loans)
@@ -181,7 +186,7 @@ class Scorer:
     ) -> Iterator[Caller]:
         suite = self._suite
         with Caller(suite, self._session, allowance, stand_ins) as caller:
-            by_name = not suite.public.whole and set(stand_ins) <= suite.arities.keys()
+            by_name = not suite.public.whole and set(stand_ins) <= suite.pure_functions.keys()
             if loans or (stand_ins and not by_name):
                 caller.load_afresh(self._program, name, loans)
             yield caller
@@ -191,8 +196,9 @@ class Scorer:
     ) -> CheckRun | None:
         """What this question would earn in a program with the same earlier answers."""
         with self._suite.session(program) as session:
-            scorer = Scorer(self._suite, program, session, self.soundness, reference)
-            scorer._restorer = self._restorer
+            scorer = Scorer(
+                self._suite, program, session, self.soundness, reference, self._restorer
+            )
             return scorer._with_or_without_stand_ins(name)
 
     def score_again_alone(self, name: str) -> None:
@@ -201,7 +207,7 @@ class Scorer:
         if check_run and check_run.after_others:
             self._session.close()
             afresh = self.run(name, check_run.stand_ins, check_run, check_run.loans)
-            self.check_runs[name] = max(check_run, afresh, key=lambda each: each.share)
+            self._keep(name, max(check_run, afresh, key=lambda each: each.share))
 
 
 def _faulty(earlier: dict[str, Soundness]) -> list[str]:

@@ -59,10 +59,17 @@ class Session:
         self.failures: dict[Statement, Outcome] = {}
         # Each answer that was found, with its text if it is a formula.
         self.found: dict[str, str] = {}
-        # Whether its process has done more than load, and give copies of its values.
-        self.is_used = False
+        self._was_used = False
         # The number of the first step that its process has not run.
         self._next = 0
+
+    @property
+    def is_used(self) -> bool:
+        """Whether it has a process that has done more than load, and give copies of its values."""
+        return self._was_used and self._process is not None and self._process.alive
+
+    def mark_used(self) -> None:
+        self._was_used = True
 
     @property
     def notes(self) -> list[str]:
@@ -83,8 +90,8 @@ class Session:
         if self._process and self._process.alive and self._next < until:
             self._run_top_level(self._process, until, is_new=False)
         while self._process is None or not self._process.alive:
-            self._process, self.is_used = self._sandbox.fork(self.resources, self._modules()), False
-            self._next = 0
+            self._process = self._sandbox.fork(self.resources, self._modules())
+            self._next, self._was_used = 0, False
             self._run_top_level(self._process, until, is_new=True)
         return self._process
 
@@ -157,7 +164,7 @@ class Session:
         process = self.load()
         change: list[wire.Request] = [stand_in] if stand_in != self._stand_in else []
         self._stand_in = stand_in
-        self.is_used |= not all(call.operation in ONLY_READING and call.copy for call in calls)
+        self._was_used |= not all(call.operation in ONLY_READING and call.copy for call in calls)
         replies = list(process.run([*change, *calls], allowance, respond))
         return (reply.outcome for reply in replies[len(change) :] or replies)
 
@@ -173,7 +180,6 @@ class Session:
     def close(self) -> None:
         if self._process:
             self._process.close()
-        self.is_used = False
 
     def __enter__(self) -> Self:
         return self

@@ -18,7 +18,7 @@ MOST_BYTES_REMEMBERED = 32 * 2**20
 class PartialResult(NamedTuple):
     """What an expression gives once so many of the solution's steps have run."""
 
-    steps: int
+    step_count: int
     expression: str
 
 
@@ -38,11 +38,11 @@ class SolutionValues:
         self._remembered: dict[object, list[Outcome]] = {}
         self._room = MOST_BYTES_REMEMBERED
 
-    def _outcomes(self, steps: int, expressions: Sequence[str], copy: bool) -> list[Outcome]:
+    def _outcomes(self, step_count: int, expressions: Sequence[str], copy: bool) -> list[Outcome]:
         # By the whole batch, since one expression may change what the next gives.
-        if (key := (steps, copy, *expressions)) in self._remembered:
+        if (key := (step_count, copy, *expressions)) in self._remembered:
             return self._remembered[key]
-        with self._session_after(steps) as session:
+        with self._session_after(step_count) as session:
             allowance = Allowance(session.resources.limits)
             outcomes = [*session.calls(evaluations(expressions, copy), allowance)]
             is_lasting = not (session.accidents or any(each.limit for each in outcomes))
@@ -50,8 +50,8 @@ class SolutionValues:
             self._remembered[key], self._room = outcomes, self._room - size
         return outcomes
 
-    def copies(self, steps: int, expressions: Sequence[str]) -> list[Any]:
-        outcomes = self._outcomes(steps, expressions, copy=True) if expressions else []
+    def copies(self, step_count: int, expressions: Sequence[str]) -> list[Any]:
+        outcomes = self._outcomes(step_count, expressions, copy=True) if expressions else []
         return copies_in(outcomes, len(expressions))
 
     def lent(
@@ -59,13 +59,17 @@ class SolutionValues:
     ) -> dict[str, Packed]:
         """Those that exist, ready to send. An object's process stays open `until` that closes."""
         found, links = {}, dict[int, CheckEnd]()
-        for name, (steps, expression) in wanted.items():
-            outcome = self._outcomes(steps, [expression], copy=False)[0]
+        for name, (step_count, expression) in wanted.items():
+            outcome = self._outcomes(step_count, [expression], copy=False)[0]
             if outcome.returned and holds_tag(outcome.value, LINK_TAGS):
-                if steps not in links:
-                    links[steps] = _link_to(until.enter_context(self._session_after(steps)))
+                if step_count not in links:
+                    links[step_count] = _link_to(
+                        until.enter_context(self._session_after(step_count))
+                    )
                 with contextlib.suppress(DidNotReturn):
-                    found[name] = to.pack(links[steps].request("", name, "eval", [expression], {}))
+                    found[name] = to.pack(
+                        links[step_count].request("", name, "eval", [expression], {})
+                    )
             elif outcome.returned:
                 found[name] = outcome.value
         return found

@@ -1,32 +1,33 @@
 """All that grading one assignment needs, prepared once for each worker."""
 
 import functools
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.course.layout import Assignment
 from autograder.course.reference import Reference
 from autograder.course.settings import Limits
-from autograder.course.solution import Solution
+from autograder.course.solution import Solution, module_of
 from autograder.course.working_folder import WorkingFolder
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.choosing import Given, read_handout
 from autograder.grading.collecting import collect_checks
 from autograder.grading.fingerprint import imported_in
+from autograder.grading.function_state import state_of
 from autograder.grading.public_checks import PublicChecksBuilder
 from autograder.grading.recording import functions_among
 from autograder.grading.reference_stand_in import ReferenceStandIn
 from autograder.grading.session import Session, StandInsAtLoad
 from autograder.grading.solution_values import SolutionValues
 from autograder.sandbox import wire
-from autograder.sandbox.host import Resources, Sandbox
+from autograder.sandbox.host import Resources, Role, Sandbox
+from autograder.sandbox.shared_state import GLOBAL_GENERATORS
 from classkit.diagnosis.differing_parts import has_parts
 from classkit.kinds import forms_of
 from classkit.plots import outline, plots_in
 from classkit.public import PublicChecks
 from classkit.reading.cells import Cell
-from classkit.reading.program import Program
+from classkit.reading.program import Program, steps_of
 
 PASSED_TO_ANSWERS = ("pandas", "matplotlib")
 
@@ -79,7 +80,9 @@ class Suite:
         """The same, and for a plot all that is used in drawing it, which need not mention it."""
         if name not in self._plots:
             return self.names_used[name]
-        return self.names_used[name].union(*(s.uses for s in program.working_on(name, self.forms)))
+        return self.names_used[name].union(
+            *(s.uses for s in program.statements_shaping(name, self.forms))
+        )
 
     @functools.cached_property
     def _plots(self) -> set[str]:
@@ -100,21 +103,32 @@ class Suite:
         return {name for name, form in self.forms.items() if form != "text"}
 
     @functools.cached_property
-    def arities(self) -> dict[str, int]:
-        """The functions of data. They can stand in by name, in a process that is already loaded."""
+    def _states(self) -> dict[str, set[str]]:
+        return {name: state_of(name, self.reference, self.given_modules) for name in self.functions}
+
+    @functools.cached_property
+    def shared_states(self) -> dict[str, list[str]]:
+        """For each function that has one, the part of its state that students' notebooks hold."""
+        given = (step.statement.binds for step in steps_of(self.public.handout))
+        theirs = {GLOBAL_GENERATORS, *self.forms}.union(*given)
+        return {name: sorted(each & theirs) for name, each in self._states.items() if each & theirs}
+
+    @functools.cached_property
+    def pure_functions(self) -> dict[str, int]:
+        """Each with its number of parameters. They take data, and have no state, so one process
+        can stand in for them for every student, and remember what they gave."""
         return {
             name: len(question.parameters)
             for name, question in self.public.questions.items()
-            if name in self.functions and question.cases
+            if name in self.functions and question.cases and not self._states[name]
             if all(not c.is_live and not c.guide.changed_arguments for c in self.checks[name])
         }
 
     @functools.cached_property
     def stand_in(self) -> ReferenceStandIn:
-        program = self.reference.solution.program(list(self.arities), self.public.whole)
-        session = Session(
-            self.sandbox, self.resources, program, dict.fromkeys(self.arities, "function")
-        )
+        forms = dict.fromkeys(self.pure_functions, "function")
+        program = self.reference.solution.program(list(forms), self.public.whole)
+        session = Session(self.sandbox, replace(self.resources, role=Role.LASTING), program, forms)
         return ReferenceStandIn(session, self.public, self.limits)
 
     @functools.cached_property
@@ -124,7 +138,7 @@ class Suite:
 
     @functools.cached_property
     def given_modules(self) -> set[str]:
-        return {re.split(r"[/.]", name)[0] for name in self.reference.solution.given_files}
+        return set(map(module_of, self.reference.solution.given_files))
 
     def session(self, program: Program, at_load: StandInsAtLoad | None = None) -> Session:
         return Session(
@@ -133,19 +147,20 @@ class Suite:
 
     @functools.cached_property
     def solution_values(self) -> SolutionValues:
-        whole = self.reference.solution.whole
+        full = self.reference.solution.full_program
 
-        def session_after(steps: int) -> Session:
-            program = Program(whole.steps[:steps], modules=whole.modules)
-            return Session(self.sandbox, self.resources, program, self.forms)
+        def session_after(step_count: int) -> Session:
+            program = Program(full.steps[:step_count], modules=full.modules)
+            resources = replace(self.resources, role=Role.LENDER)
+            return Session(self.sandbox, resources, program, self.forms)
 
         return SolutionValues(session_after)
 
     def values_above(self, question: str) -> list[str]:
         """In the solution, so that nothing which is lent of them gives this answer away."""
-        work_on = self.reference.solution.work_on
+        numbers = self.reference.solution.numbers_of_steps
         values = (name for name, form in self.forms.items() if form == "value")
-        return [name for name in values if work_on(name).stop <= work_on(question).start]
+        return [name for name in values if numbers(name).stop <= numbers(question).start]
 
     def close(self) -> None:
         self.reference.working_folder.close()

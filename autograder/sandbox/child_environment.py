@@ -2,12 +2,14 @@
 
 import bdb
 import builtins
+import functools
 import io
 import itertools
 import math
 import os
 import random
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Iterable, Iterator
@@ -41,13 +43,16 @@ class Screen(io.TextIOWrapper):
         return self.listener.write(text) if self.listener else len(text)
 
 
-def prepare(scratch: Path) -> None:
-    """Set up, once in the server, the world that every child starts from."""
+@functools.lru_cache(maxsize=1)
+def work_in(scratch: Path) -> None:
     os.chdir(scratch)
+    os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
+
+
+def prepare() -> None:
+    """Set up, once in the server, the world that every child starts from."""
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
         os.environ.pop(name, None)
-    os.environ["TMPDIR"] = str(scratch)
-    sys.modules["tempfile"].tempdir = str(scratch)  # type: ignore[attr-defined]
     sys.argv = ["notebook"]
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):

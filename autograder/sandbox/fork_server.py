@@ -22,7 +22,7 @@ from autograder.sandbox import child, child_environment
 from autograder.sandbox.launcher import fork_on_request, pin
 from autograder.sandbox.libraries import ALWAYS, load, postpone
 from autograder.sandbox.rehearsal import rehearse
-from autograder.sandbox.scratch import empty, link_files
+from autograder.sandbox.scratch import SCRATCH, SOLUTIONS_SCRATCH, empty, link_files
 from autograder.sandbox.wire import HEADER, Files, Fork, Ready, Setup, encode
 
 T = TypeVar("T")
@@ -34,9 +34,9 @@ class ServerFolder:
     hold on every shared drive on which a course may lie."""
 
     def __init__(self, folder: Path, setup: Setup) -> None:
-        self._folder, self._setup = folder, setup
-        self.scratch, self.kit = folder / "scratch", folder / "classkit"
-        self.scratch.mkdir()
+        self.path, self._setup, self.kit = folder, setup, folder / "classkit"
+        for name in SCRATCH, SOLUTIONS_SCRATCH:
+            (folder / name).mkdir()
         if Path(setup.kit).is_dir():
             # The public checks hold every handout, released or not.
             left_out = shutil.ignore_patterns("checks", "__pycache__")
@@ -45,13 +45,13 @@ class ServerFolder:
         self.confinement = functools.cache(self._confinement)
 
     def _copy_of(self, files: Files) -> Path:
-        copy = Path(tempfile.mkdtemp(dir=self._folder))
+        copy = Path(tempfile.mkdtemp(dir=self.path))
         for name in files.names:
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(Path(files.folder, name), copy / name)
         return copy
 
-    def _confinement(self, files: Files | None) -> tuple[str, Callable[[Fork], None]]:
+    def _confinement(self, files: Files | None, scratch: str) -> tuple[str, Callable[[Fork], None]]:
         """The method, and what each child does to itself first."""
         if sys.platform != "linux":
             if self._setup.confined:
@@ -62,10 +62,10 @@ class ServerFolder:
         if not self._setup.confined:
             return "none", limit
         given = [self.kit, *([self.copy_of(files)] if files else [])]
-        jail = Jail(self._setup, self.scratch, given)
+        jail = Jail(self._setup, self.path / scratch, given)
         if jail.method == "user":
-            for path in (self._folder, *self._folder.rglob("*")):
-                path.chmod(0o711 if path == self._folder else 0o755)
+            for path in (self.path, *self.path.rglob("*")):
+                path.chmod(0o711 if path == self.path else 0o755)
         return jail.method, jail.enter
 
 
@@ -94,12 +94,12 @@ def serve(control: socket.socket, folder: ServerFolder) -> None:
     use_kit(folder.kit)
     load(["classkit.data"])
     try:
-        method, _ = folder.confinement(None)
+        method, _ = folder.confinement(None, SCRATCH)
     except (OSError, RuntimeError) as error:
         control.sendall(encode(Ready(problem=str(error))))
         return
-    child_environment.prepare(folder.scratch)
-    control.sendall(encode(Ready(str(folder.scratch), method)))
+    child_environment.prepare()
+    control.sendall(encode(Ready(str(folder.path), method)))
     children: set[int] = set()
     rehearsed_with = 0
     try:
@@ -109,11 +109,12 @@ def serve(control: socket.socket, folder: ServerFolder) -> None:
             for pid in request.reap:
                 children.remove(pid)
                 _reap(pid)
-            if request.reap:
-                empty(str(folder.scratch))
+            scratch = folder.path / request.scratch
+            child_environment.work_in(scratch)
+            empty(str(scratch))
             if request.files:
-                link_files(folder.scratch, folder.copy_of(request.files))
-            _, confine = folder.confinement(request.files)
+                link_files(scratch, folder.copy_of(request.files))
+            _, confine = folder.confinement(request.files, request.scratch)
             load(request.modules)
             if len(sys.modules) != rehearsed_with:
                 rehearse()

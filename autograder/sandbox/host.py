@@ -1,9 +1,11 @@
 """Start fork servers, and ask them for confined processes."""
 
 import contextlib
+import os
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +16,7 @@ from autograder.course.settings import Limits
 from autograder.sandbox import wire
 from autograder.sandbox.launcher import Launcher, is_open, launcher_of_servers, refusal
 from autograder.sandbox.process import Process
+from autograder.sandbox.scratch import SCRATCH, SOLUTIONS_SCRATCH
 from classkit.plain import MAX_BYTES
 
 CLOSING_SECONDS = 10
@@ -23,6 +26,17 @@ def secrets_of(course: Course) -> list[Path]:
     """The parts of this course, and of the packaged one, that students must not see."""
     parts = ("course.yml", "solutions", "tests/hidden", ".git")
     return [root / part for root in {course.root, packaged_course()} for part in parts]
+
+
+class Role(Enum):
+    """Which other processes one may meet, since files could carry anything between them."""
+
+    # It runs until the next process is given the scratch folder.
+    ALONE = auto()
+    # It holds objects of the solution's for the next process, and shares the folder with that.
+    LENDER = auto()
+    # It serves one submission after another, so it has a folder that none of them can reach.
+    LASTING = auto()
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,7 @@ class Resources:
     max_bytes: int = MAX_BYTES
     # Loaded for any code: a check may pass a table or an Axes to an answer that imports nothing.
     always_loaded: tuple[str, ...] = ()
+    role: Role = Role.ALONE
 
 
 class ForkServer:
@@ -67,13 +82,14 @@ class ForkServer:
 
     def fork(self, resources: Resources, modules: list[str], core: int | None) -> Process:
         limits = resources.limits
-        scratch = self.ready.scratch
+        name = SOLUTIONS_SCRATCH if resources.role is Role.LASTING else SCRATCH
+        scratch = os.path.join(self.ready.folder, name)
         finished = [child.pid for child in self._children if not child.alive]
         self._children = [child for child in self._children if child.alive]
         ours, theirs = socket.socketpair()
         with theirs:
             request = wire.Fork(
-                modules, limits.memory_mb, limits.scratch_mb, resources.files, finished, core
+                modules, limits.memory_mb, limits.scratch_mb, resources.files, name, finished, core
             )
             socket.send_fds(self._control, [wire.frame(request)], [theirs.fileno()])
         (pid,) = wire.HEADER.unpack(self._control.recv(wire.HEADER.size))
@@ -106,6 +122,7 @@ class Sandbox:
         self._setup = wire.Setup(str(course.kit), list(map(str, self.private)), self.confined)
         self._servers: dict[bool, ForkServer] = {}
         self._launcher = launcher
+        self._alone: Process | None = None
         # The one that the worker is pinned to.
         self.core: int | None = None
         self.server()
@@ -119,7 +136,12 @@ class Sandbox:
         return self._servers[heavy]
 
     def fork(self, resources: Resources, modules: list[str]) -> Process:
-        return self.server(heavy=bool(modules)).fork(resources, modules, self.core)
+        if self._alone and resources.role is not Role.LASTING:
+            self._alone.close()
+        process = self.server(heavy=bool(modules)).fork(resources, modules, self.core)
+        if resources.role is Role.ALONE:
+            self._alone = process
+        return process
 
     @property
     def intact(self) -> bool:

@@ -1,4 +1,4 @@
-"""The one folder in which student code may write. Links in it lead to the assignment's files."""
+"""The one folder in which a child may write. Links in it lead to the assignment's files."""
 
 import contextlib
 import os
@@ -6,6 +6,8 @@ import shutil
 from pathlib import Path
 
 MAX_FILES = 1000
+# Student code never has the second.
+SCRATCH, SOLUTIONS_SCRATCH = "scratch", "apart"
 
 
 def _files_in(folder: str) -> list[str]:

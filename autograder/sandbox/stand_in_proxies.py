@@ -10,6 +10,7 @@ from typing import Any
 
 from autograder.sandbox import wire
 from autograder.sandbox.link import Link
+from autograder.sandbox.shared_state import sending
 from classkit.calling import Outcome
 from classkit.plain import pack, unpack
 from classkit.reading.workspace import Workspace
@@ -37,6 +38,8 @@ class StandIns:
             self._undo.close()
         self._wanted, workspace = wanted, self._workspace
         values = {name: self._link.unpack(tree) for name, tree in wanted.values.items()}
+        for name in values.keys() & wanted.states.keys():
+            values[name] = sending(values[name], workspace.scope, wanted.states[name])
         values |= {name: functools.partial(self._call, name) for name in wanted.arities}
         for module, scope in workspace.scopes.items():
             scope["__stand_in__"] = self._call

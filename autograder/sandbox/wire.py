@@ -40,6 +40,8 @@ class Fork(Struct, frozen=True):
     memory_mb: int
     scratch_mb: int
     files: Files | None
+    # The name of its scratch folder, which is emptied first.
+    scratch: str
     # Earlier children that are finished with.
     reap: list[int]
     core: int | None
@@ -47,7 +49,8 @@ class Fork(Struct, frozen=True):
 
 # From the fork server.
 class Ready(Struct, frozen=True):
-    scratch: str = ""
+    # It holds the scratch folders.
+    folder: str = ""
     # "landlock", "user" or "none"
     method: str = ""
     problem: str = ""
@@ -106,6 +109,8 @@ class StandIn(Message, frozen=True):
     arities: dict[str, int]
     # Bind these names to these values.
     values: dict[str, Any] = {}
+    # For those values that are functions with a state, the notebook's variables that hold it.
+    states: dict[str, list[str]] = {}
 
 
 Request = Begin | Run | Finish | Call | Describe | StandIn

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import chain, takewhile
@@ -12,14 +12,18 @@ from classkit.calling import Outcome
 from classkit.reading.cells import Cell
 from classkit.reading.statements import Statement, parse
 from classkit.reading.usage import (
+    FILE_READERS,
+    FILE_WRITERS,
     attributes_needed,
     banned_call,
     imported_as,
     names_read,
     passed_for_an_effect,
+    variables_read,
 )
 
-ALIAS = re.compile(r"\w+ *= *[\w.]+")
+# As in `order = sorted` or `solve = np.linalg.solve`.
+RENAMING = re.compile(r"\w+ *= *[\w.]+")
 STOPPED = {
     "time": "ran too long",
     "memory": "ran out of memory",
@@ -92,7 +96,7 @@ class Program:
         cell = [step.statement for step in self.steps if step.place == binding[-1].place]
         return "\n".join(statement.text for statement in cell)
 
-    def working_on(self, name: str, questions: Collection[str]) -> list[Statement]:
+    def statements_shaping(self, name: str, questions: Collection[str]) -> list[Statement]:
         """What may shape a value, as in drawing a plot: all from its cell to the next answer."""
         if not any(step.statement.kind == "other" for step in self.binders_of(name)[-1:]):
             return []
@@ -102,7 +106,7 @@ class Program:
     def is_as_given(self, name: str, questions: Collection[str]) -> bool:
         """Whether only the handout makes it, as with the `ax` of a plot that nobody has drawn."""
         binders = [step.statement for step in self.binders_of(name)]
-        own = (*binders, *self.working_on(name, questions))
+        own = (*binders, *self.statements_shaping(name, questions))
         return bool(binders) and all(each.text in self.given for each in own)
 
     def near_miss(self, name: str, questions: Collection[str]) -> str:
@@ -114,18 +118,36 @@ class Program:
         return "".join(spelt[each] for each in get_close_matches(name.lower(), spelt, 1, 0.85))
 
     def reach(self, name: str, *others: str) -> set[str]:
-        """Every other name that these may use, directly or through helpers."""
-        return closure({name, *others}, self.statements)[0] - {name}
+        """Every other name that these may use: through helpers, changes in place or files.
+
+        It errs towards more, and so decides what must run and what may be stood in for.
+        """
+        found = closure({name, *others}, self.statements)[0]
+        if not FILE_READERS.isdisjoint(found):
+            run = (each.uses for each in self.statements if each.kind == "other")
+            saved = (uses for uses in run if not FILE_WRITERS.isdisjoint(uses))
+            found = closure(found.union(*saved), self.statements)[0]
+        return found - {name}
 
     def builds_on(self, name: str) -> set[str]:
-        """The names that its own text leads to. Unlike `reach`, it follows no change in place."""
-        own = (names_read(step.statement) for step in self.work_on(name))
-        plain = [
-            s._replace(touches=frozenset(), uses=names_read(s))
-            if s.kind == "other" or s.touches
-            else s
-            for s in self.statements
-        ]
+        """The variables and attributes that its own text leads to, with no change in place."""
+        return self._read_behind(name, names_read)
+
+    def answers_behind(self, name: str, questions: Collection[str]) -> set[str]:
+        """The questions among those, without the `mean` of `x.mean()`. Feedback names these."""
+        own = {*questions}.union(*(each.binds for each in self.statements))
+        own.difference_update(*self.modules.values())
+
+        def read(statement: Statement) -> frozenset[str]:
+            # Few statements need their syntax tree, which is slow to make.
+            in_doubt = {each for each in statement.uses & own if f".{each}" in statement.text}
+            return names_read(statement) - (in_doubt and in_doubt - variables_read(statement))
+
+        return self._read_behind(name, read).intersection(questions)
+
+    def _read_behind(self, name: str, read: Callable[[Statement], frozenset[str]]) -> set[str]:
+        own = (read(step.statement) for step in self.work_on(name))
+        plain = [each._replace(touches=frozenset(), uses=read(each)) for each in self.statements]
         return closure({name}.union(*own), plain)[0] - {name}
 
     def _above_cell(self, name: str) -> list[Step]:
@@ -162,7 +184,7 @@ class Program:
             if others.isdisjoint(each.binds)
             if each.kind == "definition"
             or name in each.binds
-            or ALIAS.fullmatch(each.text)
+            or RENAMING.fullmatch(each.text)
             or (is_value and (each.binds or place in cells))
         ]
         return banned_call(named, closure({name}, own)[1], statements, libraries=is_value)

@@ -4,6 +4,7 @@ import ast
 import builtins
 import functools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from classkit.calling import library_of
@@ -15,6 +16,15 @@ HIGHER_ORDER = ("map", "filter", "reduce", "apply", "apply_along_axis", "vectori
 IN_PLACE = {
     *("shuffle", "fill_diagonal", "put", "place", "putmask", "copyto", "at"),
     *("heapify", "heappush", "heappop", "insort"),
+}
+FILE_READERS = {
+    *("open", "load", "loadtxt", "genfromtxt", "fromfile", "imread", "read_text", "read_bytes"),
+    *("read_csv", "read_table", "read_json", "read_excel", "read_parquet", "read_pickle"),
+}
+FILE_WRITERS = {
+    *("write", "writelines", "writerow", "writerows", "write_text", "write_bytes"),
+    *("save", "savez", "savetxt", "tofile", "dump"),
+    *("to_csv", "to_json", "to_excel", "to_parquet", "to_pickle"),
 }
 
 
@@ -69,9 +79,9 @@ def passed_for_an_effect(statement: Statement) -> frozenset[str]:
 @functools.lru_cache(maxsize=1024)
 def names_read(statement: Statement) -> frozenset[str]:
     """Its `uses`, without what it only sets."""
-    once = (
-        n for n in statement.binds if len(re.findall(rf"\b{re.escape(n)}\b", statement.text)) < 2
-    )
+    # Python reads `µ` as `μ`, and the bar of `x̄` is no letter.
+    text = unicodedata.normalize("NFKC", statement.text)
+    once = (n for n in statement.binds if len(re.findall(rf"\b{re.escape(n)}(?!\w)", text)) < 2)
     return statement.uses.difference(once)
 
 
@@ -81,21 +91,33 @@ def variables_read(statement: Statement) -> frozenset[str]:
     return names_read(statement) & {n.id for n in _nodes([statement]) if isinstance(n, ast.Name)}
 
 
-def seems_to_change(name: str, statement: Statement) -> bool:
-    if name in statement.binds or name not in statement.uses:
-        return name in statement.binds
+def _changed_by(statement: Statement) -> Iterator[ast.expr]:
+    """All that it changes in place, or that a function which it defines does."""
     for node in _nodes([statement]):
         match node:
-            case (
-                ast.Attribute(ctx=ast.Store() | ast.Del())
-                | ast.Subscript(ctx=ast.Store() | ast.Del())
-            ):
-                return True
-            case ast.keyword("inplace" | "out"):
-                return True
-            case ast.Attribute(attr=method) if method in CHANGING_METHODS:
-                return True
-    return False
+            case ast.Attribute(value, _, ast.Store() | ast.Del()):
+                yield value
+            case ast.Subscript(value, _, ast.Store() | ast.Del()):
+                yield value
+            case ast.Attribute(value, method) if method in CHANGING_METHODS:
+                yield value
+            case ast.Call(function, _, keywords):
+                yield from (each.value for each in keywords if each.arg == "out")
+                yield from (function for each in keywords if each.arg == "inplace")
+            case ast.Global(names):
+                yield from map(ast.Name, names)
+
+
+def changes(name: str, statement: Statement) -> bool:
+    """Whether it sets this variable, or changes it under that very name."""
+    starts = (re.split(r"[.[]", ast.unparse(each))[0] for each in _changed_by(statement))
+    is_changed = name in statement.uses and name in (*starts, *passed_for_an_effect(statement))
+    return is_changed or name in statement.binds
+
+
+def seems_to_change(name: str, statement: Statement) -> bool:
+    """Whether it sets this variable, or mentions it and changes anything, which may be a view."""
+    return name in statement.binds or (name in statement.uses and any(_changed_by(statement)))
 
 
 def _imported(nodes: Iterable[ast.AST]) -> dict[str, str]:

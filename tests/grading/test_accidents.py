@@ -278,6 +278,7 @@ def test_an_unreadable_file_has_no_score(grade, name, data, said):
         (File("blank.ipynb", as_bytes(BLANK)), FULL),
         (File("export.py", as_script(solved()).encode()), FULL),
         (File("scratch.py", b"def sigmoid(z): return z"), FULL),
+        (File("__main__.py", b"print(1)"), FULL),
         (File("print.pdf", b"%PDF"), FULL),
         (File("draft.ipynb", as_bytes(solved(predict=None))), None),
     ],

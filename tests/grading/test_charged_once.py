@@ -135,10 +135,8 @@ SPREADS = {
 @pytest.fixture(scope="module")
 def spreads(small):
     check = "def test_{0}(student, reference): assert student.{0}(X) == reference.{0}(X)\n"
-    public = "".join(f"'{name}': Public([Check('', [([1, 4, 2],)])]), " for name in SPREADS)
-    examples = f"from autograder.course.declare import Check, Public\nPUBLIC = {{{public}}}"
     checks = "X = [2, 9, 1, 4]\n" + "".join(map(check.format, SPREADS))
-    return small(SPREADS, checks, files={"../examples.py": examples})
+    return small(SPREADS, checks, public={name: [([1, 4, 2],)] for name in SPREADS})
 
 
 def test_a_fault_in_a_later_answer_is_charged_once_too(spreads):
@@ -154,3 +152,21 @@ def test_a_fault_in_a_later_answer_is_charged_once_too(spreads):
 def test_a_later_answer_whose_solution_holds_this_one_never_stands_in(spreads):
     answers = {"spread": "def spread(x): return x[0] / scaled(x)[0]"}
     assert spreads.lost(**answers, scaled="def scaled(x): return x") == {"spread", "scaled"}
+
+
+def test_a_method_is_not_taken_for_the_answer_of_the_same_name(small):
+    answers = {
+        "mean": "def mean(x): return x.sum() / len(x)",
+        "centre": "def centre(x): return x - x.sum() / len(x)",
+    }
+    check = "def test_{0}(student, reference): assert_matches(student.{0}(X), reference.{0}(X))\n"
+    checks = "X = np.array([1.0, 5, 9, 2])\n" + "".join(map(check.format, answers))
+    means = small(answers, checks)
+
+    def told(mean, body):
+        return means.grade(mean=mean, centre=f"def centre(x): return {body}").questions[1].feedback
+
+    for mean in "", "def mean(x): return x.sum()":
+        assert "`mean`" not in told(mean, "x + x.mean()")
+    assert "`mean`, which you have not written" in told("", "x - mean(x)")
+    assert "`mean`, which you have not finished" in told("def mean(x): return 4", "x - mean(x)")

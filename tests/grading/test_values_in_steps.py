@@ -336,3 +336,22 @@ def test_a_figure_ends_with_its_cell_in_an_exported_script(shop, mark):
     cells = [shop.given, *(SHOP | {"dots": ON_OPEN_FIGURES["dots"]}).values(), "plt.plot([1, 2])"]
     script = File("a.py", "".join(f"{mark}\n{cell}\n\n" for cell in cells).encode())
     assert shop.grader.grade(shop.id, Submission("s", (script,))).score == len(SHOP)
+
+
+def test_a_fault_is_followed_through_a_file_and_through_any_name(small):
+    answers = {
+        "saved": "saved = y * 2\nnp.save('saved.npy', saved)",
+        "read": "read = np.load('saved.npy').sum()",
+        "total": "z = y * y\ntotal = z.sum()",
+        "most": "most = z.max()",
+    }
+    work = small(
+        answers, checks_of(answers), "import numpy as np\ny = np.arange(5)", has_prose=True
+    )
+    saved = answers["saved"].replace("2", "3")
+
+    assert lost(work, saved=saved) == {"saved"}
+    assert lost(work, saved=saved, read="read = np.load('saved.npy').max()") == {"saved", "read"}
+    for name in "x\N{COMBINING MACRON}", "\N{MICRO SIGN}":
+        total = f"{name} = y + y\n{name} = {name} + 1\ntotal = {name}.sum()"
+        assert lost(work, total=total, most=f"most = {name}.max()") == {"total"}

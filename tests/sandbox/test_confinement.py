@@ -15,7 +15,7 @@ import pytest
 from autograder.errors import ConfinementError
 from autograder.grading.grader import Grader
 from autograder.sandbox import probe
-from autograder.sandbox.host import Sandbox
+from autograder.sandbox.host import Resources, Role, Sandbox
 from autograder.sandbox.probe import faults, prove_confinement
 from autograder.sandbox.readable import readable_paths
 from tests.support import COURSE, LOGISTIC, lost, solved, submission
@@ -180,3 +180,15 @@ def test_a_drive_that_ignores_the_rules_is_named_and_unconfined_is_not_advised(g
     with pytest.raises(ConfinementError, match="/mnt/c") as refused:
         prove_confinement(grader.sandbox)
     assert "--unconfined" not in str(refused.value)
+
+
+def test_a_process_ends_before_the_next_gets_its_scratch_folder(grader):
+    def fork(role):
+        return grader.sandbox.fork(Resources(COURSE.settings.limits, role=role), [])
+
+    first, lasting = fork(Role.ALONE), fork(Role.LASTING)
+    assert first.alive and first.scratch != lasting.scratch
+    lender, second = fork(Role.LENDER), fork(Role.ALONE)
+    assert [each.alive for each in (first, lasting, lender, second)] == [False, True, True, True]
+    for each in lasting, lender, second:
+        each.close()

@@ -1,12 +1,9 @@
 """An imported assignment, ready to turn any submission into a result."""
 
-import contextlib
 import dataclasses
 import os
-import re
 from collections.abc import Collection
 from collections.abc import Set as AbstractSet
-from importlib.util import find_spec
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -14,6 +11,7 @@ from msgspec.structs import replace
 
 from autograder.course.imported import Built, Sheet
 from autograder.course.layout import Assignment
+from autograder.course.solution import module_of
 from autograder.course.working_folder import WorkingFolder
 from autograder.errors import CourseError
 from autograder.grading.by_hand import key_of
@@ -23,12 +21,17 @@ from autograder.grading.imported.function_search import Findings, Searches, mark
 from autograder.grading.imported.helper_state import state_in_helpers
 from autograder.grading.imported.notebook_reuse import NotebookReuse
 from autograder.grading.imported.notebook_run import NotebookRun, RunContext
-from autograder.grading.imported.passed_files import files_for_each
-from autograder.grading.imported.planning import Plan, plan_run
+from autograder.grading.imported.passed_files import Writing, files_for_each
+from autograder.grading.imported.planning import Plan, data_files_named_in, plan_run
 from autograder.grading.imported.scoring import result_of_test
 from autograder.grading.imported.ties import Ties
 from autograder.grading.imported.work import Finder, SheetWork, sheet_cells
-from autograder.grading.missing_libraries import Needs, lines_for_staff, may_miss_something
+from autograder.grading.missing_libraries import (
+    Needs,
+    lines_for_staff,
+    may_miss_something,
+    names_a_library,
+)
 from autograder.grading.result import (
     Basis,
     HandAnswer,
@@ -55,7 +58,7 @@ class GradedNotebook(NamedTuple):
 
 
 def module_names(files: Collection[str]) -> set[str]:
-    return {re.split(r"[/.]", name)[0] for name in files if name.endswith(".py")}
+    return {module_of(name) for name in files if name.endswith(".py")}
 
 
 def answer_modules(built: Built) -> set[str]:
@@ -130,7 +133,7 @@ class ImportedSuite:
         above = self.built.sheets[: self.built.sheets.index(sheet)]
         notebooks = [*(self.own_work(each, solved)[0] for each in above), work]
         files = files_for_each(self.showing, notebooks, scripts)
-        return plan_run(work, scripts, wanted, files[sheet.name])
+        return plan_run(work, scripts, wanted, files[sheet.name].files)
 
     def prove(self) -> None:
         """The solution must earn full marks, here and today."""
@@ -156,8 +159,7 @@ class ImportedSuite:
         work.scripts = {
             name: cells
             for name, cells in work.scripts.items()
-            # A script called numpy.py is not what `import numpy` means.
-            if name in self.scoring.their_modules or not _is_a_library(name)
+            if name in self.scoring.their_modules or not names_a_library(name)
         }
         # One that was not handed in may still make a file, as it was given.
         every = [work.sheets.get(s.name) or self.own_work(s, False)[0] for s in self.built.sheets]
@@ -172,8 +174,9 @@ class ImportedSuite:
                 for test in (test for test in sheet.tests if test.id in points):
                     results[test.id] = result_of_test(test, points[test.id], [], [], [], lost)
                 continue
-            plan = plan_run(own, work.scripts, points, files[sheet.name])
-            done = self._grade_notebook(own, plan, bool(work.scripts), points, earlier)
+            plan = plan_run(own, work.scripts, points, files[sheet.name].files)
+            unmade = self._unmade(files[sheet.name].writings)
+            done = self._grade_notebook(own, plan, bool(work.scripts), points, earlier, unmade)
             results |= done.results
             unknown |= done.unknown_libraries
             notebooks[sheet.name] = done.basis
@@ -199,6 +202,16 @@ class ImportedSuite:
             basis=Basis(notebooks=notebooks),
         )
 
+    def _unmade(self, writings: list[Writing]) -> dict[str, Needs]:
+        """The files that an earlier notebook may have written, but for what the grader lacks."""
+        found: dict[str, Needs] = {}
+        for names, program, failures in writings:
+            if failures and may_miss_something(program, self._given_modules):
+                made = (name for each in failures for name in each.binds | each.touches)
+                needs = Needs(self.assignment, program, made, self._given_modules)
+                found |= dict.fromkeys(names, needs) if needs.stopped_loading(failures) else {}
+        return found
+
     def _grade_notebook(
         self,
         own: SheetWork,
@@ -206,6 +219,7 @@ class ImportedSuite:
         has_scripts: bool,
         points: dict[str, float],
         earlier: Result | None,
+        unmade: dict[str, Needs],
     ) -> GradedNotebook:
         sheet = own.sheet
         of_tests = {
@@ -213,6 +227,7 @@ class ImportedSuite:
                 self._test_digests[test.id],
                 [(c.is_code, c.text * c.is_code) for c in own.written_for(test.answers)],
                 has_scripts,
+                sorted(unmade),
             )
             for _, test in plan.stops
         }
@@ -227,8 +242,8 @@ class ImportedSuite:
             run = NotebookRun(self.scoring, sheet, plan).go()
         shown = self._run_to_show(run, ties)
         results = reuse.kept | _results_of(run, shown, own, points, has_scripts)
-        is_suspect = may_miss_something(plan.program, self._given_modules)
-        held, unknown = self._held(run, results) if is_suspect else ({}, set())
+        is_suspect = unmade or may_miss_something(plan.program, self._given_modules)
+        held, unknown = self._held(run, results, unmade) if is_suspect else ({}, set())
         results |= held
         searches = Searches(self._surroundings, self._class_findings, before, reuse.digests)
         marked = marked_results(run, ties, searches, own, results)
@@ -272,7 +287,7 @@ class ImportedSuite:
         ).go()
 
     def _held(
-        self, run: NotebookRun, results: dict[str, QuestionResult]
+        self, run: NotebookRun, results: dict[str, QuestionResult], unmade: dict[str, Needs]
     ) -> tuple[dict[str, QuestionResult], set[str]]:
         """The results that failed for want of a library, and the libraries that nobody knows."""
         held, unknown = {}, set()
@@ -282,9 +297,14 @@ class ImportedSuite:
             )
             unknown |= needs.unknown
             errors = (failure(each.error) for each in run.verdicts[test.id] if each.error)
+            causes = [
+                unmade[n] for n in sorted(unmade.keys() & data_files_named_in(needs.statements))
+            ]
             if needs.stopped_loading(run.failures) or any(map(needs.accounts_for, errors)):
+                causes.insert(0, needs)
+            if causes:
                 held[test.id] = replace(
-                    needs.hold(results[test.id]), names_an_option=test.id in run.answered
+                    causes[0].hold(results[test.id]), names_an_option=test.id in run.answered
                 )
         return held, unknown
 
@@ -303,9 +323,3 @@ def _results_of(
         result = result_of_test(test, points[test.id], scores, verdicts[test.id], cells, blank)
         results[test.id] = replace(result, names_an_option=test.id in run.answered)
     return results
-
-
-def _is_a_library(module: str) -> bool:
-    with contextlib.suppress(ValueError, ImportError):
-        return find_spec(module) is not None
-    return False

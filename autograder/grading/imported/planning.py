@@ -3,7 +3,7 @@
 import hashlib
 import marshal
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from classkit.reading.cells import Cell, saved_with
 from classkit.reading.modules import add_modules
 from classkit.reading.plan import OTTER
 from classkit.reading.program import Program, Step, syntax_note
-from classkit.reading.statements import parse
+from classkit.reading.statements import Statement, parse
 
 CHECK = re.compile(r"""\bgrader\.check\(\s*["']([^"']+)["']""")
 SEED = "__import__('numpy').random.seed({0}), __import__('random').seed({0})"
@@ -73,14 +73,24 @@ def _seeding(sheet: Sheet) -> str:
     )
 
 
-def data_files_named_in(program: Program) -> set[str]:
-    names = (name for each in program.statements for name in FILE_NAME.findall(each.text))
+def _code_at(work: SheetWork, number: int) -> list[Cell]:
+    return [cell for cell in _cells_at(work, number) if cell.is_code and not _is_ignored(cell)]
+
+
+def _statements_of(cell: Cell, at: int, seeding: Iterable[Statement]) -> list[Statement]:
+    """Each cell is seeded. The blocks of a script that are in one slot were one cell."""
+    is_new = at == 0 or cell.place.startswith("cell")
+    return [*(seeding if is_new else ()), *statements_in(cell.text)]
+
+
+def data_files_named_in(statements: Iterable[Statement]) -> set[str]:
+    names = (name for each in statements for name in FILE_NAME.findall(each.text))
     return {name for name in names if not name.endswith((".py", ".ipynb"))}
 
 
 def _writing(data: Collection[File], program: Program) -> list[Step]:
     """Steps that put the files which the code names beside the notebook."""
-    named, made = data_files_named_in(program) if data else set(), []
+    named, made = data_files_named_in(program.statements) if data else set(), []
     for file in data:
         if (name := PurePosixPath(file.name).name) in named:
             (writes,) = parse(f"__import__('pathlib').Path({name!r}).write_bytes(b'')").statements
@@ -99,8 +109,14 @@ def whole_program(
 ) -> Program:
     """Every statement of the notebook, whether or not a test needs it."""
     slots = range(START, len(work.sheet.slots))
-    cells = (cell for number in slots for cell in _cells_at(work, number) if cell.is_code)
-    program = Program([Step(c.place, each) for c in cells for each in statements_in(c.text)])
+    seeding = statements_in(_seeding(work.sheet))
+    steps = (
+        Step(cell.place, each)
+        for number in slots
+        for at, cell in enumerate(_code_at(work, number))
+        for each in _statements_of(cell, at, seeding)
+    )
+    program = Program([step for step in steps if not OTTER.match(step.statement.text)])
     add_modules(program, scripts, {})
     program.steps[:0] = _writing(data, program)
     return program
@@ -120,18 +136,16 @@ def plan_run(
     checks: dict[str, int] = {}
     by_cell: list[Step] = []
     for number in range(START, len(sheet.slots)):
-        cells = [c for c in _cells_at(work, number) if c.is_code and not _is_ignored(c)]
+        cells = _code_at(work, number)
         added = {id(cell) for cell in work.placed.added.get(number, ())}
         own_ends[number] = len(steps)
         for at, cell in enumerate(cells):
             if error := parse(as_python(cell.text)).error:
                 program.notes.append(syntax_note(cell, error))
-            # The blocks of a script that are in one slot were one cell.
-            is_new = at == 0 or cell.place.startswith("cell")
             # A script does not say where its cells ended, so all between two tests counts as one.
             between = str(sum(test.after < number for test in sheet.tests))
             group = between if cell.place.startswith("line") else cell.place
-            for each in [*seeding * is_new, *statements_in(cell.text)]:
+            for each in _statements_of(cell, at, seeding):
                 checks |= dict.fromkeys(CHECK.findall(each.text), len(steps))
                 if not OTTER.match(each.text):
                     steps.append(Step(cell.place, each))

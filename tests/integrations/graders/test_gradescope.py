@@ -149,7 +149,7 @@ def test_the_build_fails_where_the_solution_does(room, container, tmp_path):
 
 
 def test_a_held_answer_is_shown_as_that(room, container):
-    program = Solution(room.assignment).whole
+    program = Solution(room.assignment).full_program
     first = next(q for q in room.assignment.points if program.source_of(q).startswith("def "))
     notebook = room.work("correct")
     notebook["cells"].append(code_cell(f"def {first}(*args): return np.Inf"))

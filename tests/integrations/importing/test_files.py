@@ -43,3 +43,16 @@ def test_a_file_carries_no_hidden_input_into_the_next_notebooks_feedback(hw):
 def test_a_data_file_that_is_handed_in_lies_beside_the_notebook(hw, size):
     second = hw.solved(1, total="total = int(open('./my data.txt').read())")
     assert hw.grade(b_dot_ipynb=second, **{"my data_dot_txt": "13" + " " * size}).score == 1
+
+
+def test_a_file_as_large_as_the_scratch_folder_allows_is_passed_on(hw):
+    save = "open('six.txt', 'w').write('6' + ' ' * 12_000_000)\nnp.save('n', 7)"
+    assert hw.grade(a_dot_ipynb=hw.solved(0, save=save), b_dot_ipynb=hw.solved(1)).score == 2
+
+
+def test_a_test_is_held_if_its_file_needs_what_the_grader_lacks(hw):
+    save = "six = np.{}([2, 3])\nopen('six.txt', 'w').write(str(six))\nnp.save('n', 7)"
+    for function, status in ("product", "held"), ("prodd", "wrong"), ("prod", "correct"):
+        first = hw.solved(0, save=save.format(function))
+        result = hw.grade(a_dot_ipynb=first, b_dot_ipynb=hw.solved(1))
+        assert [each.status for each in result.questions] == ["correct", status]

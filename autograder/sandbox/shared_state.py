@@ -1,0 +1,65 @@
+"""Inside the sandbox: let a stand-in use the student's variables, as their own function would.
+
+Each call takes those variables to the solution's process, and brings back what it did to them.
+"""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+# In the place of a variable's name, the state of `np.random` and of `random`.
+GLOBAL_GENERATORS = "np.random"
+
+
+def _read(scope: dict[str, Any], name: str) -> Any:
+    if name != GLOBAL_GENERATORS:
+        return scope[name]
+    version, numbers, spare = random.getstate()
+    # An array crosses far more quickly than a tuple.
+    return np.random.get_state(), version, np.array(numbers), spare
+
+
+def _write(scope: dict[str, Any], values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        if name == GLOBAL_GENERATORS:
+            numpys, version, numbers, spare = value
+            np.random.set_state(numpys)
+            random.setstate((version, tuple(numbers.tolist()), spare))
+        else:
+            scope[name] = value
+
+
+def sending(lent: Callable[..., Any], scope: dict[str, Any], names: list[str]) -> Any:
+    """The student's side. What is changed in place comes back as for any argument."""
+
+    def stand_in(*args: Any, **kwargs: Any) -> Any:
+        known = [name for name in names if name in scope or name == GLOBAL_GENERATORS]
+        replaced: dict[str, Any] = {}
+        try:
+            return lent(known, tuple(_read(scope, n) for n in known), replaced, *args, **kwargs)
+        finally:
+            _write(scope, replaced)
+
+    return stand_in
+
+
+def receiving(function: Callable[..., Any], scope: dict[str, Any]) -> Any:
+    """The solution's side."""
+
+    def lent(
+        names: list[str], values: Any, replaced: dict[str, Any], /, *args: Any, **kwargs: Any
+    ) -> Any:
+        _write(scope, sent := dict(zip(names, values, strict=True)))
+        try:
+            return function(*args, **kwargs)
+        finally:
+            replaced |= {n: now for n in names if (now := _read(scope, n)) is not sent[n]}
+
+    return lent
+
+
+def to_lend(name: str) -> str:
+    """The expression that gives it, in the solution's notebook."""
+    return f"__import__('sys').modules[{__name__!r}].receiving({name}, globals())"

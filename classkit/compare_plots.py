@@ -38,7 +38,7 @@ def comparable(got: Any, expected: Any) -> tuple[list[dict[str, Any]], list[dict
 
 def _demanded(plot: Drawn) -> list[str]:
     present = (n for n, part in vars(plot).items() if n not in OPTIONAL or any(map(len, part)))
-    left_out = "in_legend", "automatic_labels", *plot.automatic_labels
+    left_out = "in_legend", "solid_lines", "automatic_labels", *plot.automatic_labels
     return [name for name in present if name not in left_out]
 
 
@@ -72,7 +72,7 @@ def _is_an_error_bar(line: Floats, plot: Drawn) -> bool:
 
 
 def _without_extras(plot: Drawn, right: Drawn) -> Drawn:
-    """Without a line drawn twice, a guide across the plot, error bars, or markers on a line."""
+    """Without a line drawn twice, a line to guide the eye, error bars, or markers on a line."""
     lines, points = plot.lines, plot.points
     if not right.lines and plot.bars.ndim == 2 and len(plot.bars):
         lines = [rows for rows in lines if not _is_an_error_bar(rows, plot)]
@@ -80,6 +80,9 @@ def _without_extras(plot: Drawn, right: Drawn) -> Drawn:
         lines = [*{rows.tobytes(): rows for rows in lines}.values()]
     if len(lines) > len(right.lines) and not any(map(_is_a_guide, right.lines)):
         lines = [rows for rows in lines if not _is_a_guide(rows)]
+    # Only the solid lines then count, so a dashed one is no second try.
+    if len(lines) > len(right.lines) == len(right.solid_lines) == len(plot.solid_lines) > 0:
+        lines = plot.solid_lines
     if points.ndim == 2 and not len(right.points):
         corners = {row.tobytes() for rows in lines if rows.ndim == 2 for row in rows}
         points = right.points if all(row.tobytes() in corners for row in points) else points

@@ -242,6 +242,9 @@ def _review_examples(question: Question, probe: Probe, report: Report) -> Report
         name, _, message = error.partition(": ")
         if known := mistake_behind(question, report.example):
             report.causes += known
+        elif report.example.got == f"<{report.example.expected.partition(':')[0]}>":
+            hint = "It returns the exception, which is then an ordinary value. Use `raise`."
+            report.causes.append(Cause("returns_exception", hint))
         elif error or not outcome.returned:
             report.causes.append(
                 accident(Outcome(error=name, message=message) if error else outcome)

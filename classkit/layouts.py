@@ -176,8 +176,10 @@ def _shows_enough(wrong: list[Compared]) -> bool:
     if all(any(matches(each.got, given) for given in each.arguments) for each in wrong):
         return False
     values = _as_array(wrong[0].expected)
-    is_measured = values is None or bool((values != np.round(values)).any())
-    return is_measured or len(wrong) >= LEAST_EVIDENCE
+    if values is None or (values != np.round(values)).any():
+        return True
+    # A value has no arguments, and so is compared only once.
+    return len(wrong) >= LEAST_EVIDENCE or (not wrong[0].arguments and len(np.unique(values)) > 2)
 
 
 def _is_more_than_an_order(result: Compared, expected: Floats) -> bool:

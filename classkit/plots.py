@@ -31,6 +31,8 @@ class Drawn:
     in_legend: list[Floats]
     # The (x, y) rows of each line.
     lines: list[Floats]
+    # Those that are not dashed or dotted.
+    solid_lines: list[Floats]
     # The (x, y) rows of the markers that no line joins, sorted. `scatter` or `plot` drew them.
     points: Floats
     # The same rows, split by their markers' colour and shape. Empty if those are all alike.
@@ -104,7 +106,7 @@ def drawn(plot: Any) -> Drawn:
 
 
 def _read(axes: Any) -> Drawn:
-    lines: list[Floats] = []
+    lines: list[tuple[Floats, str]] = []
     markers = [np.empty((0, 5)), *map(_markers_in, _of_class(axes.collections, "PathCollection"))]
     for line in axes.get_lines():
         shown = np.flatnonzero(np.isfinite(rows := _rows_of(line)).all(axis=1))
@@ -116,7 +118,7 @@ def _read(axes: Any) -> Drawn:
             colours = line.get_markerfacecolor(), line.get_markeredgecolor()
             markers.append(_with_looks(rows, *colours, [repr(line.get_marker()).encode()]))
         else:
-            lines.append(rows)
+            lines.append((_as_labelled(rows, axes), line.get_linestyle()))
     points, looks = np.hsplit(np.concatenate(markers), [2])
     points = _as_labelled(points, axes)
     direction, bars, names = _bars(axes)
@@ -131,7 +133,8 @@ def _read(axes: Any) -> Drawn:
         *(title, x_label, y_label, axes.get_xscale(), axes.get_yscale()),
         legend=[] if legend is None else [text.get_text() for text in legend.get_texts()],
         in_legend=[] if legend is None else _in_colours_of(legend.legend_handles, axes),
-        lines=[_as_labelled(rows, axes) for rows in lines],
+        lines=[rows for rows, _ in lines],
+        solid_lines=[rows for rows, style in lines if style == "-"],
         points=_sorted(points),
         groups_of_points=_grouped(points, looks),
         bars=bars,

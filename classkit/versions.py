@@ -82,6 +82,22 @@ DROPPED = {
     "scipy.integrate.cumtrapz": "scipy.integrate.cumulative_trapezoid",
     "scipy.misc.derivative": "scipy.differentiate.derivative",
 }
+# Second names for NumPy's functions. To ban either is to ban both.
+SYNONYMS = {
+    f"numpy.{second}": f"numpy.{usual}"
+    for second, usual in {
+        "absolute": "abs",
+        "amax": "max",
+        "amin": "min",
+        "around": "round",
+        "concat": "concatenate",
+        "in1d": "isin",
+        "permute_dims": "transpose",
+        "pow": "power",
+        "row_stack": "vstack",
+        "trapz": "trapezoid",
+    }.items()
+}
 T_STRING = "t-string"
 # What a newer Python brought, and the grader does not make up for on an older one.
 NEWER = {

@@ -22,6 +22,11 @@ PUBLIC = {{name: Public([Check("Works", cases)]) for name, cases in {}.items()}}
 """
 
 
+def _as_solution(code):
+    """All of it is to be written, unless it has markers of its own."""
+    return code if "BEGIN SOLUTION" in code else f"### BEGIN SOLUTION\n{code}\n### END SOLUTION"
+
+
 class Small:
     """`answers` gives each question's solution. Each is worth 1. `more` lists any others.
 
@@ -49,7 +54,7 @@ class Small:
         self.given = textwrap.dedent(given).strip()
         regions = (
             f"# %% [markdown]\n# Set `{name}`.\n\n" * (has_prose and name[0] != " ")
-            + f"# %%\n### BEGIN SOLUTION\n{code}\n### END SOLUTION\n\n"
+            + f"# %%\n{_as_solution(code)}\n\n"
             + dict(after).get(name, "")
             for name, code in self.answers.items()
         )

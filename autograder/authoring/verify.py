@@ -216,12 +216,12 @@ class Verifier:
         except msgspec.DecodeError as error:
             raise CourseError(f"{path}: {error}") from None
         for name in self.part.of(self.assignment.points):
-            equivalent = dict(recorded.get(name, {}))
+            equivalent, suite = dict(recorded.get(name, {})), self._suite_for_mutants(name)
             for change, code in self._mutants(name).items():
                 self.counts["mutants"] += 1
                 program = with_sample(self.program, Sample(name, "mutant", code))
                 with self.suite.session(program) as session:
-                    (share,) = self._shares(name, program, session, {0: self.suite}).values()
+                    (share,) = self._shares(name, program, session, {0: suite}).values()
                 if share == 1 and equivalent.pop(change, ""):
                     self.counts["equivalent"] += 1
                 elif share == 1:
@@ -229,6 +229,19 @@ class Verifier:
             yield from (
                 f'{path}: no surviving mutant of {name} is called "{c}".' for c in equivalent
             )
+
+    def _suite_for_mutants(self, name: str) -> Suite:
+        """Many never end, so they get a tenth of the time if the solution needs far less."""
+
+        def with_share_of_time(share: float) -> Suite:
+            resources, seconds = self.suite.resources, share * self.suite.limits.cpu_seconds
+            limits = msgspec.structs.replace(resources.limits, cpu_seconds=seconds)
+            shorter = dataclasses.replace(resources, limits=limits)
+            return dataclasses.replace(self.suite, resources=shorter)
+
+        with self.suite.session(self.program) as session:
+            shares = self._shares(name, self.program, session, {0: with_share_of_time(1 / 40)})
+        return with_share_of_time(1 / 10) if shares[0] == 1 else self.suite
 
     def _mutants(self, name: str) -> dict[str, str]:
         if not KINDS[self.suite.public.questions[name].kind].is_exact:

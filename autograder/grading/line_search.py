@@ -94,7 +94,7 @@ class _CandidateTests:
         self._sides = StudentAndReference(caller.link, suite.reference, suite.functions)
         self._sides.scratch = caller.scratch
         self._deadline = time.process_time() + 2 * suite.limits.cpu_seconds
-        self.numeric = is_numeric(self._question.cases)
+        self.numeric = is_numeric(self._question.cases, self._question.examples)
         # Whether a limit ended the search, and not its count.
         self.was_stopped = False
 

@@ -10,6 +10,8 @@ import numbers
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from autograder.grading.loans import Loan
 from autograder.grading.solution_values import PartialResult, copies_in, evaluations
 from autograder.grading.suite import Suite
@@ -71,6 +73,11 @@ def loans_to_try(suite: Suite, program: Program, question: str, ask: Ask) -> lis
     answer, *own = copies_in(ask(evaluations(expressions)), len(expressions))
     partial, ranked = _partial_results(suite, question), []
     right = [*partial.values()][-1]
+    partial |= {
+        PartialResult(count, form.format(text)): made
+        for (count, text), value in partial.items()
+        for form, made in _other_forms(value).items()
+    }
     for (target, step), theirs in zip(targets, own, strict=True):
         # A number that the solution has too is not the fault. Other values may lack a change.
         is_right_so_far = any(_are_same(theirs, value) for value in partial.values())
@@ -116,6 +123,18 @@ def _partial_results(suite: Suite, question: str) -> dict[PartialResult, Any]:
         for text, value in zip(texts, suite.solution_values.copies(count, texts), strict=True)
         if not (isinstance(value, Opaque) and value.description == "module")
     }
+
+
+def _other_forms(value: Any) -> dict[str, Any]:
+    """What a student may keep in its place, by the expression that makes it."""
+    if isinstance(value, dict):
+        keys, values = [*value], [*value.values()]
+        both = {"[*({0})], [*({0}).values()]": (keys, values)}
+        return both | {"[*({0})]": keys, "[*({0}).values()]": values, "len({0})": len(value)}
+    if getattr(value, "dtype", None) == np.dtype(bool) and value.ndim == 1:
+        return {"int(({0}).sum())": int(value.sum())}
+    is_sized = isinstance(value, (list, set)) or getattr(value, "ndim", 0) > 0
+    return {"len({0})": len(value)} if is_sized else {}
 
 
 def _expressions(step: Step) -> list[str]:

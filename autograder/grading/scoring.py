@@ -112,7 +112,8 @@ class Scorer:
         first = None if broken else self.run(name, (), None)
         if first and first.share == 1:
             return first
-        check_runs = _check_runs(functools.partial(self.run, name), earlier, first)
+        is_value = suite.forms[name] == "value"
+        check_runs = _check_runs(functools.partial(self.run, name), earlier, first, is_value)
         faulty = _faulty(earlier)
 
         def merit(check_run: CheckRun) -> tuple[object, ...]:
@@ -215,14 +216,15 @@ def _faulty(earlier: dict[str, Soundness]) -> list[str]:
 
 
 def _check_runs(
-    run: RunChecks, earlier: dict[str, Soundness], first: CheckRun | None
+    run: RunChecks, earlier: dict[str, Soundness], first: CheckRun | None, is_value: bool
 ) -> list[CheckRun]:
     """Try choices of stand-ins, among the `earlier` answers that this one may use."""
     faulty, styled = _faulty(earlier), any(each.is_styled for each in earlier.values())
     check_runs = [first or run(faulty, None)]
     # An earlier answer may be right, yet too slow for its callers, or in a style they trip on.
+    # A right value may have been made from a wrong one in a way that fails on the solution's.
     if (
-        (styled or check_runs[0].limit == "time")
+        (styled or check_runs[0].limit == "time" or (is_value and faulty))
         and check_runs[0].share < 1
         and len(faulty) < len(earlier)
     ):

@@ -135,7 +135,8 @@ def _wrong_values(
         if len(numeric) < len(column) or all(matches(*each) for each in numeric):
             continue
         discrete = all(is_discrete(value) for _, value in column)
-        if misfit := wrong_form(subject, numeric, has_arrays):
+        is_truth = all(isinstance(value, (bool, np.bool_)) for _, value in column)
+        if misfit := wrong_form(subject, numeric, has_arrays, is_truth):
             arrays = [a for got, _ in numeric if discrete and (a := numbers(got)) is not None]
             loose.append(not_whole(subject, arrays) or misfit)
             continue

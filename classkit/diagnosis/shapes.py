@@ -16,18 +16,24 @@ def fitted(got: Any, expected: Floats) -> Floats | None:
         return None
 
 
-def wrong_form(subject: str, pairs: list[tuple[Any, Floats]], has_arrays: bool) -> Cause | None:
+def wrong_form(
+    subject: str, pairs: list[tuple[Any, Floats]], has_arrays: bool, is_truth: bool
+) -> Cause | None:
     """`pairs` holds what they gave and what was expected, on each case."""
     misfits = [(got, expected) for got, expected in pairs if fitted(got, expected) is None]
     if not misfits:
         return None
     arrays = [(array, e) for got, e in misfits if (array := numbers(got)) is not None]
     if len(arrays) < len(misfits):
-        odd = show(next(got for got, _ in misfits if numbers(got) is None), 60)
-        return Cause("wrong_type", f"{subject} should be made of numbers, but is `{odd}`.")
+        odd, expected = next(each for each in misfits if numbers(each[0]) is None)
+        wanted = "True or False" if is_truth else _form(expected, has_arrays)
+        return Cause("wrong_type", f"{subject} should be {wanted}, but is `{show(odd, 60)}`.")
     got, expected = arrays[0]
     said = f"{subject} is {_form(got, has_arrays)}, where {_form(expected, has_arrays)} is wanted."
-    if all(_reduces_to(*each) for each in arrays):
+    has_terms = any(
+        np.count_nonzero(got.round(9)) > np.count_nonzero(e.round(9)) for got, e in arrays
+    )
+    if has_terms and all(_reduces_to(*each) for each in arrays):
         return Cause("not_reduced", f"{said} These are the separate terms, not yet combined.")
     if all(_reduces_to(e, got) for got, e in arrays):
         return Cause("reduced_too_far", f"{said} Values that should stay apart were combined.")

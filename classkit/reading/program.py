@@ -17,6 +17,7 @@ from classkit.reading.usage import (
     attributes_needed,
     banned_call,
     imported_as,
+    is_spelt_in,
     names_read,
     passed_for_an_effect,
     variables_read,
@@ -169,7 +170,7 @@ class Program:
         """What an answer calls that is banned, as far as its text shows."""
         statements, is_value = self.statements, forms[name] == "value"
         text = "\n".join(statement.text for statement in statements) if banned else ""
-        if not (named := [entry for entry in banned if entry.rpartition(".")[2] in text]):
+        if not (named := [entry for entry in banned if is_spelt_in(entry, text)]):
             return ""
         last = [step.statement for step in self.binders_of(name)[-1:]]
         if (borrowed := imported_as(name, last)) in named:

@@ -70,9 +70,7 @@ def reuses(
             places += _later_loops_over(name, cells)
         else:
             start = max((at for at in texts if at < end), default=0)
-            given = {each.text for each in _statements(handout[asked])}
-            own = (s for cell in cells[start:end] for s in _statements(cell) if s.text not in given)
-            is_answered = any(name in s.binds | s.uses and "check" not in s.uses for s in own)
+            is_answered = _answers(name, cells[start:end], _statements(handout[asked]))
             places += [
                 cell.place
                 for cell in cells[end:] * is_answered
@@ -81,6 +79,18 @@ def reuses(
         for place in places:
             found.setdefault(place, set()).add(name)
     return found
+
+
+def _answers(name: str, section: list[Cell], given: tuple[Statement, ...]) -> bool:
+    texts = {each.text for each in given}
+    own = (s for cell in section for s in _statements(cell) if s.text not in texts)
+    # After `fig, ax = plt.subplots()`, pyplot and seaborn draw on `ax` without naming it.
+    is_a_plot = any(name in each.binds and "plt" in each.uses for each in given)
+    return any(
+        (name in each.binds | each.uses or (is_a_plot and each.touches))
+        and "check" not in each.uses
+        for each in own
+    )
 
 
 def _aliases_in(cells: list[Cell]) -> list[set[str]]:

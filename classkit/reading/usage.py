@@ -9,14 +9,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from classkit.calling import library_of
 from classkit.reading.statements import CHANGING_METHODS, Statement, imports_of, tree_of
+from classkit.versions import SYNONYMS
 
 # Each calls its first argument.
 HIGHER_ORDER = ("map", "filter", "reduce", "apply", "apply_along_axis", "vectorize", "partial")
+# The last argument of each is a type.
+TAKE_A_TYPE = ("isinstance", "issubclass", "defaultdict", "astype")
 # A library's functions that change an argument.
 IN_PLACE = {
     *("shuffle", "fill_diagonal", "put", "place", "putmask", "copyto", "at"),
     *("heapify", "heappush", "heappop", "insort"),
 }
+BLOCKS = ("body", "orelse", "handlers", "finalbody")
 FILE_READERS = {
     *("open", "load", "loadtxt", "genfromtxt", "fromfile", "imread", "read_text", "read_bytes"),
     *("read_csv", "read_table", "read_json", "read_excel", "read_parquet", "read_pickle"),
@@ -40,6 +44,19 @@ def _called_by(node: ast.AST) -> list[ast.expr]:
     return [node.func, *keys, *node.args[: 1 if passes else 0]]
 
 
+def _types_named_by(node: ast.AST) -> list[ast.expr]:
+    """The `list` of `isinstance(x, list)`, `type(x) == list` or `defaultdict(list)`."""
+    named: list[ast.expr] = []
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), [*_, last]) if name in TAKE_A_TYPE:
+            named = [last]
+        case ast.Compare(ast.Call(ast.Name("type")), _, others):
+            named = others
+        case ast.keyword("dtype" | "default_factory", value):
+            named = [value]
+    return [part for each in named for part in ast.walk(each) if isinstance(part, ast.Name)]
+
+
 def _renamed_by(node: ast.AST) -> list[ast.Name]:
     """The `sorted` of `order = sorted`, or of a parameter's default."""
     values: list[ast.expr | None] = [node.value] if isinstance(node, ast.Assign) else []
@@ -53,7 +70,9 @@ def attributes_needed(name: str, statements: Iterable[Statement]) -> list[str]:
     for node in _nodes(each for each in statements if name in each.uses):
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == name:
             needed.add(node.attr)
-        if any(getattr(called, "id", "") == name for called in _called_by(node)):
+        if any(
+            getattr(each, "id", "") == name for each in _called_by(node) + _types_named_by(node)
+        ):
             needed.add("__call__")
     return sorted(needed)
 
@@ -87,8 +106,23 @@ def names_read(statement: Statement) -> frozenset[str]:
 
 @functools.lru_cache(maxsize=1024)
 def variables_read(statement: Statement) -> frozenset[str]:
-    """Without the names of attributes, such as the `scatter` of `ax.scatter`."""
-    return names_read(statement) & {n.id for n in _nodes([statement]) if isinstance(n, ast.Name)}
+    """Without attributes, such as the `scatter` of `ax.scatter`, or a loop's own variables."""
+    return names_read(statement).intersection(_read_before_set(statement))
+
+
+def _read_before_set(statement: Statement) -> Iterator[str]:
+    waiting: list[tuple[list[ast.stmt], set[str]]] = [(tree_of(statement).body, set())]
+    while waiting:
+        block, known = waiting.pop()
+        for node in block:
+            inner = [each for part in BLOCKS if (each := getattr(node, part, None))]
+            head = {*ast.iter_child_nodes(node)}.difference(*inner)
+            names = [each for part in head for each in ast.walk(part) if isinstance(each, ast.Name)]
+            stored = {each for each in names if isinstance(each.ctx, ast.Store)}
+            read = names if isinstance(node, ast.AugAssign) else {*names} - stored
+            yield from {each.id for each in read} - known
+            known.update(each.id for each in stored)
+            waiting += ((each, {*known}) for each in inner)
 
 
 def _changed_by(statement: Statement) -> Iterator[ast.expr]:
@@ -145,6 +179,13 @@ def _mentioned(nodes: list[ast.AST], imported: dict[str, str], defined: set[str]
                 yield from (library + start + dot + rest for library in starred)
 
 
+def is_spelt_in(entry: str, text: str) -> bool:
+    """A quick look for something that is banned, under any of its names."""
+    usual = SYNONYMS.get(entry, entry)
+    names = usual, *(second for second in SYNONYMS if SYNONYMS[second] == usual)
+    return any(name.rpartition(".")[2] in text for name in names)
+
+
 def banned_call(
     banned: Sequence[str], own: Iterable[Statement], others: Iterable[Statement], libraries: bool
 ) -> str:
@@ -159,9 +200,10 @@ def banned_call(
     methods = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
     defined |= methods | {node.arg for node in nodes if isinstance(node, ast.arg)}
     # A library's function may be called under another name, so to mention it is enough.
+    entries = {SYNONYMS.get(entry, entry): entry for entry in banned}
     for full in _mentioned(nodes, imported, defined):
-        if full in banned:
-            return full
+        if entry := entries.get(SYNONYMS.get(full, full)):
+            return entry
     variables = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     renamed = (each for node in nodes for each in _renamed_by(node) if each.id not in variables)
     for called in (*(each for node in nodes for each in _called_by(node)), *renamed):

@@ -138,7 +138,8 @@ def _depth(source: EditableCode, node: Any) -> float:
 def is_a_count(node: Any, parent: Any) -> bool:
     """Whether it is a position or a number of passes."""
     if isinstance(parent, ast.Call):
-        return name_called(parent) in ("range", "arange")
+        name = name_called(parent)
+        return name in ("range", "arange") or (name == "linspace" and node in parent.args[2:])
     return isinstance(parent, ast.Slice) or getattr(parent, "slice", None) is node
 
 

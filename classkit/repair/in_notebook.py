@@ -76,7 +76,12 @@ def find_line(
     work = WORK // 4 if only_stable or has_few else WORK
     source = text_of(steps)
     search = repairs(
-        source, tests, is_numeric(cases), work, 1 if has_few else 2, plain_among(cases)
+        source,
+        tests,
+        is_numeric(cases, question.examples),
+        work,
+        1 if has_few else 2,
+        plain_among(cases),
     )
     try:
         found = next(search, None)

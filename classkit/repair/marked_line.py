@@ -23,7 +23,7 @@ HINTS = {
     "extra_term": "does everything in this expression belong there?",
     "missing_term": "a term or a factor is missing. Compare it with the formula.",
     "scale": "check what this value is divided by.",
-    "missing_step": "a value here needs one more step, such as a sum, a power or a logarithm.",
+    "missing_step": "a value here needs one more step, such as a sum, a logarithm or sorting.",
     "type": "check what type each value has here, for every kind of input.",
     "selection": "check which items you take here.",
     "assignment": "check what this stores, and what happens to the old value.",

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,8 +68,11 @@ def with_repair(program: Program, steps: list[Step], repair: Repair) -> Program:
     return dataclasses.replace(program, steps=[new.get(step, step) for step in program.steps])
 
 
-def is_numeric(cases: list[Case]) -> bool:
-    return any(isinstance(value, (float, np.ndarray)) for case in cases for value in case.values)
+def is_numeric(cases: list[Case], examples: Sequence[dict[str, Any]] = ()) -> bool:
+    """The inputs of a docstring's examples are only text, so their results tell instead."""
+    values = [value for case in cases for value in case.values]
+    values = values or [unpack(example["value"]) for example in examples]
+    return any(isinstance(value, (float, np.ndarray)) for value in values)
 
 
 def plain_among(cases: list[Case]) -> list[int]:

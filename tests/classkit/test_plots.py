@@ -49,6 +49,8 @@ def plot(code):
         (LINE, f"{LINE}; {LINE}", f"{LINE}; ax.plot(2 * years)"),
         (LINE, f"{LINE}; ax.scatter(years.index, years)", f"{LINE}; ax.scatter([2021], [3.5])"),
         (LINE, f"{LINE}; ax.axhline(0); ax.axvline(2021)", "ax.axhline(0)"),
+        (LINE, f"{LINE}; ax.plot([1, 2], [5, 9], ':')", f"{LINE}; ax.plot([1, 2], [5, 9])"),
+        ("ax.plot([1, 2])", "ax.plot([1, 2], '--')", "ax.plot([1, 2], '--'); ax.plot([1, 3])"),
         ("ax.axvline(2)", "ax.axvline(2, color='k')", "ax.axvline(2); ax.axvline(3)"),
         ("ax.set_xlabel('t')", "ax.figure.supxlabel('$t$')", "ax.figure.supylabel('t')"),
         ("ax.figure.suptitle('All')", EMPTY, LINE),

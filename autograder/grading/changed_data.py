@@ -1,10 +1,8 @@
 """Which data the cells above a value may have left other than the solution does."""
 
-import random
 from collections.abc import Collection
 
-import numpy as np
-
+from autograder.grading.leftovers import GENERATORS
 from autograder.grading.suite import Suite
 from autograder.sandbox.shared_state import GLOBAL_GENERATORS
 from classkit.facts import RANDOM
@@ -12,9 +10,6 @@ from classkit.reading.changes import changes_by, is_plain_change
 from classkit.reading.program import Program, Step, steps_of
 from classkit.reading.statements import Statement
 from classkit.reading.usage import seems_to_change
-
-# Any use changes one of these.
-GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
 def _given_data(suite: Suite) -> set[str]:

@@ -44,6 +44,7 @@ def run_checks(
 ) -> CheckRun:
     sides = StudentAndReference(caller.link, reference, suite.functions)
     sides.scratch = caller.scratch
+    suite.rewind_reference()
     passed: list[bool] = []
     results: list[Packed] = []
     ordinary: list[OrdinaryCall] = []

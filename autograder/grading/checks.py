@@ -49,10 +49,14 @@ class HiddenCheck:
     unchanged: bool = False
     # Whether the check's own code sees an argument that a call has changed.
     sees_changes: bool = False
+    # The solution's variables that its calls change. The next check may count on that.
+    changes_in_reference: frozenset[str] = frozenset()
     guide: Guide = field(default_factory=lambda: Guide(is_batched=True))
     # The check itself, given its two sides.
     function: Callable[[StudentAndReference], object] = lambda sides: None
     tidy_up: Callable[[], object] = lambda: None
+    # Puts the generators at the top of its file back, so that each student gets the same inputs.
+    rewind: Callable[[], object] = lambda: None
     # The names, in its file, of its function or class and of its fixtures.
     defined_as: str = ""
     fixtures: Sequence[str] = ()
@@ -84,7 +88,7 @@ class HiddenCheck:
         send, went_off_record = sides.link.send, False
         waiting: list[tuple[wire.Call, Outcome]] = []
 
-        def rewind() -> None:
+        def start_replay() -> None:
             waiting[:] = list(zip(self.calls, outcomes, strict=False))[::-1]
 
         def replay(request: wire.Call) -> Outcome:
@@ -96,25 +100,25 @@ class HiddenCheck:
 
         sides.link.send = replay
         try:
-            verdict = self._passes(sides, limits, rewind)
+            verdict = self._passes(sides, limits, start_replay)
         finally:
             sides.link.send = send
-        if not (went_off_record or sides.link.stopped):
+        if not (went_off_record or sides.link.stopped or self.changes_in_reference):
             if len(self._verdicts) >= MOST_VERDICTS:
                 self._verdicts.clear()
             self._verdicts[key] = verdict
         return verdict
 
     def _passes(
-        self, sides: StudentAndReference, limits: Limits, rewind: Callable[[], None]
+        self, sides: StudentAndReference, limits: Limits, start_replay: Callable[[], None]
     ) -> bool:
         """A change that the solution does not make may cost an answer, but never earn it a pass."""
         changes = Changes(self.sees_changes)
-        rewind()
+        start_replay()
         if not self._run(sides, limits, changes):
             return False
         if self.sees_changes and changes.happened and not self.guide.changed_arguments:
-            rewind()
+            start_replay()
             return self._run(sides, limits, Changes(visible=False))
         return True
 
@@ -153,6 +157,7 @@ class HiddenCheck:
     ) -> None:
         """Raises whatever the check does."""
         with np.errstate(all="ignore"), _live(sides) if self.is_live else contextlib.nullcontext():
+            self.rewind()
             sides.link.begin(self.question, self.guide, changes, most_requests)
             try:
                 within_time(seconds, lambda: self.function(sides))

@@ -16,7 +16,11 @@ def answers_relied_on(suite: Suite, program: Program, name: str) -> list[str]:
 
     A later function is among them unless it builds on this answer, and so would give that away.
     """
-    reach = program.reach(name, *suite.names_behind(name, program)) & suite.used_by_others
+    reach = program.reach(name, *suite.names_behind(name, program))
+    # A stand-in reads and sets variables in the notebook, even if the student's function does not.
+    reach = reach.union(*(suite.shared_states.get(each, ()) for each in reach))
+    reach |= {each for each, state in suite.states.items() if state.changed & reach}
+    reach &= suite.used_by_others
     order = list(suite.checks)
     above, below = order[: order.index(name)], order[order.index(name) + 1 :]
     return [each for each in above if each in reach] + [

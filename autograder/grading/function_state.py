@@ -2,57 +2,63 @@
 
 import numbers
 import re
-from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
 from autograder.course.reference import Reference
+from autograder.course.solution import module_of
 from autograder.grading.independence import imports_any, reaches_outside
-from autograder.sandbox.shared_state import GLOBAL_GENERATORS
 from classkit.compare import is_a
 from classkit.reading.program import closure
-from classkit.reading.usage import changes, variables_read
+from classkit.reading.usage import names_changed, variables_read
 
+CONTAINERS = (list, dict, set)
 # No use changes one of these unless the code shows it.
-DATA = (
-    numbers.Number,
-    str,
-    bytes,
-    tuple,
-    list,
-    dict,
-    set,
-    frozenset,
-    range,
-    np.ndarray,
-    re.Pattern,
-)
+DATA = (*CONTAINERS, numbers.Number, str, bytes, tuple, frozenset, range, np.ndarray, re.Pattern)
 
 
-def state_of(name: str, reference: Reference, given_modules: Collection[str]) -> set[str]:
-    """The variables that may differ from one call to the next. Empty for a pure function.
+class State(NamedTuple):
+    # The variables that it uses; those that may differ between two calls; those that it changes.
+    used: frozenset[str] = frozenset()
+    varying: frozenset[str] = frozenset()
+    changed: frozenset[str] = frozenset()
+    # Whether it has more than variables: files, the global generators, or a default such as `[]`.
+    has_more: bool = False
 
-    Whatever lies outside the notebook, such as a file, counts as the global generators.
-    """
+    @property
+    def is_pure(self) -> bool:
+        return not (self.varying or self.has_more)
+
+
+def state_of(name: str, reference: Reference) -> State:
     statements, values = reference.program.statements, vars(reference.notebook)
+    if not callable(values.get(name)):
+        return State()
     code = [
         each
         for each in statements
         if each.kind != "other" or any(callable(values.get(n)) for n in each.binds)
     ]
     behind = closure({name}, code)[1]
-    own = {n for each in statements if each.kind != "import" for n in each.binds}
+    named = {n for each in statements if each.kind == "import" for n in each.binds}
+    named |= {
+        n for each in code if each.kind != "other" for n in each.binds if callable(values.get(n))
+    }
+    own = set().union(*(each.binds for each in statements))
+    changed = set().union(*map(names_changed, behind)) - named
+    used = changed | own.intersection(n for each in behind for n in variables_read(each)) - named
+    changed |= {each for each in used if not _is_data(values.get(each))}
+    set_again = {
+        each for each in used if sum(each in s.binds | names_changed(s) for s in statements) > 1
+    }
+    modules = set(map(module_of, reference.solution.given_files))
+    functions = (values.get(n) for each in behind for n in each.binds)
+    defaults = (value for each in functions for value in getattr(each, "__defaults__", None) or ())
+    has_more = any(reaches_outside(each) or imports_any(each, modules) for each in behind)
+    has_more |= any(isinstance(each, CONTAINERS) for each in defaults)
+    return State(frozenset(used), frozenset(changed | set_again), frozenset(changed), has_more)
 
-    def varies(variable: str) -> bool:
-        value = values.get(variable)
-        is_data = (
-            value is None or isinstance(value, DATA) or is_a(value, "pandas", "DataFrame", "Series")
-        )
-        is_answer = variable in reference.solution.assignment.points
-        return is_answer or not is_data or sum(changes(variable, s) for s in statements) > 1
 
-    defined = (n for each in statements if each.kind == "definition" for n in each.binds)
-    variables = own - {each for each in defined if callable(values.get(each))}
-    state = set(filter(varies, variables & set().union(*map(variables_read, behind))))
-    is_open = any(reaches_outside(each) or imports_any(each, given_modules) for each in behind)
-    return state | {GLOBAL_GENERATORS} if is_open else state
+def _is_data(value: object) -> bool:
+    return value is None or isinstance(value, DATA) or is_a(value, "pandas", "DataFrame", "Series")

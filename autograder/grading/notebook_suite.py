@@ -5,6 +5,7 @@ from autograder.grading.by_hand import answers_by_hand
 from autograder.grading.choosing import choose_work
 from autograder.grading.explaining import results_of, with_lines
 from autograder.grading.holding import with_holds
+from autograder.grading.leftovers import same_library_settings
 from autograder.grading.question_digests import question_digests
 from autograder.grading.result import (
     Basis,
@@ -38,7 +39,9 @@ class NotebookSuite:
     def grade(self, submission: Submission) -> Result:
         assignment, suite = self.assignment, self.suite
         work = choose_work(self._course, assignment, suite.given, submission.files)
-        questions, not_run, basis = self._questions(work.program, earlier_result(submission))
+        suite.reference.working_folder.restore()
+        with same_library_settings():
+            questions, not_run, basis = self._questions(work.program, earlier_result(submission))
         by_hand = answers_by_hand(assignment, work.cells, suite.public.handout)
         attention = [*submission.problems, *by_hand.attention, *not_run]
         is_blank = all(answer.key == "" for answer in by_hand.answers.values())

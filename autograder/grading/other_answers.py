@@ -1,6 +1,5 @@
 """Tell a student how the rest of their notebook bears on one answer."""
 
-import itertools
 from collections.abc import Iterator
 
 from autograder.grading.check_run import CheckRun
@@ -58,11 +57,9 @@ def notes_on_others(
 
 def faults_that_reach(suite: Suite, scorer: Scorer, name: str, used: set[str]) -> Iterator[str]:
     """Of the answers that it `used` with nothing standing in."""
-    later = itertools.dropwhile(name.__ne__, suite.checks)
-    called = [n for n in later if n in used and suite.forms[n] == "function"]
-    called += [
-        n for n in suite.checks if n in used and suite.forms[n] == suite.forms[name] == "value"
-    ]
+    forms = ("function", "value") if suite.forms[name] == "value" else ("function",)
+    used = used.difference(scorer.not_stood_in.get(name, ()))
+    called = [n for n in suite.checks if n in used and suite.forms[n] in forms]
     if faulty := [f"`{each}`" for each in called if scorer.is_faulty(each)]:
         are, those = ("are", "those") if len(faulty) > 1 else ("is", "that")
         yield f"It uses your {listed(faulty)}, which {are} not right either. Fix {those} first."

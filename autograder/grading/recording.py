@@ -17,6 +17,8 @@ from autograder.course.reference import Reference
 from autograder.errors import CourseError
 from autograder.grading import fixtures
 from autograder.grading.checks import HiddenCheck, through_pytest
+from autograder.grading.function_state import state_of
+from autograder.grading.leftovers import GENERATORS, rewinder
 from autograder.grading.student_and_reference import StudentAndReference, link_to
 from autograder.sandbox import wire
 from autograder.sandbox.changes import ANY_SIZE, Changes
@@ -114,6 +116,8 @@ class Recorder:
             vars(check).update(mark.kwargs)
         check.sees_changes = not fixtures.copies_only(item, check.question)
         run, check.tidy_up = through_pytest(item)
+        at_top = vars(item.module)
+        check.rewind = rewinder(at_top, [n for n in at_top if isinstance(at_top[n], GENERATORS)])
         function, given = item.obj, dict[str, Callable[[], Any]]()
         is_simple = _has_simple_fixtures(item)
 
@@ -184,6 +188,8 @@ class Recorder:
         finally:
             check.guide.learning = False
             check.uses, check.seconds = sides.used, time.process_time() - started
+            states = (state_of(name, self._reference) for name in sides.used_of_reference)
+            check.changes_in_reference = frozenset().union(*(each.changed for each in states))
             self.used |= sides.used | sides.used_of_reference
 
     def _describe(self, item: Any, error: BaseException) -> str:

@@ -134,7 +134,12 @@ class Scorer:
 
     def is_safe_for_feedback(self, check_run: CheckRun) -> bool:
         """Whether its stand-ins may serve in the process that feedback comes from."""
-        return not check_run.loans and self._suite.pure_functions.keys() >= {*check_run.stand_ins}
+        suite, stand_ins = self._suite, check_run.stand_ins
+        if check_run.loans or not suite.pure_functions.keys() >= {*stand_ins}:
+            return False
+        # A function that reads an answer would give that away to a student who lacks it.
+        read = (each for name in stand_ins for each in suite.states[name].used & suite.forms.keys())
+        return all(each in self.soundness and not self.is_faulty(each) for each in read)
 
     def run(
         self,

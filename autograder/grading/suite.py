@@ -1,6 +1,7 @@
 """All that grading one assignment needs, prepared once for each worker."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +14,8 @@ from autograder.grading.checks import HiddenCheck
 from autograder.grading.choosing import Given, read_handout
 from autograder.grading.collecting import collect_checks
 from autograder.grading.fingerprint import imported_in
-from autograder.grading.function_state import state_of
+from autograder.grading.function_state import State, state_of
+from autograder.grading.leftovers import rewinder
 from autograder.grading.public_checks import PublicChecksBuilder
 from autograder.grading.recording import functions_among
 from autograder.grading.reference_stand_in import ReferenceStandIn
@@ -103,15 +105,26 @@ class Suite:
         return {name for name, form in self.forms.items() if form != "text"}
 
     @functools.cached_property
-    def _states(self) -> dict[str, set[str]]:
-        return {name: state_of(name, self.reference, self.given_modules) for name in self.functions}
+    def states(self) -> dict[str, State]:
+        return {name: state_of(name, self.reference) for name in self.forms}
 
     @functools.cached_property
     def shared_states(self) -> dict[str, list[str]]:
         """For each function that has one, the part of its state that students' notebooks hold."""
         given = (step.statement.binds for step in steps_of(self.public.handout))
-        theirs = {GLOBAL_GENERATORS, *self.forms}.union(*given)
-        return {name: sorted(each & theirs) for name, each in self._states.items() if each & theirs}
+        theirs = {*self.forms}.union(*given)
+        return {
+            name: sorted(state.varying & theirs) + [GLOBAL_GENERATORS] * state.has_more
+            for name, state in self.states.items()
+            if name in self.functions and (state.varying & theirs or state.has_more)
+        }
+
+    @functools.cached_property
+    def rewind_reference(self) -> Callable[[], None]:
+        """Undoes what checks have done to the solution's variables since this was first read."""
+        checks = (check for each in self.checks.values() for check in each)
+        names = set().union(*(check.changes_in_reference for check in checks))
+        return rewinder(vars(self.reference.notebook), names)
 
     @functools.cached_property
     def pure_functions(self) -> dict[str, int]:
@@ -120,7 +133,7 @@ class Suite:
         return {
             name: len(question.parameters)
             for name, question in self.public.questions.items()
-            if name in self.functions and question.cases and not self._states[name]
+            if name in self.functions and question.cases and self.states[name].is_pure
             if all(not c.is_live and not c.guide.changed_arguments for c in self.checks[name])
         }
 
@@ -184,6 +197,7 @@ def load_suite(
     stored = None if handout else builder.stored()
     for_kit = stored or builder.build()
     public = builder.with_wrong_values(for_kit)
+    collected.reference.working_folder.keep()
     return Suite(
         sandbox, resources, collected.reference, collected.checks, public, for_kit, bool(stored)
     )

@@ -176,6 +176,8 @@ def overwrite(original: Any, new: Any) -> None:
         original._update_inplace(new)
     elif kind is np.random.Generator:
         original.bit_generator.state = new.bit_generator.state
+    elif kind is np.random.RandomState:
+        original.set_state(new.get_state())
     elif kind is random.Random:
         original.setstate(new.getstate())
     elif kind in (io.StringIO, io.BytesIO):

@@ -91,11 +91,13 @@ class Process:
         respond: Responder | None = None,
     ) -> Iterator[wire.Reply]:
         """A reply to each request. One that reaches a limit ends the process, and is the last."""
+        unread = len(requests)
         try:
             self._start_step(allowance)
             self._send(wire.frame(requests))
             for _ in requests:
                 reply = self._reply(respond)
+                unread -= 1
                 self._start_step(allowance)
                 if reply.outcome.limit:
                     raise Stopped("memory" if reply.outcome.limit == "memory" else "time")
@@ -104,6 +106,10 @@ class Process:
             self.close()
             allowance.timeouts += str(stopped) == "time"
             yield wire.Reply(Outcome(limit=str(stopped)))
+        finally:
+            # After an interruption, the next request would get this one's reply.
+            if unread:
+                self.close()
 
     def _reply(self, respond: Responder | None) -> wire.Reply:
         while True:
@@ -130,9 +136,6 @@ class Process:
         self._nesting += 1
         try:
             return respond(request, self._cpu_allowed - self._cpu)
-        except BaseException:
-            self.close()
-            raise
         finally:
             self._nesting -= 1
 

@@ -62,7 +62,9 @@ class StandIns:
         """Make the function itself call the stand-in, whoever holds it."""
         code, detour = function.__code__, _detour.__code__
         parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        self._parameters.setdefault(name, parameters)
+        # Neither a placeholder nor a function that is diverted already has any.
+        if parameters:
+            self._parameters[name] = parameters
         self._undo.callback(setattr, function, "__code__", code)
         function.__code__ = detour.replace(
             co_consts=tuple(name if each == "NAME" else each for each in detour.co_consts),

@@ -29,6 +29,7 @@ IMPORTS = (ast.Import, ast.ImportFrom)
 CHANGING_METHODS = {
     *("append", "extend", "insert", "remove", "pop", "clear"),
     *("sort", "reverse", "update", "add", "shuffle"),
+    *("setdefault", "discard", "popitem", "popleft", "appendleft"),
 }
 TOO_COMPLEX = (ValueError, RecursionError, MemoryError, OverflowError)
 

@@ -142,11 +142,11 @@ def _changed_by(statement: Statement) -> Iterator[ast.expr]:
                 yield from map(ast.Name, names)
 
 
-def changes(name: str, statement: Statement) -> bool:
-    """Whether it sets this variable, or changes it under that very name."""
-    starts = (re.split(r"[.[]", ast.unparse(each))[0] for each in _changed_by(statement))
-    is_changed = name in statement.uses and name in (*starts, *passed_for_an_effect(statement))
-    return is_changed or name in statement.binds
+@functools.lru_cache(maxsize=1024)
+def names_changed(statement: Statement) -> frozenset[str]:
+    """The notebook's variables that it changes in place, or that a function of its sets."""
+    starts = {re.split(r"[.[]", ast.unparse(each))[0] for each in _changed_by(statement)}
+    return statement.uses & starts | passed_for_an_effect(statement)
 
 
 def seems_to_change(name: str, statement: Statement) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.grading.test_values_in_steps import checks_of, lost
+from tests.grading.test_values_in_steps import checks_of, graded, lost
 
 GIVEN = "import random\nimport numpy as np\nrng = np.random.default_rng(1)\nrate = 2\ncount = 0"
 
@@ -90,16 +90,51 @@ def test_a_file_that_the_solution_writes_is_out_of_reach(small):
 
 
 def test_only_a_function_with_no_state_is_served_to_the_whole_class(small):
-    given = f"{GIVEN}\nPRICES = [3, 4]\nlog = []"
+    given = f"{GIVEN}\nPRICES = [3, 4]\nlog = []\nIDS = dict()"
     bodies = {
         "plain": "return x + rate",
         "looks_up": "out = []; out.append(PRICES[x]); return out",
         "logs": "log.append(x); return x",
         "draws": "return x + 0 * rng.normal()",
         "calls_one": "return draws(x)",
+        "numbers": "return IDS.setdefault(x, len(IDS))",
     }
     answers = {name: f"def {name}(x): {body}" for name, body in bodies.items()}
+    answers["counts"] = "def counts(x, seen=[]): seen.append(x); return x"
     checks = "".join(on(name, 1) for name in answers)
     mixed = small(answers, checks, given, public={name: [(0,)] for name in answers})
 
     assert mixed.suite.pure_functions.keys() == {"plain", "looks_up"}
+
+
+def test_a_function_that_only_sets_a_variable_is_charged_once(small):
+    setter = "def set_rate(p):\n    global rate\n    rate = p / {}\n    return p / {}"
+    answers = {"set_rate": setter.format(100, 100), "cost": "set_rate(5)\ncost = 200 * rate"}
+    costs = small(answers, on("set_rate", 3) + checks_of(["cost"]), GIVEN, has_prose=True)
+
+    assert lost(costs, set_rate=setter.format(10, 10)) == {"set_rate"}
+
+
+@pytest.mark.parametrize("given", ["", "share = 0"])
+def test_a_function_that_reads_an_answer(small, given):
+    answers = {
+        "share": "share = 1 / 16",
+        "interest": "def interest(x): return x * share",
+        "grow": "def grow(x): return x + interest(x)",
+    }
+    checks = checks_of(["share"]) + on("interest", 3.0) + on("grow", 7.0)
+    public = {"interest": [(32.0,), (48.0,)], "grow": [(32.0,), (48.0,)]}
+    bank = small(answers, checks, given, has_prose=True, public=public)
+    wrong = {"share": "share = 5", "interest": "def interest(x): return x / 2"}
+
+    assert lost(bank, **wrong) == {"share", "interest"}
+    *_, grow = graded(bank, **wrong, grow="def grow(x): return interest(1)")
+    assert "`interest`" in grow.feedback and "0.0625" not in grow.feedback
+
+
+def test_a_renamed_parameter_reaches_a_stand_in_that_serves_while_loading(small):
+    answers = {"double": "def double(x): return 2 * x", "six": "six = double(3)"}
+    checks = on("double", 7) + checks_of(["six"])
+    doubling = small(answers, checks, has_prose=True, public={"double": [(1,), (2,)]})
+
+    assert lost(doubling, double="def double(n): return n", six="six = double(n=3)") == {"double"}

@@ -29,6 +29,7 @@ from autograder.grading.imported.choices import Blanks, is_answered
 from autograder.grading.imported.mirror import Mirror, seed_generators
 from autograder.grading.imported.planning import Plan
 from autograder.grading.imported.scope import MainModule, Scope
+from autograder.grading.leftovers import same_library_settings
 from autograder.grading.session import MOST_TIMEOUTS, Session
 from autograder.grading.worker_limits import (
     LEAST_REQUESTS,
@@ -121,7 +122,7 @@ class NotebookRun:
             within_memory(context.resources.limits.memory_mb, context.resources.max_bytes),
             warnings.catch_warnings(action="ignore"),
             np.errstate(all="ignore"),
-            np.printoptions(),
+            same_library_settings(),
         ):
             self._session.names.needed = {name for s in program.statements for name in s.binds}
             # After an accident all starts again without its cause, since tests change things too.
@@ -142,6 +143,7 @@ class NotebookRun:
     def _run_from_the_top(self) -> bool:
         """False if the process ended before all the tests had run."""
         context, session = self.context, self._session
+        context.working_folder.restore()
         context.working_folder.forget_modules()
         self._mirror = Mirror(self._send, context.resources.max_bytes, context.has_solution)
         self._scope = scope = Scope(

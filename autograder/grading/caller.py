@@ -42,11 +42,11 @@ class Caller:
         program, wanted = with_loans(program, [*loans, *of_answers])
         code = {name for name in self.stand_ins if suite.forms[name] != "value"}
         above = suite.reference.solution.numbers_of_steps(question).start
-        states = {name: suite.shared_states[name] for name in code & suite.shared_states.keys()}
+        changes = {name: each for name, each in suite.shared_changes.items() if name in code}
         for name in sorted(code - {*self._arities}):
-            wanted[name] = PartialResult(above, to_lend(name) if name in states else name)
-        lent = suite.solution_values.lent(wanted, self.link, self._own_sessions)
-        self._stand_in = wire.StandIn(self._arities, lent, states)
+            wanted[name] = PartialResult(above, to_lend(name) if name in changes else name)
+        lent, setters = suite.solution_values.lent(wanted, self.link, self._own_sessions)
+        self._stand_in = wire.StandIn(self._arities, lent, changes, suite.shared_reads, setters)
         # Each of these may replace or change one that is code.
         after = {
             step

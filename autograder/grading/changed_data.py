@@ -9,7 +9,7 @@ from classkit.facts import RANDOM
 from classkit.reading.changes import changes_by, is_plain_change
 from classkit.reading.program import Program, Step, steps_of
 from classkit.reading.statements import Statement
-from classkit.reading.usage import seems_to_change
+from classkit.reading.usage import files_named_in, seems_to_change
 
 
 def _given_data(suite: Suite) -> set[str]:
@@ -42,6 +42,14 @@ def changed_as_asked(suite: Suite, question: str) -> list[str]:
         or (name in given and any(seems_to_change(name, each) for each in asked))
         or (name in earlier and any(seems_to_change(name, s) for s in asked if name not in s.binds))
     )
+
+
+def files_made(suite: Suite, question: str) -> list[str]:
+    """Those that the solution's cell for this value is the first to name, and that nobody gave."""
+    solution = suite.reference.solution
+    work, statements = solution.numbers_of_steps(question), solution.full_program.statements
+    known = set(solution.given_files).union(*map(files_named_in, statements[: work.start]))
+    return sorted(set().union(*(files_named_in(statements[at]) for at in work)) - known)
 
 
 def changed_unasked(

@@ -18,7 +18,7 @@ def answers_relied_on(suite: Suite, program: Program, name: str) -> list[str]:
     """
     reach = program.reach(name, *suite.names_behind(name, program))
     # A stand-in reads and sets variables in the notebook, even if the student's function does not.
-    reach = reach.union(*(suite.shared_states.get(each, ()) for each in reach))
+    reach = reach.union(*(suite.states[each].varying for each in reach & suite.states.keys()))
     reach |= {each for each, state in suite.states.items() if state.changed & reach}
     reach &= suite.used_by_others
     order = list(suite.checks)

@@ -16,10 +16,12 @@ from autograder.sandbox.shared_state import GLOBAL_GENERATORS
 from classkit.reading.changes import steps_that_make
 from classkit.reading.program import Program, Step
 from classkit.reading.statements import parse, tree_of
+from classkit.reading.usage import FILE_READERS
 
 MODULES = "(__import__('numpy').random, __import__('random'))"
 GET_STATES = f"{MODULES}[0].get_state(), {MODULES}[1].getstate()"
 SET_STATES = f"{MODULES}[0].set_state({{0}}[0]), {MODULES}[1].setstate({{0}}[1])"
+WRITE = "__import__('pathlib').Path({!r}).write_bytes({})"
 
 
 class Loan(NamedTuple):
@@ -28,17 +30,25 @@ class Loan(NamedTuple):
     # What stands left of the last `=`: `z`, `m, b` or `table = alias`.
     target: str
     value: PartialResult
+    # Then the target is a file's name, and the value its bytes.
+    is_file: bool = False
 
     @classmethod
     def by_name(cls, after: Step | None, name: str, step_count: int) -> "Loan":
         expression = GET_STATES if name == GLOBAL_GENERATORS else name
         return cls(after, name, PartialResult(step_count, expression))
 
+    @classmethod
+    def of_file(cls, after: Step | None, name: str, step_count: int) -> "Loan":
+        return cls(after, name, PartialResult(step_count, f"open({name!r}, 'rb').read()"), True)
+
     @property
     def names(self) -> list[str]:
-        return re.split("[ ,=]+", self.target)
+        return [self.target] if self.is_file else re.split("[ ,=]+", self.target)
 
     def bears_on(self, used: set[str]) -> bool:
+        if self.is_file:
+            return not FILE_READERS.isdisjoint(used)
         return self.target == GLOBAL_GENERATORS or not used.isdisjoint(self.names)
 
 
@@ -47,12 +57,12 @@ def with_loans(program: Program, loans: Sequence[Loan]) -> tuple[Program, dict[s
     uses = Counter(loan.value for loan in loans)
     names = {value: f"__loan_{number}__" for number, value in enumerate(uses)}
     added: dict[Step | None, list[Step]] = {}
-    for after, target, value in loans:
+    for after, target, value, is_file in loans:
         # The step may be in a module. The steps between two loans of one value may change it.
         lent = f"__import__('__main__').{names[value]}"
         lent = f"__import__('copy').deepcopy({lent})" if uses[value] > 1 else lent
         text = SET_STATES.format(lent) if target == GLOBAL_GENERATORS else f"{target} = {lent}"
-        (statement,) = parse(text).statements
+        (statement,) = parse(WRITE.format(target, lent) if is_file else text).statements
         step = after._replace(statement=statement) if after else Step("the handout", statement)
         added.setdefault(after, []).append(step)
     steps = [each for step in program.steps for each in (step, *added.get(step, ()))]

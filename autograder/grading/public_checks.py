@@ -19,6 +19,7 @@ from autograder.course.samples import Sample, mistakes
 from autograder.course.solution import read_source
 from autograder.errors import CourseError
 from autograder.grading.fingerprint import kit_sources
+from autograder.grading.function_state import state_of
 from autograder.grading.public_cases import fill_cases, outcomes_on_cases
 from autograder.grading.recording import Collected
 from autograder.grading.session import Session
@@ -235,8 +236,11 @@ class PublicChecksBuilder:
             stubs = [cell.text for cell in self._handout if cell.is_code]
             stubs += map(self._solution.module_stub, self._solution.modules)
             text = docstring_of(question.id, stubs)
+            # A result that depends on chance or on a variable is checked only as it is written.
+            is_steady = not (question.draws or state_of(question.id, self._reference).varying)
             with self._reference.working_folder.entered():
-                inputs = calls_in(text, question.id, vars(self._reference.notebook))
+                scope = vars(self._reference.notebook)
+                inputs = calls_in(text, question.id, scope) if is_steady else []
             checks = [declare.Check(EXAMPLES_HOLD, inputs)] if inputs else []
             declared = dataclasses.replace(declared, checks=checks, examples=text)
         if declared.checks:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from autograder.grading.as_answered import as_answered
 from autograder.grading.caller import Caller
-from autograder.grading.changed_data import changed_as_asked, changed_unasked
+from autograder.grading.changed_data import changed_as_asked, changed_unasked, files_made
 from autograder.grading.check_run import CheckRun, run_checks
 from autograder.grading.expected_calls import answers_relied_on
 from autograder.grading.loans import Loan
@@ -117,8 +117,12 @@ class Restorer:
         # No check covers the other names that both cells set, so those are the solution's too.
         made = (step.statement.binds for step in program.work_on(name))
         beside = solution.made_for(name) & set().union(*made) - self._source_names(name)
-        data = changed_as_asked(suite, name) + sorted(beside - suite.forms.keys())
-        return [Loan.by_name(step, each, step_count) for step in steps[-1:] for each in data]
+        never_made = (each for each in solution.made_for(name) if not program.binders_of(each))
+        data = changed_as_asked(suite, name) + sorted({*beside, *never_made} - suite.forms.keys())
+        return [
+            *(Loan.by_name(step, each, step_count) for step in steps[-1:] for each in data),
+            *(Loan.of_file(s, f, step_count) for s in steps[-1:] for f in files_made(suite, name)),
+        ]
 
     def _loans_that_make_right(self, name: str) -> list[Loan]:
         """Loans with which this wrong value is right, and so show where its fault lies. Or none."""

@@ -13,6 +13,7 @@ from classkit.calling import Outcome
 from classkit.plain import Packed, holds_tag, pack, unpack
 
 MOST_BYTES_REMEMBERED = 32 * 2**20
+SETTER = "lambda values: globals().update(values)"
 
 
 class PartialResult(NamedTuple):
@@ -56,8 +57,11 @@ class SolutionValues:
 
     def lent(
         self, wanted: dict[str, PartialResult], to: CheckEnd, until: contextlib.ExitStack
-    ) -> dict[str, Packed]:
-        """Those that exist, ready to send. An object's process stays open `until` that closes."""
+    ) -> tuple[dict[str, Packed], list[Packed]]:
+        """Those that exist, ready to send. An object's process stays open `until` that closes.
+
+        For each such process, there is also a function that sets its variables.
+        """
         found, links = {}, dict[int, CheckEnd]()
         for name, (step_count, expression) in wanted.items():
             outcome = self._outcomes(step_count, [expression], copy=False)[0]
@@ -72,7 +76,10 @@ class SolutionValues:
                     )
             elif outcome.returned:
                 found[name] = outcome.value
-        return found
+        setters = (each.request("", "", "eval", [SETTER], {}) for each in links.values())
+        with contextlib.suppress(DidNotReturn):
+            return found, [*map(to.pack, setters)]
+        return found, []
 
 
 def _link_to(session: Session) -> CheckEnd:

@@ -109,15 +109,27 @@ class Suite:
         return {name: state_of(name, self.reference) for name in self.forms}
 
     @functools.cached_property
-    def shared_states(self) -> dict[str, list[str]]:
-        """For each function that has one, the part of its state that students' notebooks hold."""
+    def _known_to_students(self) -> set[str]:
         given = (step.statement.binds for step in steps_of(self.public.handout))
-        theirs = {*self.forms}.union(*given)
+        return {*self.forms}.union(*given)
+
+    @functools.cached_property
+    def shared_changes(self) -> dict[str, list[str]]:
+        """For each function, what it changes of all that students' notebooks hold too."""
         return {
-            name: sorted(state.varying & theirs) + [GLOBAL_GENERATORS] * state.has_more
+            name: sorted(changed) + [GLOBAL_GENERATORS] * state.has_more
             for name, state in self.states.items()
-            if name in self.functions and (state.varying & theirs or state.has_more)
+            if name in self.functions
+            if (changed := state.changed & self._known_to_students) or state.has_more
         }
+
+    @functools.cached_property
+    def shared_reads(self) -> list[str]:
+        """Those variables that vary, and that the solution's functions and classes only read."""
+        defined = (s.binds for s in self.reference.program.statements if s.defines_code)
+        states = [state_of(name, self.reference) for name in set().union(*defined)]
+        read = set().union(*(each.varying - each.changed for each in states))
+        return sorted(read & self._known_to_students)
 
     @functools.cached_property
     def rewind_reference(self) -> Callable[[], None]:

@@ -1,6 +1,7 @@
 """Inside the sandbox: let a stand-in use the student's variables, as their own function would.
 
-Each call takes those variables to the solution's process, and brings back what it did to them.
+Those that it only reads are sent to the solution's processes whenever they have changed. Those
+that a function changes go there and back with each call.
 """
 
 import random
@@ -8,6 +9,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from autograder.sandbox import wire
+from autograder.sandbox.link import Link, Send
+from classkit.calling import Outcome
 
 # In the place of a variable's name, the state of `np.random` and of `random`.
 GLOBAL_GENERATORS = "np.random"
@@ -29,6 +34,23 @@ def _write(scope: dict[str, Any], values: dict[str, Any]) -> None:
             random.setstate((version, tuple(numbers.tolist()), spare))
         else:
             scope[name] = value
+
+
+def keeping_up(
+    link: Link, scope: dict[str, Any], names: list[str], setters: list[Callable[..., Any]]
+) -> Send:
+    """To take the place of the link's `send`. Each setter updates one lending process."""
+    send, sent = link.send, dict[str, Any]()
+
+    def after_changes(request: wire.Call) -> Outcome:
+        now = {name: link.pack(scope[name]) for name in names if name in scope}
+        changed = {name: scope[name] for name in now if sent.get(name, ...) != now[name]}
+        sent.update(now)
+        for setter in setters if changed else ():
+            setter(changed)
+        return send(request)
+
+    return after_changes
 
 
 def sending(lent: Callable[..., Any], scope: dict[str, Any], names: list[str]) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder.sandbox import wire
 from autograder.sandbox.link import Link
-from autograder.sandbox.shared_state import sending
+from autograder.sandbox.shared_state import keeping_up, sending
 from classkit.calling import Outcome
 from classkit.plain import pack, unpack
 from classkit.reading.workspace import Workspace
@@ -36,10 +36,11 @@ class StandIns:
         """While the notebook loads, this comes again after each statement that could undo it."""
         if wanted != self._wanted:
             self._undo.close()
+            self._keep_up(wanted)
         self._wanted, workspace = wanted, self._workspace
         values = {name: self._link.unpack(tree) for name, tree in wanted.values.items()}
-        for name in values.keys() & wanted.states.keys():
-            values[name] = sending(values[name], workspace.scope, wanted.states[name])
+        for name in values.keys() & wanted.changes.keys():
+            values[name] = sending(values[name], workspace.scope, wanted.changes[name])
         values |= {name: functools.partial(self._call, name) for name in wanted.arities}
         for module, scope in workspace.scopes.items():
             scope["__stand_in__"] = self._call
@@ -52,6 +53,13 @@ class StandIns:
             for function in (inspect.unwrap(getattr(own, "pyfunc", own)), own):
                 if inspect.isfunction(function) and "__stand_in__" in function.__globals__:
                     self._divert(function, name)
+
+    def _keep_up(self, wanted: wire.StandIn) -> None:
+        link = self._link
+        if wanted.reads and wanted.setters:
+            self._undo.callback(setattr, link, "send", link.send)
+            setters = [*map(link.unpack, wanted.setters)]
+            link.send = keeping_up(link, self._workspace.scope, wanted.reads, setters)
 
     def renew(self) -> None:
         """Loading ends by putting the student's own answers back under their names."""

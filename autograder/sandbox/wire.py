@@ -109,8 +109,11 @@ class StandIn(Message, frozen=True):
     arities: dict[str, int]
     # Bind these names to these values.
     values: dict[str, Any] = {}
-    # For those values that are functions with a state, the notebook's variables that hold it.
-    states: dict[str, list[str]] = {}
+    # For those values that are functions, the notebook's variables that they change.
+    changes: dict[str, list[str]] = {}
+    # The variables that any lent code reads, and for each of its processes a way to set them.
+    reads: list[str] = []
+    setters: list[Any] = []
 
 
 Request = Begin | Run | Finish | Call | Describe | StandIn

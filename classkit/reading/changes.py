@@ -16,12 +16,20 @@ def _is_fitted(name: str, statement: Statement) -> bool:
     return bool(re.search(rf"\b{name}\.\w*fit\w*\(", statement.text))
 
 
+def _called_for_an_effect(statement: Statement) -> Iterator[str]:
+    """The `lake` of `lake.advance()`, also inside a loop."""
+    for node in ast.walk(tree_of(statement)):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))) if name not in statement.binds:
+                yield name
+
+
 def _changed_in_place(statement: Statement) -> set[str]:
     """Any method may change its object, if its result is not kept."""
     if isinstance(tree_of(statement).body[0], ast.AugAssign) and statement.binds:
         return {*statement.binds}
     is_for_an_effect = not (statement.binds or statement.text.startswith(("print(", "display(")))
-    return {*passed_for_an_effect(statement)} | {
+    return {*passed_for_an_effect(statement), *_called_for_an_effect(statement)} | {
         name
         for name in statement.touches - statement.binds - {"*"}
         if is_for_an_effect or _is_fitted(name, statement) or seems_to_change(name, statement)

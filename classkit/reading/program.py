@@ -16,6 +16,7 @@ from classkit.reading.usage import (
     FILE_WRITERS,
     attributes_needed,
     banned_call,
+    files_named_in,
     imported_as,
     is_spelt_in,
     names_read,
@@ -123,12 +124,24 @@ class Program:
 
         It errs towards more, and so decides what must run and what may be stood in for.
         """
-        found = closure({name, *others}, self.statements)[0]
-        if not FILE_READERS.isdisjoint(found):
-            run = (each.uses for each in self.statements if each.kind == "other")
-            saved = (uses for uses in run if not FILE_WRITERS.isdisjoint(uses))
-            found = closure(found.union(*saved), self.statements)[0]
+        found, makers = closure({name, *others}, self.statements)
+        run = (each for each in makers if each.kind == "other")
+        if not FILE_READERS.isdisjoint(found) or any(map(files_named_in, run)):
+            found = closure(found | self._used_in_saving(), self.statements)[0]
         return found - {name}
+
+    def _used_in_saving(self) -> set[str]:
+        """By the statements that may write a file, if only through a function that is blank."""
+        code = [each for each in self.statements if each.kind == "definition"]
+        paths = set().union(*(each.binds for each in filter(files_named_in, self.statements)))
+        return {
+            name
+            for each in self.statements
+            if each.kind == "other"
+            if ((files_named_in(each) or each.uses & paths) and not each.binds)
+            or not FILE_WRITERS.isdisjoint(closure({*each.uses}, code)[0])
+            for name in each.uses
+        }
 
     def builds_on(self, name: str) -> set[str]:
         """The variables and attributes that its own text leads to, with no change in place."""

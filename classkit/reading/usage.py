@@ -64,6 +64,10 @@ def _renamed_by(node: ast.AST) -> list[ast.Name]:
     return [each for each in values if isinstance(each, ast.Name)]
 
 
+def files_named_in(statement: Statement) -> list[str]:
+    return re.findall(r"""['"]([\w ./-]{1,100}\.[A-Za-z]\w{1,6})['"]""", statement.text)
+
+
 def attributes_needed(name: str, statements: Iterable[Statement]) -> list[str]:
     """What the value of `name` must have for these statements: `__call__` if they call it."""
     needed = set()

@@ -130,3 +130,20 @@ def test_a_word_for_a_truth_value_is_named(functions):
 def test_a_missing_factor_is_found_with_only_a_docstrings_example(functions):
     area = "def area(f, a, b):\n    ends = f(a) + f(b)\n    return (b - a) * ends"
     assert result_of(functions, area=area).repair
+
+
+@pytest.mark.parametrize(
+    ("example", "want", "body", "has_cases"),
+    [
+        ("round(float(f(2)[0]), 1), list(f(2))", "(2.0, [2, 4])", "n, 2 * n", True),
+        ("a, b = f(2); a, b", "(2, 4)", "n, 2 * n", True),
+        ("a, b = f(2); a", "2", "n, 2 * n", False),
+        ("len(f(2))", "2", "n, 2 * n", False),
+        ("np.random.seed(0); f(9)", "5", "np.random.randint(n)", False),
+    ],
+)
+def test_an_example_demands_only_what_it_shows(small, example, want, body, has_cases):
+    stub = STUB.format("f(n)", example, want, f"return {body}")
+    made = small({"f": stub}, "def test_f(student): assert student.f(1) != 7", "import numpy as np")
+    question = made.suite.public.questions["f"]
+    assert (bool(question.cases), bool(question.examples)) == (has_cases, not has_cases)

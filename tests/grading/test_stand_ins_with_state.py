@@ -138,3 +138,43 @@ def test_a_renamed_parameter_reaches_a_stand_in_that_serves_while_loading(small)
     doubling = small(answers, checks, has_prose=True, public={"double": [(1,), (2,)]})
 
     assert lost(doubling, double="def double(n): return n", six="six = double(n=3)") == {"double"}
+
+
+def test_a_lent_object_or_class_reads_a_variable_that_the_handout_changes(small):
+    meter = "class Meter:\n    n = 0\n    def tick(self): self.n += {} * rate"
+    answers = {
+        "Meter": meter.format(2),
+        "first": "meter = Meter()\nmeter.tick()\nfirst = meter.n",
+        "second": "rate = 5\nmeter.tick()\nsecond = meter.n",
+    }
+    checks = (
+        "def test_meter(student):\n    m = student.Meter()\n    m.tick()\n    assert m.n == 10\n"
+    )
+    meters = small(answers, checks + checks_of(["first", "second"]), GIVEN, has_prose=True)
+    idle = "meter = Meter()\nfirst = meter.n"
+
+    assert lost(meters, Meter=meter.format(3)) == {"Meter"}
+    for first in idle, "", "meter = Meter()\nfor i in 1, 2: meter.tick()\nfirst = meter.n":
+        assert lost(meters, first=first) == {"first"}
+    assert lost(meters, first=idle, second="meter.tick()\nsecond = meter.n") >= {"first", "second"}
+
+
+def test_a_fault_is_followed_through_a_file_that_an_answer_writes(small):
+    answers = {
+        "keep": "def keep(path, text): open(path, 'w').write(text)",
+        "word": "word = 'ab' * rate",
+        "size": "keep('word.txt', word)\nsize = len(open('word.txt').read())",
+        "last": "last = open('word.txt').read()[-1]",
+    }
+    checks = (
+        "def test_keep(student, tmp_path):\n    student.keep(str(tmp_path / 'a'), 'x')\n"
+        "    assert (tmp_path / 'a').read_text() == 'x'\n"
+    ) + checks_of(["word", "size", "last"])
+    words = small(answers, checks, GIVEN, has_prose=True)
+
+    assert lost(words, word="word = 'abc'") == {"word"}
+    for size in "", "keep('word.txt', 'xyz')\nsize = 3":
+        assert lost(words, size=size) == {"size"}
+        assert lost(words, size=size, last="last = open('word.txt').read()[0]") == {"size", "last"}
+    for keep in "", "def keep(path, text): print(text, file=open(path, 'w'))":
+        assert lost(words, keep=keep) == {"keep"}

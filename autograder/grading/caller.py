@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 from autograder.grading.loans import Loan, loans_of_answer, with_loans
@@ -13,7 +14,7 @@ from autograder.sandbox.check_end import CheckEnd
 from autograder.sandbox.process import Allowance
 from autograder.sandbox.shared_state import to_lend
 from classkit.calling import Outcome
-from classkit.reading.program import Program
+from classkit.reading.program import Program, needed_for
 
 
 class Caller:
@@ -40,6 +41,8 @@ class Caller:
         values = [name for name in suite.values_above(question) if name in self.stand_ins]
         of_answers = (loan for name in values for loan in loans_of_answer(suite, program, name))
         program, wanted = with_loans(program, [*loans, *of_answers])
+        if suite.forms[question] == "function":
+            program = _without_other_values(suite, program, question)
         code = {name for name in self.stand_ins if suite.forms[name] != "value"}
         above = suite.reference.solution.numbers_of_steps(question).start
         changes = {name: each for name, each in suite.shared_changes.items() if name in code}
@@ -101,3 +104,11 @@ class Caller:
 
     def __exit__(self, *error: object) -> None:
         self._own_sessions.close()
+
+
+def _without_other_values(suite: Suite, program: Program, function: str) -> Program:
+    """They may call a stand-in very often, or without end, and the function does not read them."""
+    reach = program.reach(function, *suite.names_used[function], *suite.shared_reads)
+    needed = set(needed_for({function, *reach}, program.steps))
+    values = {s for s in program.steps if s.statement.kind == "other" and s.statement.binds}
+    return replace(program, steps=[s for s in program.steps if s in needed or s not in values])

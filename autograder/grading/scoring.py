@@ -177,10 +177,13 @@ class Scorer:
             if caller.session.is_used or any(outcome.limit for outcome in caller.seen):
                 return
             is_same_program = stand_ins <= {*suite.values_above(name), *suite.pure_functions}
-            if is_same_program and stand_ins <= {*self._relied_on(name)}:
+            # Any other function is lent as it was further up, which is mostly the same.
+            is_alike = stand_ins <= {*suite.values_above(name), *suite.functions}
+            if is_alike and stand_ins <= {*self._relied_on(name)}:
                 caller.seen, caller.allowance = [], Allowance(suite.limits)
                 check_run = self._run_checks(name, caller, loans)
-                self._run_ahead[name, *caller.stand_ins, *loans] = check_run
+                if is_same_program or check_run.share == 1:
+                    self._run_ahead[name, *caller.stand_ins, *loans] = check_run
 
     @contextlib.contextmanager
     def calling(

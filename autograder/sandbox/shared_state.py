@@ -4,6 +4,7 @@ Those that it only reads are sent to the solution's processes whenever they have
 that a function changes go there and back with each call.
 """
 
+import json
 import random
 from collections.abc import Callable
 from typing import Any
@@ -18,11 +19,16 @@ from classkit.calling import Outcome
 GLOBAL_GENERATORS = "np.random"
 
 
+def _is_usual_generator(value: Any) -> bool:
+    return type(value) is np.random.Generator and type(value.bit_generator) is np.random.PCG64
+
+
 def _read(scope: dict[str, Any], name: str) -> Any:
+    # A text or an array crosses far more quickly than a generator or a tuple.
     if name != GLOBAL_GENERATORS:
-        return scope[name]
+        value = scope[name]
+        return json.dumps(value.bit_generator.state) if _is_usual_generator(value) else value
     version, numbers, spare = random.getstate()
-    # An array crosses far more quickly than a tuple.
     return np.random.get_state(), version, np.array(numbers), spare
 
 
@@ -32,6 +38,8 @@ def _write(scope: dict[str, Any], values: dict[str, Any]) -> None:
             numpys, version, numbers, spare = value
             np.random.set_state(numpys)
             random.setstate((version, tuple(numbers.tolist()), spare))
+        elif type(value) is str and _is_usual_generator(scope.get(name)):
+            scope[name].bit_generator.state = json.loads(value)
         else:
             scope[name] = value
 

@@ -71,6 +71,9 @@ class Reuse:
         program = self._program
         if program.modules or SideEffects.ANYWHERE in map(side_effects_of, program.statements):
             return set(suite.checks)
+        # A stand-in may use what the student's own text never names.
+        if any(each.varying or each.used & suite.forms.keys() for each in suite.states.values()):
+            return set(suite.checks)
         # A live check may change whatever it is given.
         live = {n for checks in suite.checks.values() for c in checks if c.is_live for n in c.uses}
         return {

@@ -216,8 +216,9 @@ class Verifier:
         except msgspec.DecodeError as error:
             raise CourseError(f"{path}: {error}") from None
         for name in self.part.of(self.assignment.points):
-            equivalent, suite = dict(recorded.get(name, {})), self._suite_for_mutants(name)
-            for change, code in self._mutants(name).items():
+            equivalent, changed = dict(recorded.get(name, {})), self._mutants(name)
+            suite = self._suite_for_mutants(name) if changed else self.suite
+            for change, code in changed.items():
                 self.counts["mutants"] += 1
                 program = with_sample(self.program, Sample(name, "mutant", code))
                 with self.suite.session(program) as session:

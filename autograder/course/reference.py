@@ -67,10 +67,7 @@ class Reference:
         """A merge numbers its rows afresh, unasked. That is demanded only if the cell does so."""
         if not (is_a(value, "pandas", "DataFrame") and name in self.solution.assignment.points):
             return value
-        cell = (
-            self.solution.full_program.steps[at].statement
-            for at in self.solution.numbers_of_steps(name)
-        )
+        cell = self.solution.statements_for(name)
         is_numbered = is_a(value.index, "pandas", "RangeIndex") and value.index.name is None
         if is_numbered and all(RENUMBERING.isdisjoint(re.findall(r"\w+", s.text)) for s in cell):
             value = value.copy(deep=False)

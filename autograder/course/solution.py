@@ -12,7 +12,7 @@ from autograder.errors import CourseError
 from classkit.reading.cells import Cell
 from classkit.reading.modules import add_modules
 from classkit.reading.program import Program, Step, needed_for, steps_of
-from classkit.reading.statements import parse
+from classkit.reading.statements import Statement, parse
 
 CELL = re.compile(r"(?m)^# ?%%(.*)\n")
 MARKER = re.compile(r"(?im)^([ \t]*#[ \t#]*|[ \t]*)(begin|end)[ _-]+solution(?=[ \t#.:]*$)")
@@ -100,6 +100,10 @@ class Solution:
         return [name for name in self._files if name.removesuffix(".py") not in self.modules]
 
     @functools.cached_property
+    def given_modules(self) -> set[str]:
+        return set(map(module_of, self.given_files))
+
+    @functools.cached_property
     def to_write(self) -> list[str]:
         """Every name that students write, in order, whether or not course.yml gives it points."""
         sources = [*self.modules.values(), *(cell.text for cell in self.cells if cell.is_code)]
@@ -142,13 +146,16 @@ class Solution:
         own = [first] if first.module else [step for step in steps if step.place == first.place]
         return range(steps.index(own[0]), steps.index(own[-1]) + 1)
 
+    def statements_for(self, question: str) -> list[Statement]:
+        """Those of its cell."""
+        return [self.full_program.steps[at].statement for at in self.numbers_of_steps(question)]
+
     def made_for(self, question: str) -> set[str]:
         """All the names that its cell sets."""
-        return {
-            n
-            for at in self.numbers_of_steps(question)
-            for n in self.full_program.steps[at].statement.binds
-        }
+        return {name for each in self.statements_for(question) for name in each.binds}
+
+    def first_steps(self, count: int) -> Program:
+        return Program(self.full_program.steps[:count], modules=self.full_program.modules)
 
     def given_after(self, question: str) -> list[Step]:
         """The steps between its cell and the next question's."""
@@ -163,11 +170,7 @@ class Solution:
         end = self.numbers_of_steps(question).stop + len(self.given_after(question))
         rest = (step.statement for step in self.full_program.steps[end:])
         may_change = any(question in each.binds | each.touches for each in rest)
-        return (
-            Program(self.full_program.steps[:end], modules=self.full_program.modules)
-            if may_change
-            else None
-        )
+        return self.first_steps(end) if may_change else None
 
     @functools.cached_property
     def libraries(self) -> tuple[str, ...]:

@@ -31,9 +31,8 @@ def changed_as_asked(suite: Suite, question: str) -> list[str]:
     solution = suite.reference.solution
     work = solution.numbers_of_steps(question)
     asked = _written(suite, solution.full_program.steps[: work.stop])
-    used = solution.full_program.reach(question).union(
-        *(solution.full_program.steps[at].statement.uses for at in work)
-    )
+    own = (each.uses for each in solution.statements_for(question))
+    used = solution.full_program.reach(question).union(*own)
     given, earlier = _given_data(suite), suite.values_above(question)
     return sorted(
         name
@@ -47,9 +46,9 @@ def changed_as_asked(suite: Suite, question: str) -> list[str]:
 def files_made(suite: Suite, question: str) -> list[str]:
     """Those that the solution's cell for this value is the first to name, and that nobody gave."""
     solution = suite.reference.solution
-    work, statements = solution.numbers_of_steps(question), solution.full_program.statements
-    known = set(solution.given_files).union(*map(files_named_in, statements[: work.start]))
-    return sorted(set().union(*(files_named_in(statements[at]) for at in work)) - known)
+    above = solution.full_program.statements[: solution.numbers_of_steps(question).start]
+    known = set(solution.given_files).union(*map(files_named_in, above))
+    return sorted(set().union(*map(files_named_in, solution.statements_for(question))) - known)
 
 
 def changed_unasked(

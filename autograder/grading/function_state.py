@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from autograder.course.reference import Reference
-from autograder.course.solution import module_of
 from autograder.grading.independence import imports_any, reaches_outside
 from classkit.compare import is_a
 from classkit.reading.program import closure
@@ -52,7 +51,7 @@ def state_of(name: str, reference: Reference) -> State:
     set_again = {
         each for each in used if sum(each in s.binds | names_changed(s) for s in statements) > 1
     }
-    modules = set(map(module_of, reference.solution.given_files))
+    modules = reference.solution.given_modules
     functions = (values.get(n) for each in behind for n in each.binds)
     defaults = (value for each in functions for value in getattr(each, "__defaults__", None) or ())
     has_more = any(reaches_outside(each) or imports_any(each, modules) for each in behind)

@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 from autograder.grading.solution_values import PartialResult
 from autograder.grading.suite import Suite
-from autograder.sandbox.shared_state import GLOBAL_GENERATORS
+from autograder.sandbox.shared_state import (
+    GLOBAL_GENERATORS,
+    call_text,
+    generator_states,
+    set_generator_states,
+)
 from classkit.reading.changes import steps_that_make
 from classkit.reading.program import Program, Step
 from classkit.reading.statements import parse, tree_of
 from classkit.reading.usage import FILE_READERS
-
-MODULES = "(__import__('numpy').random, __import__('random'))"
-GET_STATES = f"{MODULES}[0].get_state(), {MODULES}[1].getstate()"
-SET_STATES = f"{MODULES}[0].set_state({{0}}[0]), {MODULES}[1].setstate({{0}}[1])"
-WRITE = "__import__('pathlib').Path({!r}).write_bytes({})"
 
 
 class Loan(NamedTuple):
@@ -35,7 +35,7 @@ class Loan(NamedTuple):
 
     @classmethod
     def by_name(cls, after: Step | None, name: str, step_count: int) -> "Loan":
-        expression = GET_STATES if name == GLOBAL_GENERATORS else name
+        expression = call_text(generator_states) if name == GLOBAL_GENERATORS else name
         return cls(after, name, PartialResult(step_count, expression))
 
     @classmethod
@@ -45,6 +45,14 @@ class Loan(NamedTuple):
     @property
     def names(self) -> list[str]:
         return [self.target] if self.is_file else re.split("[ ,=]+", self.target)
+
+    def as_code(self, lent: str) -> str:
+        """The statement that puts the value of the expression `lent` in its place."""
+        if self.is_file:
+            return f"__import__('pathlib').Path({self.target!r}).write_bytes({lent})"
+        if self.target == GLOBAL_GENERATORS:
+            return call_text(set_generator_states, lent)
+        return f"{self.target} = {lent}"
 
     def bears_on(self, used: set[str]) -> bool:
         if self.is_file:
@@ -57,12 +65,12 @@ def with_loans(program: Program, loans: Sequence[Loan]) -> tuple[Program, dict[s
     uses = Counter(loan.value for loan in loans)
     names = {value: f"__loan_{number}__" for number, value in enumerate(uses)}
     added: dict[Step | None, list[Step]] = {}
-    for after, target, value, is_file in loans:
+    for loan in loans:
+        after, value = loan.after, loan.value
         # The step may be in a module. The steps between two loans of one value may change it.
         lent = f"__import__('__main__').{names[value]}"
         lent = f"__import__('copy').deepcopy({lent})" if uses[value] > 1 else lent
-        text = SET_STATES.format(lent) if target == GLOBAL_GENERATORS else f"{target} = {lent}"
-        (statement,) = parse(WRITE.format(target, lent) if is_file else text).statements
+        (statement,) = parse(loan.as_code(lent)).statements
         step = after._replace(statement=statement) if after else Step("the handout", statement)
         added.setdefault(after, []).append(step)
     steps = [each for step in program.steps for each in (step, *added.get(step, ()))]

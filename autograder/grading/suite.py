@@ -8,7 +8,7 @@ from typing import Any
 from autograder.course.layout import Assignment
 from autograder.course.reference import Reference
 from autograder.course.settings import Limits
-from autograder.course.solution import Solution, module_of
+from autograder.course.solution import Solution
 from autograder.course.working_folder import WorkingFolder
 from autograder.grading.checks import HiddenCheck
 from autograder.grading.choosing import Given, read_handout
@@ -161,9 +161,9 @@ class Suite:
         solution, public = self.reference.solution, self.public
         return Given.of(solution, public.handout, list(public.questions), public.whole)
 
-    @functools.cached_property
+    @property
     def given_modules(self) -> set[str]:
-        return set(map(module_of, self.reference.solution.given_files))
+        return self.reference.solution.given_modules
 
     def session(self, program: Program, at_load: StandInsAtLoad | None = None) -> Session:
         return Session(
@@ -172,12 +172,10 @@ class Suite:
 
     @functools.cached_property
     def solution_values(self) -> SolutionValues:
-        full = self.reference.solution.full_program
+        solution, resources = self.reference.solution, replace(self.resources, role=Role.LENDER)
 
         def session_after(step_count: int) -> Session:
-            program = Program(full.steps[:step_count], modules=full.modules)
-            resources = replace(self.resources, role=Role.LENDER)
-            return Session(self.sandbox, resources, program, self.forms)
+            return Session(self.sandbox, resources, solution.first_steps(step_count), self.forms)
 
         return SolutionValues(session_after)
 

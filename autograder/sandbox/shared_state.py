@@ -23,21 +23,30 @@ def _is_usual_generator(value: Any) -> bool:
     return type(value) is np.random.Generator and type(value.bit_generator) is np.random.PCG64
 
 
-def _read(scope: dict[str, Any], name: str) -> Any:
-    # A text or an array crosses far more quickly than a generator or a tuple.
-    if name != GLOBAL_GENERATORS:
-        value = scope[name]
-        return json.dumps(value.bit_generator.state) if _is_usual_generator(value) else value
+def generator_states() -> Any:
     version, numbers, spare = random.getstate()
+    # An array crosses far more quickly than a tuple.
     return np.random.get_state(), version, np.array(numbers), spare
+
+
+def set_generator_states(states: Any) -> None:
+    numpys, version, numbers, spare = states
+    np.random.set_state(numpys)
+    random.setstate((version, tuple(numbers.tolist()), spare))
+
+
+def _read(scope: dict[str, Any], name: str) -> Any:
+    if name == GLOBAL_GENERATORS:
+        return generator_states()
+    value = scope[name]
+    # A text crosses far more quickly than a generator.
+    return json.dumps(value.bit_generator.state) if _is_usual_generator(value) else value
 
 
 def _write(scope: dict[str, Any], values: dict[str, Any]) -> None:
     for name, value in values.items():
         if name == GLOBAL_GENERATORS:
-            numpys, version, numbers, spare = value
-            np.random.set_state(numpys)
-            random.setstate((version, tuple(numbers.tolist()), spare))
+            set_generator_states(value)
         elif type(value) is str and _is_usual_generator(scope.get(name)):
             scope[name].bit_generator.state = json.loads(value)
         else:
@@ -90,6 +99,11 @@ def receiving(function: Callable[..., Any], scope: dict[str, Any]) -> Any:
     return lent
 
 
+def call_text(function: Callable[..., Any], *arguments: str) -> str:
+    """A call of one of this module's functions, as code for a notebook in the sandbox."""
+    return f"__import__('sys').modules[{__name__!r}].{function.__name__}({', '.join(arguments)})"
+
+
 def to_lend(name: str) -> str:
     """The expression that gives it, in the solution's notebook."""
-    return f"__import__('sys').modules[{__name__!r}].receiving({name}, globals())"
+    return call_text(receiving, name, "globals()")
